@@ -1,0 +1,75 @@
+// Package devcert makes self-signed certificates, and the fingerprints by which
+// clients trust them.
+package devcert
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/hex"
+	"fmt"
+	"net"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Browsers trust a certificate by its hash only if it uses P-256 and lasts at
+// most 14 days.
+const (
+	lifetime  = 13 * 24 * time.Hour
+	clockSkew = time.Hour
+)
+
+// New returns a certificate for localhost, with a new key.
+func New() (tls.Certificate, error) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return tls.Certificate{}, fmt.Errorf("generate a key: %w", err)
+	}
+	start := time.Now().Add(-clockSkew)
+	template := &x509.Certificate{
+		Subject:     pkix.Name{CommonName: "Facet development certificate"},
+		NotBefore:   start,
+		NotAfter:    start.Add(lifetime),
+		KeyUsage:    x509.KeyUsageDigitalSignature,
+		DNSNames:    []string{"localhost"},
+		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1), net.IPv6loopback},
+	}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, &key.PublicKey, key)
+	if err != nil {
+		return tls.Certificate{}, fmt.Errorf("sign a certificate: %w", err)
+	}
+	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}, nil
+}
+
+// A Fingerprint is the SHA-256 hash of a certificate.
+type Fingerprint [sha256.Size]byte
+
+// FingerprintOf hashes a certificate in DER.
+func FingerprintOf(der []byte) Fingerprint { return sha256.Sum256(der) }
+
+// String returns 64 lower-case hexadecimal digits.
+func (f Fingerprint) String() string { return hex.EncodeToString(f[:]) }
+
+// ParseFingerprint reads a fingerprint as people paste one: in either case, with
+// any colons, dashes and white space, and after "sha256:" or OpenSSL's
+// "sha256 Fingerprint=".
+func ParseFingerprint(s string) (Fingerprint, error) {
+	digits := strings.Map(func(r rune) rune {
+		if r == ':' || r == '-' || unicode.IsSpace(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, s)
+	digits = strings.TrimPrefix(strings.TrimPrefix(digits, "sha256"), "fingerprint=")
+	sum, err := hex.DecodeString(digits)
+	if err != nil || len(sum) != sha256.Size {
+		return Fingerprint{}, fmt.Errorf("fingerprint %q is not a SHA-256 hash of 64 hexadecimal digits", s)
+	}
+	return Fingerprint(sum), nil
+}

@@ -1,0 +1,70 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/facet/facet/transport"
+)
+
+// Close implements transport.Conn.
+//
+// Aborting a carrier loses what is unsent, and with QUIC even what the peer has
+// received but not read. So Close only sends a close frame. The peer aborts when
+// it has read that far, and this end aborts only if the peer takes too long.
+func (c *Conn) Close(code uint32, reason string) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.err == nil {
+		closed := transport.NewCloseError(code, reason)
+		c.err, c.goodbye = closed, closed
+		c.flushTimer = time.AfterFunc(transport.FlushTimeout, func() { c.stop(closed) })
+		c.wake.Notify()
+	}
+	c.inbox.Discard(c.err)
+	return nil
+}
+
+// Linger supports transport.Linger.
+func (c *Conn) Linger(ctx context.Context) error {
+	select {
+	case <-c.done:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// stop ends the connection now. The first cause is the one reported.
+func (c *Conn) stop(cause error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.isStopped {
+		return
+	}
+	if c.err == nil {
+		c.err = cause
+	}
+	if c.flushTimer != nil {
+		c.flushTimer.Stop()
+	}
+	c.isStopped, c.goodbye = true, nil
+	c.backlog.clear()
+	c.mailbox.clear()
+	close(c.stopped)
+	c.wake.Notify()
+	go c.finish(c.err)
+}
+
+func (c *Conn) finish(cause error) {
+	if closed, ok := errors.AsType[*transport.CloseError](cause); ok {
+		c.carrier.Abort(closed.Code, closed.Reason)
+	} else {
+		c.carrier.Abort(transport.CodeProtocol, "link failed")
+	}
+	// The readers first hand over what had already arrived.
+	c.workers.Wait()
+	c.inbox.End(cause)
+	close(c.done)
+}

@@ -1,0 +1,73 @@
+package link
+
+// write feeds the carrier until the connection stops.
+//
+// One goroutine sends both kinds of message, so that a tick costs one wake-up
+// and its message and datagram can share a packet. It never waits for the
+// stream, which a peer can stall while still taking datagrams. It does wait in
+// SendDatagram, but only while the link can carry nothing at all.
+func (c *Conn) write() error {
+	for {
+		ch, d, stopped := c.nextWork()
+		if stopped {
+			return nil
+		}
+		if ch != nil {
+			c.writeChunk(ch)
+		}
+		if d != nil {
+			err := c.carrier.SendDatagram(d.data)
+			d.release()
+			if err != nil {
+				return err
+			}
+		}
+		if ch == nil && d == nil {
+			<-c.wake
+		}
+	}
+}
+
+func (c *Conn) nextWork() (ch *chunk, d *datagram, stopped bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	d = c.mailbox.pop()
+	if d == nil && c.goodbye != nil { // the peer takes no datagram after the close frame
+		c.backlog.push(appendClose(nil, c.goodbye), false)
+		c.goodbye = nil
+	}
+	if !c.blocked {
+		ch = c.backlog.pop()
+	}
+	return ch, d, c.isStopped
+}
+
+func (c *Conn) writeChunk(ch *chunk) {
+	written := c.carrier.TryWrite(ch.data)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if written {
+		c.backlog.done(ch)
+		return
+	}
+	c.blocked = true
+	c.workers.Add(1)
+	go c.run(func() error { return c.writeBlocking(ch) })
+}
+
+// writeBlocking has the stream to itself until the backlog is empty.
+func (c *Conn) writeBlocking(ch *chunk) error {
+	for next := ch; next != nil; {
+		_, err := c.carrier.Write(next.data)
+		c.mu.Lock()
+		c.backlog.done(next)
+		if err != nil {
+			c.mu.Unlock()
+			return err
+		}
+		next = c.backlog.pop()
+		c.blocked = next != nil
+		c.mu.Unlock()
+	}
+	return nil
+}

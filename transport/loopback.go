@@ -1,0 +1,62 @@
+package transport
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"sync/atomic"
+
+	"github.com/facet/facet/internal/queue"
+)
+
+// Loopback is an in-process [Listener]. Its connections behave as [Pipe]'s do.
+type Loopback struct {
+	limits   Limits
+	acceptor *queue.Acceptor[*pipeEnd]
+	dials    atomic.Uint64
+}
+
+// NewLoopback returns a Loopback whose accepted ends have the given limits.
+// Dialling ends have the same, with MaxSend and MaxReceive swapped.
+func NewLoopback(limits Limits) *Loopback {
+	return &Loopback{limits: limits, acceptor: queue.NewAcceptor[*pipeEnd]()}
+}
+
+// Dial connects to l without waiting for Accept. It fails if ctx has ended, if l
+// is closed, or if 1024 connections are waiting to be accepted.
+func (l *Loopback) Dial(ctx context.Context) (Conn, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	listening, dialling := newPipe(l.limits, fmt.Sprintf("%v:%d", l.Addr(), l.dials.Add(1)))
+	listening.onEnd = func() { l.acceptor.Forget(listening) }
+	if err := l.acceptor.Offer(listening); err != nil {
+		return nil, fmt.Errorf("transport: dial loopback: %w", err)
+	}
+	return dialling, nil
+}
+
+// Accept implements [Listener].
+func (l *Loopback) Accept(ctx context.Context) (Conn, error) {
+	c, err := l.acceptor.Accept(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Addr returns an address whose network and text are both "loopback".
+func (l *Loopback) Addr() net.Addr { return loopbackAddr{} }
+
+// Close implements [Listener].
+func (l *Loopback) Close() error {
+	for _, c := range l.acceptor.Close() {
+		_ = c.Close(CodeShutdown, "listener closed") // cannot fail
+	}
+	return nil
+}
+
+type loopbackAddr struct{}
+
+func (loopbackAddr) Network() string { return "loopback" }
+func (loopbackAddr) String() string  { return "loopback" }

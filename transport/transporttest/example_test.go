@@ -1,0 +1,20 @@
+package transporttest_test
+
+import (
+	"testing"
+
+	"github.com/facet/facet/transport"
+	"github.com/facet/facet/transport/transporttest"
+)
+
+var t *testing.T // in a real test, its parameter
+
+func ExampleRun() {
+	transporttest.Run(t, transporttest.Carrier{
+		Virtual: true,
+		Listen: func(_ *testing.T, limits transport.Limits) (transport.Listener, transporttest.Dial) {
+			ln := transport.NewLoopback(limits)
+			return ln, ln.Dial
+		},
+	})
+}
