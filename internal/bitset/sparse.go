@@ -1,0 +1,150 @@
+// Package bitset has the sets of small numbers that Facet computes with: rows of a column and
+// slots of players.
+package bitset
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+)
+
+// Word holds the members from 64*Key to 64*Key+63.
+type Word struct {
+	Key  uint32
+	Bits uint64
+}
+
+// Sparse is a set that stores only its non-zero words, in ascending order.
+type Sparse []Word
+
+// find returns where the word with this key is, or belongs.
+func (s Sparse) find(key uint32) (int, bool) {
+	// No word sits beyond its key, and in a set without holes each sits exactly there.
+	low, high := 0, len(s)
+	if uint(key) < uint(high) {
+		if s[key].Key == key {
+			return int(key), true
+		}
+		high = int(key)
+	}
+	for low < high {
+		if mid := int(uint(low+high) >> 1); s[mid].Key < key {
+			low = mid + 1
+		} else {
+			high = mid
+		}
+	}
+	return low, low < len(s) && s[low].Key == key
+}
+
+// Has reports whether n is a member.
+func (s Sparse) Has(n uint32) bool {
+	i, ok := s.find(n >> 6)
+	return ok && s[i].Bits>>(n&63)&1 != 0
+}
+
+// Put makes n a member or not, and reports whether that changed the set.
+func (s *Sparse) Put(n uint32, member bool) bool {
+	i, ok := s.find(n >> 6)
+	bit := uint64(1) << (n & 63)
+	switch {
+	case member == (ok && (*s)[i].Bits&bit != 0):
+		return false
+	case !ok:
+		*s = slices.Insert(*s, i, Word{n >> 6, bit})
+	case (*s)[i].Bits == bit:
+		*s = slices.Delete(*s, i, i+1)
+	default:
+		(*s)[i].Bits ^= bit
+	}
+	return true
+}
+
+// All yields the members in ascending order.
+func (s Sparse) All() iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		for _, w := range s {
+			for b := w.Bits; b != 0; b &= b - 1 {
+				if !yield(w.Key<<6 | uint32(bits.TrailingZeros64(b))) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Len counts the members.
+func (s Sparse) Len() int {
+	n := 0
+	for _, w := range s {
+		n += bits.OnesCount64(w.Bits)
+	}
+	return n
+}
+
+// AppendMembers appends the members in ascending order.
+func (s Sparse) AppendMembers(dst []uint32) []uint32 {
+	at, n := len(dst), s.Len()
+	dst = slices.Grow(dst, n)[:at+n]
+	for _, w := range s {
+		for b := w.Bits; b != 0; b &= b - 1 {
+			dst[at] = w.Key<<6 | uint32(bits.TrailingZeros64(b))
+			at++
+		}
+	}
+	return dst
+}
+
+// Regions picks parts of two overlapping sets.
+type Regions uint8
+
+// The three regions, and the operations made of them.
+const (
+	OnlyFirst Regions = 1 << iota
+	Both
+	OnlySecond
+	Union = OnlyFirst | Both | OnlySecond
+)
+
+func (r Regions) mask(of Regions) uint64 {
+	if r&of != 0 {
+		return ^uint64(0)
+	}
+	return 0
+}
+
+// Merge appends the given regions of a and b to dst, which must overlap neither.
+func Merge(dst, a, b Sparse, keep Regions) Sparse {
+	first, both, second := keep.mask(OnlyFirst), keep.mask(Both), keep.mask(OnlySecond)
+	for len(a) > 0 && len(b) > 0 {
+		var w Word
+		switch x, y := a[0], b[0]; {
+		case x.Key < y.Key:
+			w, a = Word{x.Key, x.Bits & first}, a[1:]
+		case x.Key > y.Key:
+			w, b = Word{y.Key, y.Bits & second}, b[1:]
+		default:
+			w = Word{x.Key, x.Bits&^y.Bits&first | x.Bits&y.Bits&both | y.Bits&^x.Bits&second}
+			a, b = a[1:], b[1:]
+		}
+		if w.Bits != 0 {
+			dst = append(dst, w)
+		}
+	}
+	if first != 0 {
+		dst = append(dst, a...)
+	}
+	if second != 0 {
+		dst = append(dst, b...)
+	}
+	return dst
+}
+
+// Include adds the members of other, using scratch for the work.
+func (s *Sparse) Include(other Sparse, scratch *Sparse) {
+	if len(*s) > 0 {
+		*scratch = Merge((*scratch)[:0], *s, other, Union)
+		other = *scratch
+	}
+	*s = append((*s)[:0], other...)
+}

@@ -1,0 +1,227 @@
+package graph
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+)
+
+// use is the state of a node in use.
+type use struct {
+	refs       int
+	shape      string // its key in Graph.shapes
+	dependents []edge
+	places     []int // where this node is among each input's dependents
+	funcAt     int   // where it is in Graph.funcs
+	stale      bool  // on Graph.dirty
+	touched    bool  // must be computed, whatever its inputs did
+	bad        bool  // it or an input is bad, so it is empty
+	changedAt  uint64
+}
+
+// edge leads to a node that has another as its input-th input.
+type edge struct {
+	to    *Node
+	input int
+}
+
+// Retain keeps a node in use until Release.
+func (n *Node) Retain() *Node {
+	n.refs++
+	return n
+}
+
+// Release undoes one Retain.
+func (n *Node) Release() {
+	if n.refs--; n.refs == 0 {
+		n.graph.idle = append(n.graph.idle, n)
+	}
+}
+
+// Intern returns the node in use that equals n. Unless it is retained, it lasts until Sweep.
+func (g *Graph) Intern(n *Node) *Node {
+	switch {
+	case n.ID != 0:
+		return n
+	case n.twin == nil || n.twin.ID == 0:
+		n.twin = g.intern(n)
+	}
+	return n.twin
+}
+
+func (g *Graph) intern(n *Node) *Node {
+	switch n.op {
+	case opAnd, opOr, opNot:
+		start := len(g.pending)
+		for _, in := range n.inputs {
+			in = g.Intern(in)
+			g.pending = append(g.pending, in)
+		}
+		return g.combine(n.op, start)
+	case opLiteral:
+		g.shape = append(g.shape[:0], byte(n.op), 0)
+		if n.except {
+			g.shape[1] = 1
+		}
+		for _, p := range n.players {
+			g.shape = binary.AppendUvarint(g.shape, uint64(p))
+		}
+		if found := g.shapes[string(g.shape)]; found != nil {
+			return found
+		}
+		g.register(n)
+	case opAlias, opGroup:
+		if found := g.keyed[keyedLeaf{n.op, n.key}]; found != nil {
+			return found
+		}
+		g.keyed[keyedLeaf{n.op, n.key}] = n
+	case opBad:
+		if g.Bad != nil {
+			return g.Bad
+		}
+	}
+	g.activate(n)
+	return n
+}
+
+// Intersect returns the node in use for the intersection of two nodes in use.
+func (g *Graph) Intersect(a, b *Node) *Node {
+	switch {
+	case b == g.All, a == b, a.op == opAnd && slices.Contains(a.inputs, b):
+		return a
+	case a == g.All, b.op == opAnd && slices.Contains(b.inputs, a):
+		return b
+	}
+	g.pending = append(g.pending, a, b)
+	return g.combine(opAnd, len(g.pending)-2)
+}
+
+// combine pops g.pending from start on, and returns the node in use for op over those nodes.
+// It drops an operand that changes nothing but never short-cuts on one that decides everything:
+// a bad operand must still empty the result.
+func (g *Graph) combine(op op, start int) *Node {
+	inputs := g.pending[start:]
+	defer func() { g.pending = slices.Delete(g.pending, start, len(g.pending)) }()
+	if op != opNot {
+		neutral := g.All
+		if op == opOr {
+			neutral = g.Nobody
+		}
+		slices.SortFunc(inputs, func(a, b *Node) int { return cmp.Compare(a.ID, b.ID) })
+		inputs = slices.DeleteFunc(slices.Compact(inputs), func(n *Node) bool { return n == neutral })
+		switch len(inputs) {
+		case 0:
+			return neutral
+		case 1:
+			return inputs[0]
+		}
+	}
+	g.shape = append(g.shape[:0], byte(op))
+	for _, in := range inputs {
+		g.shape = binary.AppendUvarint(g.shape, uint64(in.ID))
+	}
+	if found := g.shapes[string(g.shape)]; found != nil {
+		return found
+	}
+	n := g.derive(op, slices.Clone(inputs))
+	if n.ID == 0 {
+		g.register(n)
+		g.activate(n)
+	}
+	return n
+}
+
+func (g *Graph) register(n *Node) {
+	n.shape = string(g.shape)
+	g.shapes[n.shape] = n
+}
+
+func (g *Graph) activate(n *Node) {
+	if last := len(g.freeIDs) - 1; last >= 0 {
+		n.ID, g.freeIDs = g.freeIDs[last], g.freeIDs[:last]
+		g.nodes[n.ID] = n
+	} else {
+		n.ID, g.nodes = uint32(len(g.nodes)), append(g.nodes, n)
+	}
+	g.idle = append(g.idle, n)
+	switch n.op {
+	case opAlias:
+		if n.players = n.players[:0]; g.aliases[n.key] != 0 {
+			n.players = append(n.players, g.aliases[n.key])
+		}
+		n.listAll(true)
+	case opLiteral, opSource, opBad:
+		n.listAll(true)
+	case opFunc:
+		n.funcAt, g.funcs = len(g.funcs), append(g.funcs, n)
+	case opGroup:
+		n.link([]*Node{g.Intern(g.groupMembers(n.key))})
+	default:
+		n.link(n.inputs)
+	}
+}
+
+// link makes n depend on inputs. A relative node has no value, so it only keeps them in use.
+func (n *Node) link(inputs []*Node) {
+	n.inputs = inputs
+	for i, in := range inputs {
+		if in.Retain(); !n.Relative() {
+			n.places = append(n.places, len(in.dependents))
+			in.dependents = append(in.dependents, edge{n, i})
+		}
+	}
+	if !n.Relative() {
+		n.touch()
+	}
+}
+
+func (n *Node) unlink() {
+	for i, in := range n.inputs {
+		if in.Release(); !n.Relative() {
+			last := len(in.dependents) - 1
+			moved := in.dependents[last]
+			in.dependents[n.places[i]], moved.to.places[moved.input] = moved, n.places[i]
+			in.dependents[last] = edge{}
+			in.dependents = in.dependents[:last]
+		}
+	}
+	n.places = n.places[:0]
+}
+
+// Sweep takes the nodes that nothing retains out of use.
+func (g *Graph) Sweep() {
+	for i := 0; i < len(g.idle); i++ {
+		if n := g.idle[i]; n.refs == 0 && n.ID != 0 {
+			g.deactivate(n)
+		}
+	}
+	g.idle = forget(g.idle)
+}
+
+func (g *Graph) deactivate(n *Node) {
+	n.unlink()
+	switch n.op {
+	case opAlias, opGroup:
+		delete(g.keyed, keyedLeaf{n.op, n.key})
+	case opFunc:
+		g.dropFunc(n)
+	}
+	for _, p := range n.players {
+		delete(g.mentions[p], n)
+	}
+	delete(g.shapes, n.shape)
+	g.nodes[n.ID], g.freeIDs = nil, append(g.freeIDs, n.ID)
+	n.ID, n.Value.Listed, n.use, n.bound = 0, nil, use{}, nil
+}
+
+func (g *Graph) dropFunc(n *Node) {
+	last := g.funcs[len(g.funcs)-1]
+	g.funcs[n.funcAt], last.funcAt = last, n.funcAt
+	g.funcs = slices.Delete(g.funcs, len(g.funcs)-1, len(g.funcs))
+}
+
+// forget empties a list of nodes without keeping them alive.
+func forget(nodes []*Node) []*Node {
+	clear(nodes)
+	return nodes[:0]
+}

@@ -1,0 +1,129 @@
+package graph
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+)
+
+// keyedLeaf names an alias or group node.
+type keyedLeaf struct {
+	op  op
+	key any
+}
+
+// ownerGroup is the key of a player's owner group.
+type ownerGroup Player
+
+// checkKey refuses what a map would panic on, or never find again.
+func checkKey(key any) error {
+	if v := reflect.ValueOf(key); !v.IsValid() || !v.Comparable() || !v.Equal(v) {
+		return fmt.Errorf("%w: a key must be comparable and not nil or NaN, but is a %T", ErrBad, key)
+	}
+	return nil
+}
+
+// Alias returns a node of whoever holds the alias.
+func (g *Graph) Alias(key any) *Node { return g.byKey(opAlias, key) }
+
+// Group returns a node of whatever SetGroup gives the key.
+func (g *Graph) Group(key any) *Node { return g.byKey(opGroup, key) }
+
+func (g *Graph) byKey(op op, key any) *Node {
+	if err := checkKey(key); err != nil {
+		return g.failWith(err)
+	}
+	if n := g.keyed[keyedLeaf{op, key}]; n != nil {
+		return n
+	}
+	return &Node{graph: g, op: op, key: key}
+}
+
+// SetAlias gives the alias to p, which is registered.
+func (g *Graph) SetAlias(p Player, key any) error {
+	if err := checkKey(key); err != nil {
+		return err
+	}
+	g.RemoveAlias(key)
+	g.aliases[key] = p
+	g.members[p].aliases = append(g.members[p].aliases, key)
+	if n := g.keyed[keyedLeaf{opAlias, key}]; n != nil {
+		n.Put(p, true)
+	}
+	return nil
+}
+
+// RemoveAlias takes the alias from its holder, if it has one.
+func (g *Graph) RemoveAlias(key any) {
+	if checkKey(key) != nil || g.aliases[key] == 0 {
+		return
+	}
+	p := g.aliases[key]
+	delete(g.aliases, key)
+	m := g.members[p]
+	for i, held := range slices.Backward(m.aliases) {
+		if held == key {
+			m.aliases = slices.Delete(m.aliases, i, i+1)
+			break
+		}
+	}
+	if n := g.keyed[keyedLeaf{opAlias, key}]; n != nil {
+		n.Put(p, false)
+	}
+}
+
+// SetGroup gives the key its members; nil takes them away. Members that are bad, relative or
+// lead back to the group make it bad.
+func (g *Graph) SetGroup(key any, members *Node) error {
+	if err := checkKey(key); err != nil {
+		return err
+	}
+	if members == nil {
+		g.assign(key, nil)
+		return nil
+	}
+	err := members.Err()
+	g.stamp++
+	switch {
+	case err != nil:
+	case members.Relative():
+		err = fmt.Errorf("%w: a group cannot be relative to an entity", ErrBad)
+	case members.find(g.stamp, true, func(n *Node) bool { return n.op == opGroup && n.key == key }):
+		err = fmt.Errorf("%w: the group would contain itself", ErrBad)
+	}
+	if err != nil {
+		members = g.Bad
+	}
+	g.assign(key, g.Intern(members))
+	return err
+}
+
+// SetOwnerGroup is SetGroup for the group that OwnerGroup stands for on p's entities.
+func (g *Graph) SetOwnerGroup(p Player, members *Node) error {
+	return g.SetGroup(ownerGroup(p), members)
+}
+
+// assign gives the key a node in use, or nil.
+func (g *Graph) assign(key any, members *Node) {
+	if old := g.groups[key]; old != nil {
+		old.Release()
+		delete(g.groups, key)
+	}
+	if members != nil {
+		g.groups[key] = members.Retain()
+	}
+	if n := g.keyed[keyedLeaf{opGroup, key}]; n != nil {
+		n.unlink()
+		n.link([]*Node{g.Intern(g.groupMembers(key))})
+	}
+}
+
+func (g *Graph) groupMembers(key any) *Node {
+	if members := g.groups[key]; members != nil {
+		return members
+	}
+	if owner, ok := key.(ownerGroup); ok {
+		return g.Single(Player(owner))
+	}
+	return g.Nobody
+}

@@ -1,0 +1,210 @@
+package store
+
+import (
+	"iter"
+
+	"github.com/facet/facet/internal/bitset"
+)
+
+// NoPair is the row that no pair has.
+const NoPair = 0
+
+// A pair is in two lists: its source's and its target's.
+const (
+	bySource = iota
+	byTarget
+)
+
+type link struct {
+	ends       [2]Entity
+	prev, next [2]uint32
+	pins       uint32
+}
+
+type list struct{ first, last uint32 }
+
+// Links gives each pair of a relation a row. A pinned row keeps its source and target even while
+// it holds no value, so a pair that is removed and added again is the same item to a replicator.
+type Links struct {
+	rows  *Rows
+	links []link
+	free  []uint32
+	lists [2]bitset.Paged[list] // by entity index
+	index map[[2]Entity]uint32
+
+	up, down walk
+}
+
+func newLinks(rows *Rows) *Links {
+	return &Links{rows: rows, links: make([]link, NoPair+1), index: map[[2]Entity]uint32{}}
+}
+
+// Source returns the entity that has the pair at row.
+func (l *Links) Source(row uint32) Entity { return l.links[row].ends[bySource] }
+
+// Target returns the entity that the pair at row points at.
+func (l *Links) Target(row uint32) Entity { return l.links[row].ends[byTarget] }
+
+// Find returns the row of a pair, which may hold no value, or NoPair.
+func (l *Links) Find(source, target Entity) uint32 {
+	ends := [2]Entity{source, target}
+	own := l.lists[bySource].Get(source.Index())
+	switch {
+	case l.links[own.first].ends == ends:
+		return own.first
+	case own.first == own.last:
+		return NoPair
+	}
+	return l.index[ends]
+}
+
+// First returns the row of source's oldest pair that holds a value, or NoPair.
+func (l *Links) First(source Entity) uint32 {
+	row := l.lists[bySource].Get(source.Index()).first
+	for row != NoPair && !l.rows.Has(row) {
+		row = l.links[row].next[bySource]
+	}
+	return row
+}
+
+// From yields the rows whose source is the living entity e, oldest first, with or without a
+// value. The loop may change the world.
+func (l *Links) From(e Entity) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) { l.each(bySource, e, yield) }
+}
+
+// To is From for the rows whose target is e.
+func (l *Links) To(e Entity) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) { l.each(byTarget, e, yield) }
+}
+
+func (l *Links) each(side int, e Entity, yield func(uint32) bool) {
+	own := l.lists[side].Get(e.Index())
+	if own.first == NoPair {
+		return
+	}
+	// Pins keep the current and the last row in the list, whatever the loop removes.
+	row := own.first
+	l.Pin(row)
+	l.Pin(own.last)
+	defer func() {
+		l.Unpin(row)
+		l.Unpin(own.last)
+	}()
+	for yield(row) && row != own.last {
+		done := row
+		row = l.links[row].next[side]
+		l.Pin(row)
+		l.Unpin(done)
+	}
+}
+
+// Place returns the row of a pair between two living entities, and makes one if need be. The
+// caller pins it or gives it a value.
+func (l *Links) Place(source, target Entity) uint32 {
+	row := l.Find(source, target)
+	if row != NoPair {
+		return row
+	}
+	if n := len(l.free); n > 0 {
+		row, l.free = l.free[n-1], l.free[:n-1]
+	} else {
+		row, l.links = uint32(len(l.links)), append(l.links, link{})
+	}
+	added := &l.links[row]
+	added.ends = [2]Entity{source, target}
+	l.index[added.ends] = row
+	for side, e := range added.ends {
+		own := l.lists[side].At(e.Index())
+		if added.prev[side] = own.last; own.last == NoPair {
+			own.first = row
+		} else {
+			l.links[own.last].next[side] = row
+		}
+		own.last = row
+		l.rows.world.owned.Add(e.Index(), l.rows.Index)
+	}
+	return row
+}
+
+// Admit is Place for a pair that is about to get a value. It applies the relation's traits, and
+// returns NoPair if an end is dead or the pair would close a cycle.
+func (l *Links) Admit(source, target Entity) uint32 {
+	w, def := l.rows.world, l.rows.Def
+	if !w.Alive(source) || !w.Alive(target) {
+		return NoPair
+	}
+	if row := l.Find(source, target); l.rows.Has(row) {
+		return row
+	}
+	if def.Cascade && (w.Dying(target) || l.reaches(target, source)) {
+		return NoPair
+	}
+	if def.Exclusive {
+		l.Remove(l.First(source))
+	}
+	return l.Place(source, target)
+}
+
+// Remove takes the value from row, and reports whether it had one.
+func (l *Links) Remove(row uint32) bool {
+	if !l.rows.Has(row) {
+		return false
+	}
+	l.rows.erase(row)
+	l.recycle(row)
+	return true
+}
+
+// Pin keeps row for its pair until Unpin.
+func (l *Links) Pin(row uint32) { l.links[row].pins++ }
+
+// Unpin undoes one Pin.
+func (l *Links) Unpin(row uint32) {
+	l.links[row].pins--
+	l.recycle(row)
+}
+
+// recycle frees row if it has neither a value nor a pin.
+func (l *Links) recycle(row uint32) {
+	gone := l.links[row]
+	if gone.pins > 0 || l.rows.Has(row) {
+		return
+	}
+	for side, e := range gone.ends {
+		prev, next := gone.prev[side], gone.next[side]
+		// The list of a dead entity has lost its head, which may by now be another entity's.
+		own := l.lists[side].At(e.Index())
+		if prev != NoPair {
+			l.links[prev].next[side] = next
+		} else if own.first == row {
+			own.first = next
+		}
+		if next != NoPair {
+			l.links[next].prev[side] = prev
+		} else if own.last == row {
+			own.last = prev
+		}
+	}
+	delete(l.index, gone.ends)
+	l.links[row] = link{}
+	l.free = append(l.free, row)
+}
+
+// sever removes every pair from or to e, which is being deleted. Rows that are only pinned are
+// reported as reshaped too, so that their holders let go.
+func (l *Links) sever(e Entity) {
+	for side := range l.lists {
+		l.each(side, e, func(row uint32) bool {
+			if !l.Remove(row) {
+				l.rows.reshaped.Add(row)
+				l.rows.list()
+			}
+			return true
+		})
+		if l.lists[side].Get(e.Index()) != (list{}) {
+			*l.lists[side].At(e.Index()) = list{}
+		}
+	}
+	l.rows.world.owned.Remove(e.Index(), l.rows.Index)
+}
