@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"net"
+	"strconv"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -89,6 +90,18 @@ func TestStalledStreamHoldsUpNoDatagram(t *testing.T) {
 		synctest.Wait()
 		require.NoError(t, c.SendDatagram([]byte("free")))
 		assert.Equal(t, "free", string(<-s.datagrams))
+	})
+}
+
+func TestFullMailboxShedsTheOldest(t *testing.T) {
+	withStubborn(t, func(t *testing.T, c *Conn, s *stubborn) {
+		for i := range 1 + maxMailbox + 10 {
+			require.NoError(t, c.SendDatagram([]byte(strconv.Itoa(i))))
+			synctest.Wait()
+		}
+		assert.Equal(t, "0", string(<-s.datagrams), "the carrier had it already")
+		assert.Equal(t, "11", string(<-s.datagrams))
+		assert.EqualValues(t, 10, c.Stats().DatagramsShed)
 	})
 }
 

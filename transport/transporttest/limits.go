@@ -92,10 +92,14 @@ func stalledPeerIsBounded(f *fixture) {
 }
 
 func oldestDatagramsAreShed(f *fixture) {
-	const count = 10_000
+	// A larger burst could overflow a queue below the carrier, which drops the newest.
+	const count, burst = 10_000, 50
 	server, client := f.pair(transport.Limits{})
 	for i := range uint32(count) {
 		require.NoError(f, server.SendDatagram(binary.BigEndian.AppendUint32(nil, i)))
+		if i%burst == 0 {
+			time.Sleep(5 * time.Millisecond)
+		}
 	}
 	f.settle()
 
