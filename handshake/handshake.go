@@ -1,0 +1,72 @@
+// Package handshake checks that a server and a client agree on their schema.
+//
+// One end sends the [Info] from its GenerateHandshake, and the other passes it to its
+// VerifyHandshake. They compare the protocol number, names, field layouts, traits, codecs,
+// preprocessors, deltas and custom ids. They do not compare modes or filters, which only the server
+// needs, nor the names of Go types.
+package handshake
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/facet/facet/internal/manifest"
+)
+
+// The limits of an [Info]. schema.New refuses a schema that is over them.
+const (
+	MaxSize    = manifest.MaxSize  // bytes in the binary form
+	MaxEntries = manifest.MaxItems // components, relations and custom ids together
+	MaxName    = manifest.MaxWord  // bytes in the name of an entry, a field or a codec
+)
+
+var (
+	// ErrMismatch is wrapped by every [*MismatchError].
+	ErrMismatch = errors.New("handshake: the schemas differ")
+	// ErrMalformed is wrapped by the errors of [Info.UnmarshalBinary].
+	ErrMalformed = errors.New("handshake: malformed")
+	// ErrTooLarge is wrapped by the errors of [Info.MarshalBinary].
+	ErrTooLarge = errors.New("handshake: too large")
+)
+
+// Info describes one replicator's schema. It is immutable, so copies may be shared. The zero Info
+// matches no replicator.
+type Info manifest.Manifest
+
+// Protocol returns the number of the wire format that the replicator speaks.
+func (i Info) Protocol() int { return int(manifest.Manifest(i).Protocol()) }
+
+// MarshalBinary returns the bytes to send. Schemas that agree give the same bytes on every
+// platform, so a hash of them can name a schema.
+func (i Info) MarshalBinary() ([]byte, error) {
+	data, err := manifest.Manifest(i).Marshal()
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrTooLarge, err)
+	}
+	return data, nil
+}
+
+// UnmarshalBinary reads what MarshalBinary wrote. It is safe on untrusted bytes, does not retain
+// them, and leaves i as it was after an error. A handshake from another protocol is not an error
+// here, but a difference for [Info.Verify] to report.
+func (i *Info) UnmarshalBinary(data []byte) error {
+	m, err := manifest.Unmarshal(data)
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrMalformed, err)
+	}
+	*i = Info(m)
+	return nil
+}
+
+// Verify returns nil if peer agrees with i, and otherwise a [*MismatchError].
+func (i Info) Verify(peer Info) error {
+	found := manifest.Manifest(i).Compare(manifest.Manifest(peer))
+	if len(found) == 0 {
+		return nil
+	}
+	differences := make([]Difference, len(found))
+	for n, d := range found {
+		differences[n] = Difference(d)
+	}
+	return &MismatchError{differences}
+}

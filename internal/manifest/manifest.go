@@ -1,0 +1,42 @@
+// Package manifest lists what two replicators must agree on, and writes, reads and compares such
+// lists. It does not know what the entries mean, so a new kind of entry needs no change here.
+package manifest
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/facet/facet/internal/term"
+	"github.com/facet/facet/internal/wire"
+)
+
+// Item is one named thing in a schema.
+type Item struct {
+	Kind       string // such as "component"; names are distinct within a kind
+	Name       string
+	Properties []term.Term // in ascending order of their distinct names
+}
+
+// Manifest is the underlying type of handshake.Info. It is never changed once made.
+type Manifest struct {
+	protocol uint32
+	items    []Item // ascending by kind and name
+}
+
+// New returns the manifest of this protocol with the given items, which it sorts and keeps.
+func New(items []Item) Manifest {
+	slices.SortFunc(items, compareItems)
+	for _, item := range items {
+		slices.SortFunc(item.Properties, compareNames)
+	}
+	return Manifest{protocol: wire.Protocol, items: items}
+}
+
+// Protocol returns the protocol number of the replicator that m describes.
+func (m Manifest) Protocol() uint32 { return m.protocol }
+
+func compareItems(a, b Item) int {
+	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+}
+
+func compareNames(a, b term.Term) int { return cmp.Compare(a.Name, b.Name) }

@@ -1,0 +1,95 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/codec"
+	"github.com/facet/facet/internal/spec"
+	"github.com/facet/facet/serdes"
+)
+
+// Option is one rule for a shared id: a [Mode], [Delta], or the result of a function here.
+type Option interface{ apply(r *spec.Rule) error }
+
+type option func(r *spec.Rule) error
+
+func (o option) apply(r *spec.Rule) error { return o(r) }
+
+func applyAll(r *spec.Rule, options []Option) error {
+	for i, o := range options {
+		if o == nil {
+			return fmt.Errorf("option %d is nil", i)
+		}
+		if err := o.apply(r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Delta sends only the numbers and fields that changed, and quantised numbers and varints as
+// differences. A new viewer gets the whole value. On one field it applies to the whole value.
+//
+// It does nothing while a value is unreliable, and [New] refuses it beside [Unreliable].
+var Delta Option = option(func(r *spec.Rule) error {
+	r.Delta = true
+	return nil
+})
+
+// To sets a ceiling: no player outside f is sent the value, whatever a server's Set… call says.
+// Several ceilings all apply.
+//
+// A schema belongs to no server, so f is made of relative inputs such as filter.Owner, aliases and
+// groups. Nil, or a server's node or source, is an error.
+func To(f filter.Input) Option {
+	return option(func(r *spec.Rule) error {
+		if err := filter.NewGraph().Check(f); err != nil {
+			return fmt.Errorf("its ceiling: %w", err)
+		}
+		r.Ceiling = spec.Intersect(r.Ceiling, f)
+		return nil
+	})
+}
+
+// Serdes names the codec. With a [Preprocessor] it is the codec of that one's output.
+func Serdes(c serdes.AnyCodec) Option {
+	return option(func(r *spec.Rule) (err error) {
+		if r.Codec != nil {
+			return errors.New("it has two codecs")
+		}
+		r.Codec, err = codec.Unwrap(c)
+		return err
+	})
+}
+
+// Preprocessor converts each value before it is encoded, and back after it is decoded.
+func Preprocessor(p serdes.AnyPreprocessor) Option {
+	return option(func(r *spec.Rule) (err error) {
+		if r.Preprocessor != nil {
+			return errors.New("it has two preprocessors")
+		}
+		r.Preprocessor, err = codec.UnwrapPreprocessor(p)
+		return err
+	})
+}
+
+// Field applies [To], [Serdes] or [Delta] to one exported field of a struct, by its name in Go.
+//
+// A player outside a field's ceiling holds the zero value there, and is not told when it changes.
+// Only the first 63 fields can have one. Neither a ceiling nor a codec can reach inside a value
+// that is encoded as a whole: by serdes.Func or serdes.Quaternion, through a preprocessor, or by
+// its own methods.
+func Field(name string, options ...Option) Option {
+	return option(func(r *spec.Rule) error {
+		f := r.Field(name)
+		if err := applyAll(f, options); err != nil {
+			return fmt.Errorf("field %s: %w", name, err)
+		}
+		if f.Mode != 0 || f.Preprocessor != nil || len(f.Fields) > 0 {
+			return fmt.Errorf("field %s: a mode, a preprocessor or a Field is for the whole value", name)
+		}
+		return nil
+	})
+}

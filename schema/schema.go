@@ -1,0 +1,105 @@
+// Package schema lists the components and relations that a server and its clients share, and how
+// each one travels.
+//
+// Both ends build the same schema, usually from one package of declarations. An id that is not in
+// it never leaves its world.
+package schema
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/manifest"
+	"github.com/facet/facet/internal/spec"
+	"github.com/facet/facet/internal/store"
+)
+
+// Schema is an immutable set of entries. Any number of worlds may use one at once.
+type Schema spec.Schema
+
+// Entry is one item of a schema.
+type Entry struct {
+	share spec.Share
+	err   error
+}
+
+// Share returns the entry for a component, a tag, a relation, or a pair from pairs.Of or
+// Relation.For. With no [Mode] the id replicates only where a server's Set… call marks it.
+//
+// A pair from For takes the codec, the preprocessor, [Delta] and the [Field] rules of its relation,
+// wherever it has none of its own and they fit those it has. Both ceilings apply to either kind.
+//
+// Any fault is reported by [New].
+func Share(id ecs.ID, options ...Option) Entry {
+	key := store.KeyOf(id)
+	if err := spec.CheckID(key); err != nil {
+		return Entry{err: err}
+	}
+	share := spec.Share{Def: key.Def}
+	if err := cmp.Or(applyAll(&share.Rule, options), checkMode(share)); err != nil {
+		return Entry{err: spec.Fault(ErrInvalid, key.Def.Name, err)}
+	}
+	return Entry{share: share}
+}
+
+// New returns the schema of the entries, whose order does not matter. Its error lists every entry
+// at fault.
+//
+// It refuses a type that its codec would not bring across intact, and names the field: one that is
+// unexported, an interface, a func, a channel or an ecs.Entity. Send a globalid.Ref or use a pair in
+// place of an entity; for the others, give the id or the field a codec or a preprocessor.
+func New(entries ...Entry) (*Schema, error) {
+	shares, faults := sorted(entries)
+	byDef := make(map[*store.Def]*spec.Share, len(shares))
+	for i := range shares {
+		byDef[shares[i].Def] = &shares[i]
+	}
+	var items []manifest.Item
+	for _, share := range shares {
+		if encoding, err := spec.Resolve(share, byDef[share.Def.Relation]); err != nil {
+			faults = append(faults, err)
+		} else {
+			items = append(items, encoding.Describe(share.Def))
+		}
+	}
+	if _, err := manifest.New(items).Marshal(); err != nil {
+		faults = append(faults, fmt.Errorf("%w: too large for a handshake: %w", ErrInvalid, err))
+	}
+	if len(faults) > 0 {
+		return nil, errors.Join(faults...)
+	}
+	return (*Schema)(spec.NewSchema(shares)), nil
+}
+
+// Must is [New] for a schema that is declared in a var block. It panics on an error.
+func Must(entries ...Entry) *Schema {
+	s, err := New(entries...)
+	if err != nil {
+		panic(err)
+	}
+	return s
+}
+
+// sorted returns the good entries by name, and the faults of the others.
+func sorted(entries []Entry) (shares []spec.Share, faults []error) {
+	for i, e := range entries {
+		switch {
+		case e.err != nil:
+			faults = append(faults, e.err)
+		case e.share.Def == nil:
+			faults = append(faults, fmt.Errorf("%w: entry %d is the zero Entry", ErrInvalid, i))
+		default:
+			shares = append(shares, e.share)
+		}
+	}
+	slices.SortStableFunc(shares, func(a, b spec.Share) int { return cmp.Compare(a.Def.Name, b.Def.Name) })
+	for i := 1; i < len(shares); i++ {
+		if name := shares[i].Def.Name; name == shares[i-1].Def.Name {
+			faults = append(faults, fmt.Errorf("%w: %q is shared twice", ErrDuplicate, name))
+		}
+	}
+	return shares, faults
+}
