@@ -22,7 +22,7 @@ type Def struct {
 	OfTarget         bool
 
 	// Role is what a higher package made this component for, such as a server's marker.
-	Role fmt.Stringer
+	Role any
 
 	// Public is the id as users hold it.
 	Public ID

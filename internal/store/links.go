@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/hooks"
 )
 
 // NoPair is the row that no pair has.
@@ -26,6 +27,9 @@ type list struct{ first, last uint32 }
 // Links gives each pair of a relation a row. A pinned row keeps its source and target even while
 // it holds no value, so a pair that is removed and added again is the same item to a replicator.
 type Links struct {
+	// OnReshape runs when an entity gains or loses a pair. It must not change the world.
+	OnReshape hooks.List[func(source Entity)]
+
 	rows  *Rows
 	links []link
 	free  []uint32
@@ -143,7 +147,14 @@ func (l *Links) Admit(source, target Entity) uint32 {
 	if def.Exclusive {
 		l.Remove(l.First(source))
 	}
+	l.announce(source)
 	return l.Place(source, target)
+}
+
+func (l *Links) announce(source Entity) {
+	for fn := range l.OnReshape.All() {
+		fn(source)
+	}
 }
 
 // Remove takes the value from row, and reports whether it had one.
@@ -151,6 +162,7 @@ func (l *Links) Remove(row uint32) bool {
 	if !l.rows.Has(row) {
 		return false
 	}
+	l.announce(l.Source(row))
 	l.rows.erase(row)
 	l.recycle(row)
 	return true

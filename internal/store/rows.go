@@ -99,6 +99,12 @@ func (r *Rows) list() {
 	}
 }
 
+// MarkWritten marks row as changed, with no observer told.
+func (r *Rows) MarkWritten(row uint32) {
+	r.written.Add(row)
+	r.list()
+}
+
 // announce is the slow end of a write.
 func (r *Rows) announce(event Event, row uint32) {
 	r.list()

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/binary"
 	"fmt"
 	"iter"
 	"math"
@@ -84,6 +85,18 @@ func (w *World) Alive(e Entity) bool {
 
 // At returns the entity at index, which must be in use.
 func (w *World) At(index uint32) Entity { return NewEntity(index, uint32(w.generations[index])) }
+
+// AppendGenerations appends, as uvarints, the generations of the entities at these indexes.
+func (w *World) AppendGenerations(dst []byte, indexes []uint32) []byte {
+	for _, index := range indexes {
+		if g := w.generations[index]; g < 1<<7 {
+			dst = append(dst, byte(g))
+		} else {
+			dst = binary.AppendUvarint(dst, uint64(g))
+		}
+	}
+	return dst
+}
 
 // InUse reports whether an entity has this index.
 func (w *World) InUse(index uint32) bool {

@@ -119,14 +119,6 @@ func (r *Reader) appendSteps(dst []uint32, n int) []uint32 {
 	return dst
 }
 
-// AppendGenerations appends one uvarint for each entity of a section.
-func AppendGenerations(dst []byte, generations []uint32) []byte {
-	for _, g := range generations {
-		dst = binary.AppendUvarint(dst, uint64(g))
-	}
-	return dst
-}
-
 func (r *Reader) appendGenerations(dst []uint32, n int) []uint32 {
 	if n > len(r.rest) {
 		r.Fail("truncated")

@@ -29,9 +29,20 @@ const opBits = 3
 // Subject names the values that a section is about.
 type Subject struct {
 	Number int // of a shared id, or 0 for entities
-	// Fields is 0 for whole values. Otherwise bit 0 is set for the part whose presence is the
-	// component's own, and bit i+1 for each field i in the part.
+	// Fields is 0 for whole values. Otherwise bit i+1 names field i, and bit 0 says that the
+	// section has all fields but those: the main part, which comes and goes with the value itself.
 	Fields uint64
+}
+
+// Main reports whether the value is present exactly when this part of it is.
+func (s Subject) Main() bool { return s.Fields == 0 || s.Fields&1 != 0 }
+
+// Selection returns which of all the fields a part holds.
+func (s Subject) Selection(all uint64) uint64 {
+	if s.Main() {
+		return all &^ (s.Fields >> 1)
+	}
+	return s.Fields >> 1
 }
 
 // AppendTag starts a section.

@@ -1,0 +1,144 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/facet/facet/internal/wire"
+)
+
+// ApplyFull applies a buffer from GetFull. It reconciles in place: what still exists keeps its
+// entity, and what does not is deleted. None of the Apply calls retains buf.
+func (c *Client) ApplyFull(buf []byte) error { return c.apply(buf, "a full state", wire.Full) }
+
+// ApplyUpdates applies the next buffer from CollectUpdates.
+func (c *Client) ApplyUpdates(buf []byte) error {
+	return c.apply(buf, "an update", wire.Update, wire.Restart)
+}
+
+// ApplyUnreliable applies a buffer from CollectUnreliable, in whatever order it came. What is stale
+// in it is dropped with no error.
+func (c *Client) ApplyUnreliable(buf []byte) error { return c.apply(buf, "a datagram", wire.Datagram) }
+
+// Apply applies a buffer of whichever kind it is.
+func (c *Client) Apply(buf []byte) error { return c.apply(buf, "") }
+
+func (c *Client) apply(buf []byte, wanted string, kinds ...wire.Kind) error {
+	return c.exclusively(func() error {
+		err := c.parse(buf)
+		switch f := &c.frame; {
+		case err != nil:
+		case len(kinds) > 0 && !slices.Contains(kinds, f.Kind):
+			err = fmt.Errorf("it is not %s", wanted)
+		case f.Kind == wire.Datagram:
+			c.receiveDatagram(buf)
+		default:
+			if err = c.checkSequence(); err == nil {
+				c.applyFrame()
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("%w: %w", ErrBadBuffer, err)
+		}
+		c.catalog.Freeze()
+		c.fireEvents()
+		return c.faults.take()
+	})
+}
+
+// exclusively runs work as the one thing being applied, and then what waited for that to end.
+func (c *Client) exclusively(work func() error) error {
+	switch {
+	case c.applying:
+		return ErrInHook
+	case c.closed:
+		return ErrClosed
+	}
+	err := c.guarded(work)
+	for len(c.hooks.after) > 0 {
+		fn := c.hooks.after[0]
+		c.hooks.after[0], c.hooks.after = nil, c.hooks.after[1:]
+		fn()
+	}
+	return err
+}
+
+// guarded leaves the client usable even if a hook panics.
+func (c *Client) guarded(work func() error) error {
+	c.applying = true
+	defer func() {
+		c.applying, c.faults = false, faults{}
+		c.frame.Release()
+		c.clearEvents()
+	}()
+	return work()
+}
+
+func (c *Client) checkSequence() error {
+	switch f := &c.frame; {
+	case f.Kind != wire.Update && c.last != 0 && f.Epoch == c.epoch && f.Seq <= c.last:
+		return fmt.Errorf("full state %d is no newer than frame %d; a restarted server needs a new Epoch", f.Seq, c.last)
+	case f.Kind == wire.Update && c.last == 0:
+		return errors.New("an update came before any full state")
+	case f.Kind == wire.Update && f.After != c.last:
+		return fmt.Errorf("update %d follows frame %d, but the last one applied is %d", f.Seq, f.After, c.last)
+	}
+	return nil
+}
+
+// applyFrame applies a reliable frame in phases, whatever the order of its sections.
+func (c *Client) applyFrame() {
+	f := &c.frame
+	if f.Kind != wire.Update {
+		if c.last != 0 && f.Epoch != c.epoch {
+			c.reset()
+		}
+		c.epoch, c.first, c.acks = f.Epoch, f.Seq, acks{}
+	}
+	c.last = f.Seq
+	c.noteTick()
+
+	if f.Kind == wire.Update {
+		c.removeValues()
+		c.findGoing()
+		c.deleteGoing()
+	} else {
+		c.reconcile()
+	}
+	c.spawnEntities()
+	c.writeValues()
+	c.applyOwnership()
+	c.replayEarly()
+}
+
+func (c *Client) noteTick() {
+	if c.frame.Seq > c.newest {
+		c.newest, c.tick = c.frame.Seq, c.frame.Tick
+	}
+}
+
+// maxFaults bounds the lost values that one error spells out.
+const maxFaults = 8
+
+// faults collects what a buffer lost.
+type faults struct {
+	first []error
+	more  int
+}
+
+// add calls describe only for a fault that will be shown.
+func (f *faults) add(describe func() error) {
+	if len(f.first) == maxFaults {
+		f.more++
+		return
+	}
+	f.first = append(f.first, fmt.Errorf("%w: %w", ErrBadValue, describe()))
+}
+
+func (f *faults) take() error {
+	if f.more > 0 {
+		f.first = append(f.first, fmt.Errorf("and %d more", f.more))
+	}
+	return errors.Join(f.first...)
+}

@@ -1,0 +1,102 @@
+package client
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/facet/facet/globalid"
+	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/wire"
+)
+
+type resolution uint8
+
+const (
+	unresolved resolution = iota
+	resolving
+	resolved
+)
+
+// arrival is an entity whose global or custom id is being resolved. It implements
+// identity.Arrival from the frame, since nothing of it is in the world yet.
+type arrival struct {
+	client   *Client
+	ref      store.Entity // 0 unless the frame spawns it
+	identity wire.Identity
+	state    resolution
+
+	values  map[store.Key][]piece // a pair's target is a Ref
+	targets map[*store.Def][]store.Entity
+}
+
+type piece struct {
+	part *part
+	data []byte
+}
+
+// indexArrivals finds the values of all arrivals in one pass over the frame.
+func (c *Client) indexArrivals() {
+	if c.arrivals.indexed {
+		return
+	}
+	c.arrivals.indexed = true
+	for i := range c.frame.Sections {
+		s := &c.frame.Sections[i]
+		if s.Number == 0 || s.Op != wire.Set {
+			continue
+		}
+		p, values := c.shares.find(s.Subject), s.Cursor()
+		for j, index := range s.IDs {
+			data, a := values.Next(), c.arrivals.named[index]
+			if a == nil {
+				continue
+			}
+			if a.values == nil {
+				a.values, a.targets = map[store.Key][]piece{}, map[*store.Def][]store.Entity{}
+			}
+			id := store.Key{Def: p.share.entry.Def}
+			if s.Targets != nil {
+				id.Target, id.IsPair = store.NewEntity(s.Targets[j], c.replicas.get(s.Targets[j]).generation), true
+				if a.values[id] == nil {
+					a.targets[id.Def] = append(a.targets[id.Def], id.Target)
+				}
+			}
+			a.values[id] = append(a.values[id], piece{p, data})
+		}
+	}
+}
+
+func (a *arrival) Ref() store.Entity { return a.ref }
+
+// Value takes a value that does not decode for absent. Writing it to the world reports it.
+func (a *arrival) Value(id store.Key) (reflect.Value, bool) {
+	a.client.indexArrivals()
+	pieces := a.values[id]
+	if len(pieces) == 0 {
+		return reflect.Value{}, false
+	}
+	v := reflect.New(id.Def.Type).Elem()
+	return v, !slices.ContainsFunc(pieces, func(p piece) bool { return p.part.coder().Decode(p.data, v) != nil })
+}
+
+func (a *arrival) Targets(relation *store.Def) []store.Entity {
+	a.client.indexArrivals()
+	return a.targets[relation]
+}
+
+func (a *arrival) Entity(ref store.Entity) (store.Entity, error) {
+	c := a.client
+	if other := c.arrivals.named[ref.Index()]; other != nil && other.ref == ref && ref != 0 {
+		if other.state == resolving {
+			err := fmt.Errorf("%w: Ref %v needs Ref %v", globalid.ErrCycle, a.ref, ref)
+			c.faults.add(func() error { return err })
+			return 0, err
+		}
+		c.resolve(other)
+	}
+	if e, ok := c.GetClientEntity(globalid.Ref(ref)); ok {
+		return store.Entity(e), nil
+	}
+	return 0, fmt.Errorf("%w: Ref %v", globalid.ErrUnknown, ref)
+}

@@ -1,0 +1,121 @@
+// Package client applies a server's buffers to a world.
+//
+// Give it the stream's buffers in order and datagrams as they come. A buffer is checked whole
+// before any of it is applied. The package opens no socket and reads no clock.
+//
+// A Client and its world belong to one goroutine.
+package client
+
+import (
+	"errors"
+	"log/slog"
+
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/catalog"
+	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/wire"
+	"github.com/facet/facet/schema"
+)
+
+// The errors that the client's calls wrap.
+var (
+	// ErrBadBuffer means that nothing was applied. After one on the stream, the client needs a
+	// full state.
+	ErrBadBuffer = errors.New("bad buffer")
+	// ErrBadValue means that one value or entity was lost, and the rest applied.
+	ErrBadValue = errors.New("value not applied")
+	// ErrInHook means that an Apply call was made while another was running. Nothing was applied.
+	ErrInHook = errors.New("a buffer is already being applied")
+	// ErrCannotAdopt means that an entity offered for a Ref is dead, or that either is mapped already.
+	ErrCannotAdopt = errors.New("cannot adopt entity")
+	// ErrClosed comes after Close.
+	ErrClosed = errors.New("the client is closed")
+)
+
+// Config holds a client's settings. Its zero value works.
+type Config struct {
+	// OnError gets the faults that have no caller to return to, such as a hook on an id that is
+	// not shared. The default logs them with slog.
+	OnError func(error)
+}
+
+// Client holds one player's view of a server's world.
+type Client struct {
+	cfg     Config
+	world   *store.World
+	catalog *catalog.Catalog
+
+	shares   shares
+	replicas replicas
+	arrivals arrivals
+	hooks    clientHooks
+	events   events
+	early    early
+	acks     acks
+
+	frame   wire.Frame
+	shapes  wire.Shapes
+	faults  faults
+	rows    []uint32
+	patched []byte
+
+	stream
+	applying, closed bool
+	detach           func()
+}
+
+// stream is how far the client has come. Its zero value awaits a full state.
+type stream struct {
+	epoch  uint32
+	first  uint64 // the sequence number of the last full state
+	last   uint64 // of the last reliable frame
+	newest uint64 // of any buffer
+	tick   uint64
+}
+
+// New returns a client that writes to w. A nil schema shares nothing.
+func New(w *ecs.World, s *schema.Schema, cfg Config) *Client {
+	if cfg.OnError == nil {
+		cfg.OnError = func(err error) { slog.Error("facet client", "error", err) }
+	}
+	c := &Client{cfg: cfg, world: (*store.World)(w), catalog: catalog.New(s)}
+	c.addShares()
+	c.shapes = c.shapeOf
+	c.detach = c.world.Watch(watcher{c})
+	return c
+}
+
+// Close detaches the client from its world, whose entities stay as ordinary ones; call Reset first
+// to delete them. Inside a hook it takes effect after the frame.
+func (c *Client) Close() {
+	c.AfterReplication(func() {
+		for _, e := range c.mappedEntities() {
+			c.unmap(e)
+		}
+		c.replicas, c.closed = replicas{}, true
+		c.detach()
+	})
+}
+
+// Reset deletes all that was replicated, with its hooks, and forgets the sequence, so that the
+// next buffer must be a full state. Inside a hook it takes effect after the frame.
+func (c *Client) Reset() {
+	c.AfterReplication(func() {
+		_ = c.exclusively(func() error { // it fails only after Close
+			c.reset()
+			c.early = early{}
+			return nil
+		})
+	})
+}
+
+func (c *Client) reset() {
+	for _, e := range c.mappedEntities() {
+		c.events.going = append(c.events.going, going{entity: e})
+	}
+	c.deleteGoing()
+	c.replicas, c.stream, c.acks = replicas{}, stream{}, acks{}
+}
+
+// Tick returns the stamp of the newest buffer applied: what the server gave SetTick.
+func (c *Client) Tick() uint64 { return c.tick }

@@ -1,0 +1,74 @@
+package client
+
+import (
+	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/wire"
+)
+
+// reconcile removes the values and deletes the entities that a full state does not have.
+func (c *Client) reconcile() {
+	if c.replicas.count == 0 {
+		return
+	}
+	var staying, owned bitset.Marks
+	for i := range c.frame.Sections {
+		if s := &c.frame.Sections[i]; s.Number == 0 && s.Op == wire.Spawn {
+			for j, index := range s.IDs {
+				if known := c.replicas.get(index); known.generation == s.Generations[j] && known.row != store.SkipRow {
+					staying.Add(known.row)
+				}
+			}
+		}
+	}
+	stays := func(index uint32) (uint32, bool) {
+		known := c.replicas.get(index)
+		return known.row, known.generation != 0 && staying.Has(known.row)
+	}
+	for i := range c.frame.Sections {
+		c.markSeen(&c.frame.Sections[i], stays, &owned)
+	}
+	for _, p := range c.shares.parts {
+		for row := range 64 * p.stamps.Pages() {
+			if p.stamps.Get(row) == 0 || p.seen.Has(row) {
+				continue
+			}
+			if e, _ := c.ends(p.share, row); staying.Has(e.Index()) {
+				c.removeValue(p, row)
+			}
+		}
+		p.seen = bitset.Marks{}
+	}
+	for _, e := range c.mappedEntities() {
+		if !staying.Has(e.Index()) {
+			c.events.going = append(c.events.going, going{entity: e})
+		} else if !owned.Has(e.Index()) {
+			c.setOwned(e.Index(), false)
+		}
+	}
+	c.deleteGoing()
+	c.replicas.dropSkipped()
+}
+
+// markSeen notes which of a section's items the client has already.
+func (c *Client) markSeen(s *wire.Section, stays func(index uint32) (uint32, bool), owned *bitset.Marks) {
+	if s.Number == 0 && s.Op != wire.Own {
+		return
+	}
+	seen := owned
+	if s.Number != 0 {
+		seen = &c.shares.find(s.Subject).seen
+	}
+	for j, index := range s.IDs {
+		row, ok := stays(index)
+		if ok && s.Targets != nil {
+			var target uint32
+			if target, ok = stays(s.Targets[j]); ok {
+				row = c.shares.all[s.Number].links.Find(c.world.At(row), c.world.At(target))
+			}
+		}
+		if ok {
+			seen.Add(row)
+		}
+	}
+}

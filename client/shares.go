@@ -1,0 +1,185 @@
+package client
+
+import (
+	"slices"
+
+	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/catalog"
+	"github.com/facet/facet/internal/codec"
+	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/wire"
+)
+
+// share is one id of the schema.
+type share struct {
+	entry *catalog.Entry
+	table store.Table
+	rows  *store.Rows
+	links *store.Links // nil for a component
+	parts []*part      // the whole value's first
+
+	// decoded holds the values that hooks are still to get, in rows 0 to pending-1.
+	decoded store.Table
+	pending uint32
+	// recompose has the rows of which some part has changed.
+	recompose bitset.Marks
+
+	changed, removed valueHooks
+}
+
+// part is a value, or those of its fields that the server sends to an audience of their own. Its
+// rows are those of the client's world.
+type part struct {
+	index   int
+	subject wire.Subject
+	share   *share
+	codec   *codec.Codec // nil for the whole value, whose codec may yet be changed
+
+	// stamps has the sequence number of the last write to each value that the server has given
+	// this client, and 0 for all others. Each pins its pair.
+	stamps bitset.Paged[uint64]
+	// history has the values as received. The world's copy is no base for a delta or for the other
+	// fields, since local writes and overrides change it.
+	history bitset.Paged[wire.History]
+	seen    bitset.Marks // in the full state being applied
+}
+
+func (p *part) coder() *codec.Codec {
+	if p.codec != nil {
+		return p.codec
+	}
+	return p.share.entry.Codec
+}
+
+// maxParts bounds the ways in which servers may cut up one id's value.
+const maxParts = 128
+
+type shares struct {
+	all     []*share // by number
+	byDef   map[*store.Def]*share
+	parts   []*part
+	held    bitset.Grid // the parts that each entity may have a component of
+	touched []*share    // that have rows to recompose
+	words   bitset.Sparse
+}
+
+func (c *Client) addShares() {
+	ss := &c.shares
+	ss.all, ss.byDef = []*share{nil}, map[*store.Def]*share{}
+	for n := 1; n <= c.catalog.Len(); n++ {
+		entry := c.catalog.Entry(n)
+		table := c.world.Table(entry.Def)
+		sh := &share{entry: entry, table: table, rows: table.Rows(), links: table.Rows().Links, decoded: entry.Def.NewScratch()}
+		ss.all, ss.byDef[entry.Def] = append(ss.all, sh), sh
+		ss.addPart(sh, wire.Subject{Number: n}, nil)
+	}
+}
+
+func (ss *shares) addPart(sh *share, subject wire.Subject, codec *codec.Codec) *part {
+	p := &part{index: len(ss.parts), subject: subject, share: sh, codec: codec}
+	ss.parts, sh.parts = append(ss.parts, p), append(sh.parts, p)
+	return p
+}
+
+// find returns the part that a section is about, or nil.
+func (ss *shares) find(subject wire.Subject) *part {
+	if subject.Number < len(ss.all) {
+		for _, p := range ss.all[subject.Number].parts {
+			if p.subject.Fields == subject.Fields {
+				return p
+			}
+		}
+	}
+	return nil
+}
+
+// shapeOf is the parser's wire.Shapes. Only the server knows which fields have ceilings, so the
+// client learns of a part when it first meets one.
+func (c *Client) shapeOf(subject wire.Subject) (wire.Shape, bool) {
+	p := c.shares.find(subject)
+	if p == nil {
+		if subject.Number >= len(c.shares.all) {
+			return wire.Shape{}, false
+		}
+		sh := c.shares.all[subject.Number]
+		whole := sh.entry.Codec
+		selected, err := whole.Select(subject.Selection(whole.Fields()))
+		if err != nil || len(sh.parts) == maxParts {
+			return wire.Shape{}, false
+		}
+		p = c.shares.addPart(sh, subject, selected)
+	}
+	return wire.Shape{Layout: p.coder().Layout, Pairs: p.share.links != nil, Deltas: p.share.entry.Delta}, true
+}
+
+// parse reads buf into c.frame. A bad buffer leaves no parts behind.
+func (c *Client) parse(buf []byte) error {
+	known := len(c.shares.parts)
+	err := c.frame.Parse(buf, c.shapes)
+	if err != nil {
+		for _, p := range slices.Backward(c.shares.parts[known:]) {
+			p.share.parts = p.share.parts[:len(p.share.parts)-1]
+		}
+		c.shares.parts = c.shares.parts[:known]
+	}
+	return err
+}
+
+// hold records a write at seq to the value at row.
+func (c *Client) hold(p *part, row uint32, seq uint64) {
+	stamp := p.stamps.At(row)
+	switch {
+	case *stamp != 0:
+	case p.share.links != nil:
+		p.share.links.Pin(row)
+	default:
+		c.shares.held.Add(row, p.index)
+	}
+	*stamp = seq
+}
+
+// release forgets the value at row, and leaves the world's copy alone.
+func (c *Client) release(p *part, row uint32) {
+	if p.stamps.Get(row) == 0 {
+		return
+	}
+	*p.stamps.At(row) = 0
+	if p.history.Page(row>>6) != nil {
+		p.history.At(row).Release()
+	}
+	if p.share.links != nil {
+		p.share.links.Unpin(row)
+	} else {
+		c.shares.held.Remove(row, p.index)
+	}
+}
+
+// ends returns the entity that has the value at row, and a pair's target.
+func (c *Client) ends(sh *share, row uint32) (e, target store.Entity) {
+	if sh.links == nil {
+		return c.world.At(row), 0
+	}
+	return sh.links.Source(row), sh.links.Target(row)
+}
+
+// eachHeld calls fn for every replicated value on e, and every replicated pair that points at it.
+func (c *Client) eachHeld(e store.Entity, fn func(p *part, row uint32)) {
+	for i := range c.shares.held.Row(e.Index()) {
+		fn(c.shares.parts[i], e.Index())
+	}
+	for rows := range c.world.TablesOf(e) {
+		if rows.Links == nil || c.shares.byDef[rows.Def] == nil {
+			continue
+		}
+		visit := func(row uint32) bool {
+			for _, p := range c.shares.byDef[rows.Def].parts {
+				if p.stamps.Get(row) != 0 {
+					fn(p, row)
+				}
+			}
+			return true
+		}
+		rows.Links.From(e)(visit)
+		rows.Links.To(e)(visit)
+	}
+}

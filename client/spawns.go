@@ -1,0 +1,152 @@
+package client
+
+import (
+	"fmt"
+
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/identity"
+	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/wire"
+)
+
+// arrivals holds the entities of a frame that have a global or custom id, and the game's
+// functions that resolve those.
+type arrivals struct {
+	named   map[uint32]*arrival // by server index
+	indexed bool                // their values have been looked up
+
+	global func(id int) (ecs.Entity, bool)
+	custom map[*share]func(*arrival) (ecs.Entity, bool)
+}
+
+// HandleGlobal sets the function that finds the client's entity for a global id. It returns the
+// entity to adopt, (0, true) to have one made as usual, or false to skip the entity until it next
+// appears. When a global goes, its adopted entity is kept, stripped of what was replicated.
+func (c *Client) HandleGlobal(resolve func(id int) (ecs.Entity, bool)) { c.arrivals.global = resolve }
+
+// HandleCustom sets the function that finds the client's entity for one that the server identifies
+// with globalid.By(id), from that component's value. Its results mean what HandleGlobal's do, but
+// the entity is deleted when the server's goes.
+func HandleCustom[T any](c *Client, id ecs.Component[T], resolve func(T) (ecs.Entity, bool)) {
+	sh := c.shareOf(id)
+	if delete(c.arrivals.custom, sh); sh == nil || resolve == nil {
+		return
+	}
+	if c.arrivals.custom == nil {
+		c.arrivals.custom = map[*share]func(*arrival) (ecs.Entity, bool){}
+	}
+	c.arrivals.custom[sh] = func(a *arrival) (ecs.Entity, bool) {
+		if v, ok := a.Value(store.KeyOf(id)); ok {
+			return resolve(*v.Addr().Interface().(*T))
+		}
+		return 0, true
+	}
+}
+
+// spawnEntities makes or adopts the frame's entities. All are known by name before any resolver
+// runs, so that one can ask for another.
+func (c *Client) spawnEntities() {
+	as := &c.arrivals
+	as.named, as.indexed = nil, false
+	c.findIdentities()
+	var order []*arrival
+	for i := range c.frame.Sections {
+		s := &c.frame.Sections[i]
+		if s.Number != 0 || s.Op != wire.Spawn {
+			continue
+		}
+		for j, index := range s.IDs {
+			ref := store.NewEntity(index, s.Generations[j])
+			switch known, a := c.replicas.get(index), as.named[index]; {
+			case known.generation == ref.Generation() && c.frame.Kind != wire.Update:
+			case known.generation != 0:
+				c.faults.add(func() error { return fmt.Errorf("the server sent Ref %v while its index is in use", ref) })
+			case a != nil:
+				c.replicas.set(index, replica{ref.Generation(), store.SkipRow})
+				a.ref, order = ref, append(order, a)
+			case !c.adoptRegistered(ref):
+				c.spawn(ref)
+			}
+		}
+	}
+	for _, a := range order {
+		c.resolve(a)
+	}
+	as.named = nil
+}
+
+func (c *Client) findIdentities() {
+	for i := range c.frame.Sections {
+		s := &c.frame.Sections[i]
+		if s.Number != 0 || s.Op != wire.Identify {
+			continue
+		}
+		if c.arrivals.named == nil {
+			c.arrivals.named = map[uint32]*arrival{}
+		}
+		values := s.Cursor()
+		for _, index := range s.IDs {
+			c.arrivals.named[index] = &arrival{client: c, identity: wire.ReadIdentity(values.Next())}
+		}
+	}
+}
+
+func (c *Client) spawn(ref store.Entity) {
+	e := c.world.Spawn()
+	c.mapEntity(e, ref, false)
+	c.events.added = append(c.events.added, e)
+}
+
+func (c *Client) adoptRegistered(ref store.Entity) bool {
+	e, ok := c.replicas.registered[ref]
+	if ok {
+		delete(c.replicas.registered, ref)
+		c.mapEntity(e, ref, false)
+	}
+	return ok
+}
+
+func (c *Client) resolve(a *arrival) {
+	if a.state != unresolved {
+		return
+	}
+	a.state = resolving
+	defer func() { a.state = resolved }()
+	if c.adoptRegistered(a.ref) {
+		return
+	}
+	global := a.identity.Global != 0 && c.arrivals.global != nil
+	var e ecs.Entity
+	var ok bool
+	if global {
+		e, ok = c.arrivals.global(int(a.identity.Global - 1))
+	} else {
+		e, ok = c.resolveCustom(a)
+	}
+	switch {
+	case c.adoptRegistered(a.ref), !ok: // the resolver may have registered it
+	case e == 0:
+		c.spawn(a.ref)
+	default:
+		if err := c.checkAdoptable(store.Entity(e)); err != nil {
+			c.faults.add(func() error { return fmt.Errorf("the resolver of Ref %v: %w", a.ref, err) })
+		} else {
+			c.mapEntity(store.Entity(e), a.ref, global)
+		}
+	}
+}
+
+func (c *Client) resolveCustom(a *arrival) (ecs.Entity, bool) {
+	n := int(a.identity.Custom / 2)
+	switch {
+	case a.identity.Custom == 0:
+	case a.identity.Custom%2 == 1 && n < len(c.shares.all)-1:
+		if handler := c.arrivals.custom[c.shares.all[n+1]]; handler != nil {
+			return handler(a)
+		}
+	case a.identity.Custom%2 == 0 && c.catalog.Custom(n-1) != nil:
+		e, ok := (*identity.Resolver)(c.catalog.Custom(n - 1)).Resolve(identity.NewContext(a))
+		return ecs.Entity(e), ok
+	}
+	return 0, true
+}

@@ -1,0 +1,220 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/wire"
+)
+
+// writeValues applies the Set and Delta sections of a frame or datagram. It reports whether the
+// client now has them all as bases for later deltas.
+func (c *Client) writeValues() (complete bool) {
+	complete = true
+	for i := range c.frame.Sections {
+		s := &c.frame.Sections[i]
+		if s.Number == 0 || s.Op == wire.Remove {
+			continue
+		}
+		p := c.shares.find(s.Subject)
+		if sh := p.share; p.codec == nil && sh.entry.Codec.Flat && !sh.entry.Delta && sh.links == nil &&
+			sh.changed.empty() && !sh.rows.Observed() {
+			c.copyValues(p, s)
+			continue
+		}
+		values := s.Cursor()
+		for j := range s.IDs {
+			complete = c.writeValue(p, s, &values, j) && complete
+		}
+	}
+	c.recompose()
+	return complete
+}
+
+// copyValues is the short way for packed values that run no code of the game's.
+func (c *Client) copyValues(p *part, s *wire.Section) {
+	seq, datagram := c.frame.Seq, c.frame.Kind == wire.Datagram
+	rows, dense := append(c.rows[:0], s.IDs...), c.replicas.dense
+	for i, index := range rows {
+		var row uint32
+		if !datagram && uint(index) < uint(len(dense)) && dense[index].generation != 0 {
+			row = dense[index].row
+		} else {
+			row = c.entityRow(s, index, i)
+		}
+		switch stamps := p.stamps.Page(row >> 6); {
+		case stamps != nil && stamps[row&63]-1 < seq-1: // held, and older
+			stamps[row&63] = seq
+		case datagram || row == store.SkipRow || p.stamps.Get(row) != 0:
+			row = store.SkipRow
+		default:
+			c.hold(p, row, seq)
+		}
+		rows[i] = row
+	}
+	c.rows = rows
+	p.share.table.Scatter(rows, s.Values)
+}
+
+// entityRow returns the index of the client's entity for the i-th server index of a section, or
+// store.SkipRow. A datagram may be about an entity that has gone or is yet to come.
+func (c *Client) entityRow(s *wire.Section, index uint32, i int) uint32 {
+	if c.frame.Kind != wire.Datagram {
+		return c.rowOf(index)
+	}
+	if known := c.replicas.get(index); known.generation == s.Generations[i] {
+		return known.row
+	}
+	return store.SkipRow
+}
+
+// locate returns the row of a section's i-th value, or store.SkipRow.
+func (c *Client) locate(p *part, s *wire.Section, i int, create bool) uint32 {
+	row := c.entityRow(s, s.IDs[i], i)
+	if p.share.links == nil || row == store.SkipRow {
+		return row
+	}
+	target := c.entityRow(s, s.Targets[i], len(s.IDs)+i)
+	switch {
+	case target == store.SkipRow:
+		return target
+	case create:
+		return p.share.links.Place(c.world.At(row), c.world.At(target))
+	}
+	return p.share.links.Find(c.world.At(row), c.world.At(target))
+}
+
+var errNoBase = errors.New("a delta came for a value that the client does not have")
+
+// writeValue reports false if the value is wanted but cannot serve as a base.
+func (c *Client) writeValue(p *part, s *wire.Section, values *wire.Cursor, i int) bool {
+	seq, datagram, sh := c.frame.Seq, c.frame.Kind == wire.Datagram, p.share
+	data := values.Next()
+	row := c.locate(p, s, i, !datagram && s.Op == wire.Set)
+	if row == store.SkipRow {
+		return true
+	}
+	stamp := p.stamps.Get(row)
+	if datagram && stamp == 0 { // only the stream adds
+		return true
+	}
+	if s.Op == wire.Delta {
+		history := p.history.At(row)
+		base, ok := history.At(s.Base)
+		if !ok {
+			if !datagram {
+				c.faults.add(func() error { return fmt.Errorf("%s: %w", sh.entry.Def.Name, errNoBase) })
+			}
+			return false
+		}
+		c.patched = values.AppendPatched(c.patched[:0], base, data)
+		data = c.patched
+		history.Forget(s.Base)
+	}
+	recorded := !sh.entry.Delta || p.history.At(row).Add(seq, data)
+	if stamp >= seq {
+		return recorded
+	}
+	c.hold(p, row, seq)
+	if p.codec == nil {
+		c.put(sh, row, p.coder().Decode(data, sh.decoded.Value(sh.pending)))
+		return recorded
+	}
+	if history := p.history.At(row); !sh.entry.Delta {
+		history.Clear()
+		history.Add(seq, data)
+	}
+	c.markRecompose(sh, row)
+	return recorded
+}
+
+func (c *Client) markRecompose(sh *share, row uint32) {
+	if sh.recompose.Empty() {
+		c.shares.touched = append(c.shares.touched, sh)
+	}
+	sh.recompose.Add(row)
+}
+
+// recompose writes each value of which a part has changed, once, from all of its parts. A field
+// whose part the client lacks is zero.
+func (c *Client) recompose() {
+	for _, sh := range c.shares.touched {
+		c.shares.words = sh.recompose.Drain(c.shares.words[:0])
+		for row := range c.shares.words.All() {
+			var err error
+			present := false
+			for _, p := range sh.parts[1:] {
+				if p.stamps.Get(row) != 0 {
+					present = present || p.subject.Main()
+					err = errors.Join(err, p.codec.Decode(p.history.At(row).Newest(), sh.decoded.Value(sh.pending)))
+				}
+			}
+			if present {
+				c.put(sh, row, err)
+			} else {
+				sh.decoded.Zero(sh.pending)
+			}
+		}
+	}
+	c.shares.touched = c.shares.touched[:0]
+}
+
+// put moves the value just decoded to row, unless decoding gave err.
+func (c *Client) put(sh *share, row uint32, err error) {
+	ev := valueEvent{share: sh, value: sh.pending}
+	ev.entity, ev.target = c.ends(sh, row)
+	if err == nil && sh.changed.overrides.Empty() {
+		err = c.store(ev)
+	} else {
+		ev.unwritten = true
+	}
+	if err != nil {
+		c.blame(ev, err)
+	}
+	if err != nil || sh.changed.empty() {
+		sh.decoded.Zero(sh.pending)
+		return
+	}
+	sh.pending++
+	c.events.values = append(c.events.values, ev)
+}
+
+var errCycle = errors.New("the pair would close a cycle")
+
+// store writes a decoded value to the world.
+func (c *Client) store(ev valueEvent) error {
+	row := ev.entity.Index()
+	if links := ev.share.links; links != nil {
+		if row = links.Admit(ev.entity, ev.target); row == store.NoPair {
+			return errCycle
+		}
+	}
+	ev.share.table.Copy(row, ev.share.decoded, ev.value)
+	return nil
+}
+
+func (c *Client) blame(ev valueEvent, err error) {
+	c.faults.add(func() error {
+		return fmt.Errorf("entity %v (Ref %v), %s: %w", ev.entity, c.localOf(ev.entity).ref, ev.share.entry.Def.Name, err)
+	})
+}
+
+func (c *Client) applyOwnership() {
+	for i := range c.frame.Sections {
+		if s := &c.frame.Sections[i]; s.Number == 0 && (s.Op == wire.Own || s.Op == wire.Disown) {
+			for _, index := range s.IDs {
+				if row := c.rowOf(index); row != store.SkipRow {
+					c.setOwned(row, s.Op == wire.Own)
+				}
+			}
+		}
+	}
+}
+
+func (c *Client) setOwned(row uint32, owned bool) {
+	if l := c.replicas.locals.At(row); l.owned != owned {
+		l.owned = owned
+		c.events.owners = append(c.events.owners, c.world.At(row))
+	}
+}

@@ -1,0 +1,182 @@
+package server
+
+import (
+	"slices"
+
+	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/graph"
+	"github.com/facet/facet/schema"
+)
+
+// audienceID is 0 for an item that nobody is to have.
+type audienceID uint32
+
+// audience is shared by the items that go to the same expression of players in the same mode.
+type audience struct {
+	node *graph.Node // its Value is who should hold the items now
+	// scope is who sees the items' entities. A player who loses an entity loses its items with
+	// it, and must hear nothing of them.
+	scope *graph.Node
+	told  bitset.Players // who held the items after the last CollectUpdates
+	lists []list         // the items that are here now, by ascending track
+	mode  schema.Mode
+
+	id      audienceID
+	sibling audienceID // the next with the same node
+	refs    int
+	changed bool
+	openAt  int // its place in audiences.open, plus 1
+
+	writes     groupID // of this collect
+	writesAsOf uint64
+	ackedPages []*page
+}
+
+type list struct {
+	track *track
+	rows  bitset.Sparse
+}
+
+func (a *audience) put(t *track, row uint32, member bool) {
+	i := 0
+	for i < len(a.lists) && a.lists[i].track.index < t.index {
+		i++
+	}
+	if i == len(a.lists) || a.lists[i].track != t {
+		a.lists = slices.Insert(a.lists, i, list{track: t})
+	}
+	a.lists[i].rows.Put(row, member)
+}
+
+// audiences interns the audiences.
+type audiences struct {
+	graph   *graph.Graph
+	all     []*audience // by id; 0 is nobody's
+	free    []audienceID
+	byNode  []audienceID
+	changed []*audience // node and told may differ
+	open    []*audience // those that have a player whom no leaf names
+	idle    []audienceID
+}
+
+func (as *audiences) init(g *graph.Graph) {
+	as.graph = g
+	as.all = []*audience{{node: g.Nobody, scope: g.Nobody}}
+}
+
+// get returns the audience. Unless it is retained, it lasts until sweep.
+func (as *audiences) get(node, scope *graph.Node, mode schema.Mode) audienceID {
+	for id := as.first(node); id != 0; id = as.all[id].sibling {
+		if a := as.all[id]; a.scope == scope && a.mode == mode {
+			return id
+		}
+	}
+	as.byNode = bitset.Extend(as.byNode, int(node.ID)+1)
+	a := &audience{node: node.Retain(), scope: scope.Retain(), mode: mode, sibling: as.byNode[node.ID]}
+	if last := len(as.free) - 1; last >= 0 {
+		a.id, as.free = as.free[last], as.free[:last]
+		as.all[a.id] = a
+	} else {
+		a.id, as.all = audienceID(len(as.all)), append(as.all, a)
+	}
+	as.byNode[node.ID] = a.id
+	as.idle = append(as.idle, a.id)
+	as.note(a)
+	return a.id
+}
+
+func (as *audiences) first(node *graph.Node) audienceID {
+	if int(node.ID) < len(as.byNode) {
+		return as.byNode[node.ID]
+	}
+	return 0
+}
+
+func (as *audiences) retain(id audienceID) { as.all[id].refs++ }
+
+func (as *audiences) release(id audienceID) {
+	a := as.all[id]
+	if a.refs--; a.refs == 0 && id != 0 {
+		as.idle = append(as.idle, id)
+	}
+}
+
+// refresh pulls the filter graph and notes the audiences whose members may have changed.
+func (as *audiences) refresh() {
+	for _, node := range as.graph.Refresh() {
+		for id := as.first(node); id != 0; id = as.all[id].sibling {
+			as.note(as.all[id])
+		}
+	}
+}
+
+func (as *audiences) note(a *audience) {
+	if !a.changed {
+		a.changed = true
+		as.changed = append(as.changed, a)
+	}
+	as.setOpen(a, a.node.Value.Open)
+}
+
+func (as *audiences) setOpen(a *audience, open bool) {
+	switch {
+	case open && a.openAt == 0:
+		as.open = append(as.open, a)
+		a.openAt = len(as.open)
+	case !open && a.openAt != 0:
+		last := len(as.open) - 1
+		as.open[a.openAt-1], as.open[last].openAt = as.open[last], a.openAt
+		as.open, a.openAt = slices.Delete(as.open, last, last+1), 0
+	}
+}
+
+// commit records that the players have been told.
+func (as *audiences) commit() {
+	for _, a := range as.changed {
+		a.told.Copy(a.node.Value)
+		a.changed = false
+	}
+	clear(as.changed)
+	as.changed = as.changed[:0]
+}
+
+// sweep frees the audiences that no item is in or was told in, and then the nodes that they kept.
+// It reports whether there were any.
+func (as *audiences) sweep() (freed bool) {
+	for _, id := range as.idle {
+		a := as.all[id]
+		if a == nil || a.refs > 0 {
+			continue
+		}
+		link := &as.byNode[a.node.ID]
+		for *link != id {
+			link = &as.all[*link].sibling
+		}
+		*link = a.sibling
+		as.setOpen(a, false)
+		a.node.Release()
+		a.scope.Release()
+		as.all[id], as.free, freed = nil, append(as.free, id), true
+	}
+	as.idle = as.idle[:0]
+	as.graph.Sweep()
+	return freed
+}
+
+// appendOf appends, in ascending order, the audiences that have the player in slot now.
+func (as *audiences) appendOf(dst []audienceID, slot uint32) []audienceID {
+	for _, a := range as.open {
+		if a.node.Value.Has(slot) {
+			dst = append(dst, a.id)
+		}
+	}
+	for node := range as.graph.Naming(slot) {
+		if !node.Value.Open && node.Value.Has(slot) {
+			for id := as.first(node); id != 0; id = as.all[id].sibling {
+				dst = append(dst, id)
+			}
+		}
+	}
+	slices.Sort(dst)
+	return dst
+}

@@ -1,0 +1,162 @@
+package server
+
+import (
+	"slices"
+
+	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/wire"
+)
+
+// groupID is 0 for a group that no synced player is in.
+type groupID int32
+
+// bucketID is 0 for a bucket not yet looked up, and discard for that of group 0.
+type bucketID int32
+
+const discard bucketID = 1
+
+// group is the items about which one set of players gets the same news: one chunk.
+type group struct {
+	players     bitset.Players
+	reach       int
+	news        news
+	first, last bucketID
+}
+
+// bucket is a group's items of one track: one section.
+type bucket struct {
+	track      *track
+	start, end int32 // in batch.rows
+	next       bucketID
+}
+
+type entry struct {
+	row    uint32
+	bucket bucketID
+}
+
+// batch sorts a collect's items into groups. Items come in passes, each over ascending rows of
+// one track, and a counting sort keeps that order.
+type batch struct {
+	groups  []group
+	buckets []bucket
+	rows    []uint32
+	sets    bitset.Arena
+
+	entries   []entry
+	passStart bucketID
+
+	transitions map[transition]outcome
+	byAudience  []bucketID // for the writes of the present pass
+	seen        []audienceID
+	unpin       []pin // pairs that nobody holds once their removal is encoded
+}
+
+type pin struct {
+	links *store.Links
+	row   uint32
+}
+
+func (b *batch) reset() {
+	b.groups = append(b.groups[:0], group{})
+	b.buckets = append(b.buckets[:0], bucket{}, bucket{})
+	b.rows, b.passStart = b.rows[:0], discard+1
+	b.sets.Reset()
+	if len(b.transitions) > 0 {
+		clear(b.transitions)
+	}
+}
+
+// newGroup returns a group for those of players who are synced.
+func (s *Server) newGroup(players bitset.Players, what news) groupID {
+	reach := s.roster.reach(players)
+	if reach == 0 {
+		return 0
+	}
+	s.batch.groups = append(s.batch.groups, group{players: players, reach: reach, news: what})
+	return groupID(len(s.batch.groups) - 1)
+}
+
+// bucket returns the group's bucket in the present pass.
+func (b *batch) bucket(id groupID, t *track) bucketID {
+	if id == 0 {
+		return discard
+	}
+	g := &b.groups[id]
+	if g.last < b.passStart {
+		added := bucketID(len(b.buckets))
+		b.buckets = append(b.buckets, bucket{track: t})
+		if g.last == 0 {
+			g.first = added
+		} else {
+			b.buckets[g.last].next = added
+		}
+		g.last = added
+	}
+	return g.last
+}
+
+func (b *batch) add(id groupID, t *track, row uint32) {
+	if id != 0 {
+		b.entries = append(b.entries, entry{row, b.bucket(id, t)})
+	}
+}
+
+// addAll is a whole pass that puts rows in one group.
+func (b *batch) addAll(id groupID, t *track, rows bitset.Sparse) {
+	if id == 0 || len(rows) == 0 {
+		return
+	}
+	start := len(b.rows)
+	b.rows = rows.AppendMembers(b.rows)
+	k := b.bucket(id, t)
+	b.buckets[k].start, b.buckets[k].end = int32(start), int32(len(b.rows))
+	b.passStart = k + 1
+}
+
+// endPass moves the pass's rows into their buckets.
+func (b *batch) endPass() {
+	buckets, at := b.buckets, int32(len(b.rows))
+	for _, e := range b.entries {
+		buckets[e.bucket].end++
+	}
+	for i := int(b.passStart); i < len(buckets); i++ {
+		k := &buckets[i]
+		k.start, k.end, at = at, at, at+k.end
+	}
+	rows := slices.Grow(b.rows, len(b.entries))[:at]
+	for _, e := range b.entries {
+		k := &buckets[e.bucket]
+		rows[k.end] = e.row
+		k.end++
+	}
+	b.rows, b.entries, b.passStart = rows, b.entries[:0], bucketID(len(buckets))
+}
+
+// encodeGroups encodes each group once, and routes the chunk to its players.
+func (s *Server) encodeGroups() {
+	b, o := &s.batch, &s.outbox
+	o.reset(len(s.roster.players), s.header(wire.Update))
+	for i := 1; i < len(b.groups); i++ {
+		g := &b.groups[i]
+		if g.reach == s.roster.count {
+			g.players = bitset.Players{Open: true}
+		}
+		chunks := &o.narrow
+		if g.players.Open {
+			chunks = &o.wide
+		}
+		start := len(*chunks)
+		for id := g.first; id != 0; id = b.buckets[id].next {
+			k := &b.buckets[id]
+			*chunks = s.appendNews(*chunks, k.track, b.rows[k.start:k.end], g.news)
+		}
+		if len(*chunks) > start {
+			o.route(span{start, len(*chunks)}, g.players, s.roster.synced)
+		}
+	}
+	if len(o.wide) > 0 {
+		copy(o.due, s.roster.synced)
+	}
+}

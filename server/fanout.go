@@ -1,0 +1,228 @@
+package server
+
+import (
+	"bytes"
+	"math/bits"
+	"slices"
+
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/wire"
+)
+
+// span is a chunk's place in a buffer.
+type span struct{ start, end int }
+
+func (c span) size() int { return c.end - c.start }
+
+// route is one link in a player's list of chunks.
+type route struct {
+	span
+	next int32
+}
+
+// parcel is what one player gets from a collect.
+type parcel struct {
+	takes int32 // its list of narrow chunks
+	skips int32 // its list of the wide chunks that leave it out, last first
+	alone bool  // it gets no wide chunk
+	full  bool
+}
+
+// outbox holds a collect's chunks, and puts each player's frame together with as little copying
+// as it can. Wide chunks, which are for all players but a few, stay in place in one buffer while
+// the header and the narrow chunks are rewritten around them.
+type outbox struct {
+	wide, narrow []byte
+	routes       []route
+	parcels      []parcel // by slot
+	due          []uint64 // the slots that have not had their turn
+	skipped      bool     // some player skips a wide chunk
+
+	// frame has room for a header, then the wide chunks: twice over if skipped is set. Sections
+	// may come in any order, so all but one chunk are then a window that starts just after it.
+	frame   []byte
+	covered [2]span // what the last header and tail overwrote
+	// apart is for frames that are no window, and holds apartOf while they are all narrow chunks.
+	apart         []byte
+	apartOf, list []span
+
+	stamp  wire.Header // what all of the collect's headers have in common
+	header []byte
+	after  uint64 // in header
+}
+
+func (o *outbox) reset(slots int, stamp wire.Header) {
+	o.stamp = stamp
+	o.wide, o.narrow, o.apartOf = o.wide[:0], o.narrow[:0], o.apartOf[:0]
+	o.routes = append(o.routes[:0], route{})
+	o.parcels = bitset.Extend(o.parcels, slots)
+	o.due = bitset.Extend(o.due, (slots+63)/64)
+	o.skipped, o.covered, o.after = false, [2]span{}, 0
+}
+
+func (o *outbox) push(head *int32, chunk span) {
+	o.routes = append(o.routes, route{chunk, *head})
+	*head = int32(len(o.routes) - 1)
+}
+
+// route notes a wide chunk by the synced players that it leaves out, and a narrow one by those
+// that it is for.
+func (o *outbox) route(chunk span, players bitset.Players, synced []uint64) {
+	for _, w := range players.Listed {
+		set := w.Bits & synced[w.Key]
+		o.due[w.Key] |= set
+		for ; set != 0; set &= set - 1 {
+			p := &o.parcels[int(w.Key)<<6|bits.TrailingZeros64(set)]
+			if players.Open {
+				o.push(&p.skips, chunk)
+				o.skipped = true
+			} else {
+				o.push(&p.takes, chunk)
+			}
+		}
+	}
+}
+
+// alone gives the player in slot a frame of only the narrow chunks that are then pushed for it.
+func (o *outbox) alone(slot uint32, full bool) *parcel {
+	o.due[slot>>6] |= 1 << (slot & 63)
+	o.parcels[slot] = parcel{alone: true, full: full}
+	return &o.parcels[slot]
+}
+
+func (o *outbox) cancel(slot uint32) {
+	if int(slot) < len(o.parcels) {
+		o.due[slot>>6] &^= 1 << (slot & 63)
+		o.parcels[slot] = parcel{}
+	}
+}
+
+func (o *outbox) eachDue(fn func(slot uint32)) {
+	for i, set := range o.due {
+		for ; set != 0; set &= set - 1 {
+			fn(uint32(i<<6 | bits.TrailingZeros64(set)))
+		}
+	}
+}
+
+// deliver yields the frames.
+func (s *Server) deliver(yield func(filter.Player, []byte) bool) {
+	o, header := &s.outbox, s.outbox.stamp
+	o.frame = append(bitset.Extend(o.frame[:0], wire.MaxHeader), o.wide...)
+	if o.skipped {
+		o.frame = append(o.frame, o.wide...)
+	}
+	var plain []byte // the last frame, if that had the wide chunks and nothing else
+	for i := range o.due {
+		for o.due[i] != 0 { // the loop's body may clear bits
+			slot := i<<6 | bits.TrailingZeros64(o.due[i])
+			o.due[i] &= o.due[i] - 1
+			p, frame := &s.roster.players[slot], plain
+			if own := o.parcels[slot]; own != (parcel{}) || plain == nil || p.last != header.After {
+				o.parcels[slot], header.After, plain = parcel{}, p.last, nil
+				if frame = o.assemble(own, header); frame == nil {
+					continue
+				}
+				if own == (parcel{}) {
+					plain = frame
+				}
+			}
+			p.last = header.Seq
+			if s.cfg.Audit {
+				if !s.hand(yield, p.id, frame) {
+					return
+				}
+			} else if !yield(p.id, frame) { // spelt out, as a call to hand would double an idle tick
+				return
+			}
+		}
+	}
+}
+
+// hand yields a buffer. Under Config.Audit it yields a copy, and spoils that afterwards.
+func (s *Server) hand(yield func(filter.Player, []byte) bool, p filter.Player, buf []byte) bool {
+	if !s.cfg.Audit {
+		return yield(p, buf)
+	}
+	buf = bytes.Clone(buf)
+	defer func() { copy(buf, bytes.Repeat([]byte{0xdd}, len(buf))) }()
+	return yield(p, buf)
+}
+
+// assemble returns a player's frame, or nil if it would say nothing.
+func (o *outbox) assemble(p parcel, header wire.Header) []byte {
+	if p.full {
+		header.Kind, header.After = wire.Restart, 0
+	}
+	if header.After != o.after || p.full {
+		o.header, o.after = header.Append(o.header[:0]), header.After
+	}
+	if p.alone || o.routes[p.skips].next != 0 {
+		return o.assembleApart(p)
+	}
+	if o.skipped {
+		o.uncover()
+	}
+	skip := o.routes[p.skips].span
+	start, end := wire.MaxHeader+skip.end, wire.MaxHeader+skip.start+len(o.wide)
+	if start == end && p.takes == 0 {
+		return nil
+	}
+	frame := o.frame[:end]
+	for r := p.takes; r != 0; r = o.routes[r].next {
+		frame = append(frame, o.narrow[o.routes[r].start:o.routes[r].end]...)
+	}
+	frame = append(frame, wire.End)
+	if cap(frame) > cap(o.frame) { // it grew, and left the rest behind
+		o.frame = append(frame, o.frame[min(len(frame), len(o.frame)):]...)
+		frame = o.frame[:len(frame)]
+	}
+	o.covered = [2]span{{start - len(o.header), start}, {end, len(frame)}}
+	copy(frame[start-len(o.header):], o.header)
+	return slices.Clip(frame[start-len(o.header):])
+}
+
+// uncover restores the wide chunks where the last frame's header and tail lay.
+func (o *outbox) uncover() {
+	n := len(o.wide)
+	for _, c := range o.covered {
+		for at, end := max(c.start-wire.MaxHeader, 0), min(c.end-wire.MaxHeader, 2*n); at < end; {
+			from := at
+			if from >= n {
+				from -= n
+			}
+			at += copy(o.frame[wire.MaxHeader+at:wire.MaxHeader+end], o.wide[from:])
+		}
+	}
+}
+
+func (o *outbox) assembleApart(p parcel) []byte {
+	o.list = o.list[:0]
+	for r := p.takes; r != 0; r = o.routes[r].next {
+		o.list = append(o.list, o.routes[r].span)
+	}
+	// A crowd of joiners with the same view shares one frame.
+	if !p.alone || len(o.list) == 0 || !slices.Equal(o.list, o.apartOf) {
+		o.apart, o.apartOf = bitset.Extend(o.apart[:0], wire.MaxHeader), o.apartOf[:0]
+		if p.alone {
+			o.apartOf = append(o.apartOf, o.list...)
+		} else {
+			end := len(o.wide)
+			for r := p.skips; r != 0; r = o.routes[r].next {
+				o.apart, end = append(o.apart, o.wide[o.routes[r].end:end]...), o.routes[r].start
+			}
+			o.apart = append(o.apart, o.wide[:end]...)
+		}
+		for _, c := range o.list {
+			o.apart = append(o.apart, o.narrow[c.start:c.end]...)
+		}
+		o.apart = append(o.apart, wire.End)
+	}
+	if len(o.apart) == wire.MaxHeader+1 && !p.full {
+		return nil
+	}
+	start := wire.MaxHeader - len(o.header)
+	copy(o.apart[start:], o.header)
+	return slices.Clip(o.apart[start:])
+}

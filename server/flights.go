@@ -1,0 +1,138 @@
+package server
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/wire"
+)
+
+const (
+	// maxFlights bounds the unacknowledged datagrams that are remembered for a player.
+	maxFlights = 1024
+	// maxBurst bounds the datagrams with acked values that a player gets from one collect.
+	maxBurst = maxFlights / 2
+	// A player that has acknowledged nothing in patience collects, or has MaxInFlight bytes
+	// outstanding, gets acked values in only one datagram every probeEvery collects.
+	patience   = 64
+	probeEvery = 8
+)
+
+// cargo is part of what a datagram proves, once acknowledged: these slots are as of its collect.
+type cargo struct {
+	progress *progress
+	life     uint64
+	slots    uint64
+}
+
+type flight struct {
+	seq        uint64
+	sent       uint64 // flights.sent with this one
+	start, end int    // in flights.cargo
+	acked      bool
+}
+
+// flights remembers the numbered datagrams that a player may yet acknowledge.
+type flights struct {
+	list   []flight // from head on, with consecutive numbers up to newest
+	head   int
+	cargo  []cargo
+	newest uint64
+
+	sent, arrived uint64 // bytes in all, and up to the newest acknowledged datagram
+	newestAcked   uint64
+	unanswered    int // collects that wanted to send since the last acknowledgement
+}
+
+func (f *flights) reset() {
+	*f = flights{list: f.list[:0], cargo: slices.Delete(f.cargo, 0, len(f.cargo)), newest: f.newest, newestAcked: f.newest}
+}
+
+// allowance returns how many numbered datagrams a collect that has some to send may make.
+func (f *flights) allowance(maxInFlight int) int {
+	f.unanswered++
+	switch {
+	case f.unanswered <= patience && f.sent-f.arrived < uint64(maxInFlight):
+		return maxBurst
+	case f.unanswered%probeEvery == 0:
+		return 1
+	}
+	return 0
+}
+
+// launch numbers a datagram that carries the given cargo.
+func (f *flights) launch(seq uint64, size int, carried []cargo) uint64 {
+	f.retire()
+	f.newest++
+	f.sent += uint64(size)
+	f.list = append(f.list, flight{seq: seq, sent: f.sent, start: len(f.cargo), end: len(f.cargo) + len(carried)})
+	f.cargo = append(f.cargo, carried...)
+	return f.newest
+}
+
+// retire forgets the oldest datagrams that were acknowledged or are taken for lost.
+func (f *flights) retire() {
+	for ; f.head < len(f.list); f.head++ {
+		left := len(f.list) - f.head
+		if number := f.newest - uint64(left) + 1; !f.list[f.head].acked && left < maxFlights && number+wire.AckWindow > f.newestAcked {
+			break
+		}
+	}
+	if f.head == 0 || f.head < len(f.list)-f.head {
+		return
+	}
+	gone := f.list[f.head-1].end
+	f.list, f.cargo, f.head = slices.Delete(f.list, 0, f.head), slices.Delete(f.cargo, 0, gone), 0
+	for i := range f.list {
+		f.list[i].start -= gone
+		f.list[i].end -= gone
+	}
+}
+
+func (f *flights) acknowledge(a wire.AckRange) {
+	left := uint64(len(f.list) - f.head)
+	for set := a.Bits; set != 0; set &= set - 1 {
+		number := a.Newest - uint64(bits.TrailingZeros32(set))
+		if f.newest-number >= left {
+			return
+		}
+		sent := &f.list[len(f.list)-1-int(f.newest-number)]
+		if sent.acked {
+			continue
+		}
+		sent.acked, f.unanswered = true, 0
+		f.newestAcked, f.arrived = max(f.newestAcked, number), max(f.arrived, sent.sent)
+		for _, c := range f.cargo[sent.start:sent.end] {
+			if c.progress.page != nil && c.progress.life == c.life {
+				c.progress.acknowledge(c.slots, sent.seq)
+			}
+		}
+	}
+}
+
+// ApplyUpstream takes a buffer from p's CollectUpstream. One that is malformed, or acknowledges
+// what was never sent, changes nothing and returns an error that wraps ErrBadBuffer. Repeats, and
+// acknowledgements of what is gone, are ignored. It does not retain buf.
+func (s *Server) ApplyUpstream(p filter.Player, buf []byte) error {
+	slot, err := s.slot(p)
+	if err != nil {
+		return err
+	}
+	f := &s.roster.players[slot].link.flights
+	var room [wire.MaxAckRanges]wire.AckRange
+	ranges, err := wire.ParseAck(room[:0], buf)
+	for _, a := range ranges {
+		if err == nil && a.Newest > f.newest {
+			err = fmt.Errorf("it acknowledges datagram %d, which was never sent", a.Newest)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("player %d: %w: %w", p, ErrBadBuffer, err)
+	}
+	for _, a := range ranges {
+		f.acknowledge(a)
+	}
+	return nil
+}

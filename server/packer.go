@@ -1,0 +1,203 @@
+package server
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/facet/facet/internal/wire"
+)
+
+// pageMemo bounds the fragments and sets of changes that a page keeps for one collect's players.
+const pageMemo = 16
+
+// fragment is some slots of a page, encoded against one base or, with 0, whole.
+type fragment struct {
+	slots, base uint64
+	span
+}
+
+// datagram is a plan: the fragments up to end in packer.spans.
+type datagram struct {
+	link          *link
+	after, number uint64
+	end           int
+}
+
+// packer fills a collect's datagrams with fragments.
+type packer struct {
+	header    wire.Header
+	encoded   []byte
+	spans     []span
+	datagrams []datagram
+	buf       []byte
+
+	// For the present player.
+	link      *link
+	after     uint64
+	overhead  int
+	capacity  int // for fragments in one datagram
+	allowance int
+	spent     int
+	numbered  int  // how many more datagrams may carry acked values
+	full      bool // something has not fitted the budget, and must be first next time
+
+	// For the open datagram.
+	size  int
+	cargo []cargo
+}
+
+func (k *packer) reset(header wire.Header) {
+	clear(k.datagrams)
+	k.header, k.encoded, k.spans, k.datagrams = header, k.encoded[:0], k.spans[:0], k.datagrams[:0]
+}
+
+func (k *packer) begin(s *Server, l *link, numbered int) {
+	k.link, k.after, k.numbered, k.spent, k.full = l, s.roster.players[l.slot].last, numbered, 0, false
+	k.header.After, k.header.Number = k.after, 0
+	if len(l.progress) > 0 {
+		k.header.Number = l.flights.newest + maxBurst
+	}
+	k.buf = k.header.Append(k.buf[:0])
+	k.overhead = len(k.buf) + 1
+	k.capacity, k.allowance = s.cfg.MaxDatagram-k.overhead, math.MaxInt
+	if l.budget > 0 {
+		k.allowance = l.budget + l.saved
+	}
+}
+
+func (k *packer) closeDatagram() {
+	if k.size == 0 {
+		return
+	}
+	d := datagram{link: k.link, after: k.after, end: len(k.spans)}
+	if len(k.cargo) > 0 {
+		d.number = k.link.flights.launch(k.header.Seq, k.overhead+k.size, k.cargo)
+	}
+	k.datagrams, k.size, k.cargo = append(k.datagrams, d), 0, k.cargo[:0]
+}
+
+// pack adds as many of the task's slots as fit, and returns them.
+func (s *Server) pack(t *task, slots uint64) (sent uint64) {
+	if !t.page.deltas {
+		return s.packFragment(t, slots, 0)
+	}
+	for _, c := range t.progress.cohorts {
+		if c.acked {
+			sent |= s.packFragment(t, slots&c.slots, c.seq)
+			slots &^= c.slots
+		}
+	}
+	return sent | s.packFragment(t, slots, 0)
+}
+
+// packFragment halves what does not fit, between entities where it can. The halves are the same
+// for all players, so they are still encoded once.
+func (s *Server) packFragment(t *task, slots, base uint64) (sent uint64) {
+	k, g := &s.packer, t.page
+	if slots == 0 || k.full {
+		return 0
+	}
+	acked := g.class.acked()
+	if acked && k.numbered == 0 && len(k.cargo) == 0 {
+		return 0
+	}
+	f := s.fragment(g, slots, base)
+	size, left := f.size(), k.allowance-k.spent
+	single := slots&^g.slots[bits.TrailingZeros64(slots)].kin == 0
+	canOpen := !acked || k.numbered > 0
+	switch {
+	case size == 0: // every value in it failed, and goes on the stream once it is good again
+		return slots
+	case k.size > 0 && size <= min(k.capacity-k.size, left):
+	case canOpen && size <= min(k.capacity, left-k.overhead) && (single || k.size == 0 || k.capacity-k.size < k.capacity/4):
+		k.closeDatagram()
+		k.spent += k.overhead
+	case single && size <= k.capacity:
+		k.full = canOpen
+		return 0
+	case slots&(slots-1) == 0 && base != 0: // a delta can be longer than its value, which fits
+		return s.packFragment(t, slots, 0)
+	case slots&(slots-1) == 0: // the counters have outgrown wire.DatagramOverhead
+		return 0
+	default:
+		first := g.half(slots, single)
+		if sent = s.packFragment(t, first, base); sent == first {
+			sent |= s.packFragment(t, slots&^first, base)
+		}
+		return sent
+	}
+	k.spans, k.size, k.spent = append(k.spans, f), k.size+size, k.spent+size
+	if acked {
+		if len(k.cargo) == 0 {
+			k.numbered--
+		}
+		k.cargo = append(k.cargo, cargo{t.progress, t.progress.life, slots | t.settled})
+	}
+	return slots
+}
+
+// half returns about half of slots, and keeps kin together unless all of slots are.
+func (g *page) half(slots uint64, single bool) (first uint64) {
+	for want := bits.OnesCount64(slots) / 2; bits.OnesCount64(first) < want; {
+		next := uint64(1) << bits.TrailingZeros64(slots&^first)
+		if !single {
+			next = g.slots[bits.TrailingZeros64(next)].kin & slots
+		}
+		if first|next == slots {
+			break
+		}
+		first |= next
+	}
+	return first
+}
+
+// fragment encodes slots of g, unless another player has needed the same.
+func (s *Server) fragment(g *page, slots, base uint64) span {
+	for _, f := range g.fragments {
+		if f.slots == slots && f.base == base {
+			return f.span
+		}
+	}
+	k := &s.packer
+	start := len(k.encoded)
+	var recent uint64 // slots that have no base
+	if base != 0 {
+		for set := slots; set != 0; set &= set - 1 {
+			at := &g.slots[bits.TrailingZeros64(set)]
+			if at.placedAt > base || !at.track.delta {
+				recent |= set & -set
+			} else {
+				// The client keeps only so many versions, and it may get one at each collect.
+				at.track.history.At(at.row).Forget(s.pager.horizon())
+			}
+		}
+	}
+	s.encodeSlots(g, slots&^recent, base)
+	s.encodeSlots(g, recent, 0)
+	f := fragment{slots, base, span{start, len(k.encoded)}}
+	if len(g.fragments) < pageMemo {
+		g.fragments = append(g.fragments, f)
+	} else {
+		g.fragments[pageMemo-1] = f
+	}
+	return f.span
+}
+
+func (s *Server) encodeSlots(g *page, slots, base uint64) {
+	if slots == 0 {
+		return
+	}
+	var picked [pageSlots + 1]uint8
+	n := 0
+	for _, i := range g.order {
+		picked[n] = i
+		n += int(slots >> (i & 63) & 1)
+	}
+	for i := 0; i < n; {
+		t, rows := g.slots[picked[i]].track, s.coder.rows[:0]
+		for ; i < n && g.slots[picked[i]].track == t; i++ {
+			rows = append(rows, g.slots[picked[i]].row)
+		}
+		s.coder.rows, s.packer.encoded = rows, s.appendValues(s.packer.encoded, t, rows, base, true)
+	}
+}

@@ -1,0 +1,198 @@
+package server
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/schema"
+)
+
+// pageSlots is the most items in a page, so that any set of them is one word.
+const pageSlots = 64
+
+// place is where an item that goes in datagrams is.
+type place struct {
+	page *page
+	slot uint8
+}
+
+type pageSlot struct {
+	track *track
+	row   uint32
+	kin   uint64 // the slots that should share a datagram with this one
+	// changedAt is when an acked value last changed. No delta is against a value from before
+	// placedAt, since an acknowledgement from then may have been of another item.
+	changedAt, placedAt uint64
+}
+
+// page is up to 64 items that go in datagrams to the same audiences. It is the unit that is
+// encoded once for all players, and that baselines and priorities are kept by.
+type page struct {
+	class *class
+	slots []pageSlot
+	used  uint64
+	parts []uint64 // the slots of each of the class's audiences
+	order []uint8  // the used slots by track and row, as sections need them
+	at    int      // in pager.unreliable or audience.ackedPages
+
+	roomy   bool        // on class.roomy
+	changed bool        // on pager.changed
+	deltas  bool        // it has had an item that travels as deltas
+	viewers []*progress // by ascending slot
+
+	// These hold for the collect with this sequence number.
+	asOf      uint64
+	moved     uint64 // the slots whose audience is not the one that was told
+	fragments []fragment
+	changes   []cohort
+}
+
+// class is the pages whose items have the same audiences and priority.
+type class struct {
+	key       string
+	audiences []*audience
+	priority  priority
+	roomy     []*page
+	pages     int
+}
+
+func (c *class) acked() bool { return c.audiences[0].mode == schema.Acked }
+
+// pager keeps the items that go in datagrams in pages.
+type pager struct {
+	audiences  *audiences
+	stale      bitset.Marks // entities with an item to place
+	classes    map[string]*class
+	unreliable []*page
+	changed    []*page // acked, since the last CollectUnreliable
+	priorities map[uint32]priority
+
+	// collects has the sequence numbers of the latest CollectUnreliable calls, as a ring.
+	collects [deltaWindow]uint64
+	count    int
+
+	spare  []*progress
+	bundle []bundled
+	key    []byte
+	shared []*audience
+}
+
+// deltaWindow is for how many datagram collects the server keeps a value that has been replaced.
+const deltaWindow = 32
+
+// horizon returns the sequence number from which on old values are kept.
+func (p *pager) horizon() uint64 { return p.collects[p.count%deltaWindow] }
+
+// previous returns the sequence number of the last CollectUnreliable.
+func (p *pager) previous() uint64 { return p.collects[(p.count+deltaWindow-1)%deltaWindow] }
+
+// list returns the list that holds the pages of c.
+func (p *pager) list(c *class) *[]*page {
+	if c.acked() {
+		return &c.audiences[0].ackedPages
+	}
+	return &p.unreliable
+}
+
+func (g *page) room() int { return pageSlots - bits.OnesCount64(g.used) }
+
+// pageWithRoom returns a page of c with n free slots.
+func (p *pager) pageWithRoom(c *class, n int) *page {
+	for len(c.roomy) > 0 {
+		g := c.roomy[len(c.roomy)-1]
+		if g.used != 0 && g.room() >= n {
+			return g
+		}
+		g.roomy, c.roomy = false, slices.Delete(c.roomy, len(c.roomy)-1, len(c.roomy))
+	}
+	list := p.list(c)
+	g := &page{class: c, parts: make([]uint64, len(c.audiences)), at: len(*list), roomy: true}
+	*list, c.roomy = append(*list, g), append(c.roomy, g)
+	c.pages++
+	return g
+}
+
+// put gives an item a free slot of g.
+func (g *page) put(item bundled, seq uint64) uint8 {
+	i := uint8(bits.TrailingZeros64(^g.used))
+	g.slots = bitset.Extend(g.slots, int(i)+1)
+	g.slots[i] = pageSlot{track: item.track, row: item.row, placedAt: seq}
+	g.used |= 1 << i
+	g.parts[slices.Index(g.class.audiences, item.audience)] |= 1 << i
+	g.deltas = g.deltas || item.track.delta && g.class.acked()
+	at, _ := slices.BinarySearchFunc(g.order, item, func(other uint8, item bundled) int {
+		if o := &g.slots[other]; o.track != item.track {
+			return o.track.index - item.track.index
+		}
+		return int(int32(g.slots[other].row - item.row))
+	})
+	g.order = slices.Insert(g.order, at, i)
+	*item.track.places.At(item.row) = place{g, i}
+	item.track.placed++
+	return i
+}
+
+// remove takes the item at row out of its page, if it is in one.
+func (p *pager) remove(t *track, row uint32) {
+	at := t.places.Get(row)
+	g := at.page
+	if g == nil {
+		return
+	}
+	*t.places.At(row) = place{}
+	t.placed--
+	p.stale.Add(t.source(row)) // its kin may now belong in another class
+	g.used &^= 1 << at.slot
+	g.slots[at.slot] = pageSlot{}
+	for i := range g.parts {
+		g.parts[i] &^= 1 << at.slot
+	}
+	i := slices.Index(g.order, at.slot)
+	g.order = slices.Delete(g.order, i, i+1)
+	if g.used == 0 {
+		p.free(g)
+	} else if !g.roomy {
+		g.roomy, g.class.roomy = true, append(g.class.roomy, g)
+	}
+}
+
+func (p *pager) free(g *page) {
+	list := p.list(g.class)
+	last := len(*list) - 1
+	(*list)[g.at], (*list)[last].at = (*list)[last], g.at
+	*list = slices.Delete(*list, last, last+1)
+	for _, v := range g.viewers {
+		v.page = nil
+	}
+	g.viewers = nil
+	if g.class.pages--; g.class.pages == 0 {
+		delete(p.classes, g.class.key)
+		g.class.priority.release()
+		for _, a := range g.class.audiences {
+			p.audiences.release(a.id)
+		}
+	}
+}
+
+// touch notes that the acked item at row changed at seq. With anew, its deltas start over.
+func (p *pager) touch(t *track, row uint32, seq uint64, anew bool) {
+	at := t.places.Get(row)
+	g := at.page
+	if g == nil || t.kept && t.history.At(row).Empty() {
+		return
+	}
+	if g.slots[at.slot].changedAt = seq; anew {
+		g.slots[at.slot].placedAt = seq
+	}
+	if !g.changed {
+		g.changed, p.changed = true, append(p.changed, g)
+	}
+}
+
+// withdraw forgets the last change of a value that failed, which nobody could acknowledge.
+func (p *pager) withdraw(t *track, row uint32) {
+	if at := t.places.Get(row); at.page != nil {
+		at.page.slots[at.slot].changedAt = 0
+	}
+}

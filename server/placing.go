@@ -1,0 +1,128 @@
+package server
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+
+	"github.com/facet/facet/schema"
+)
+
+// bundled is an item of an entity that goes in datagrams.
+type bundled struct {
+	track    *track
+	row      uint32
+	audience *audience
+}
+
+// placeItems puts the datagram items of stale entities in pages. An entity's unreliable items
+// form one bundle, which stays in one page and so can share a datagram. Its acked items are
+// bundled by audience: moving one counts as a change, which must not depend on a hidden sibling.
+func (s *Server) placeItems() {
+	p := &s.pager
+	if p.stale.Empty() {
+		return
+	}
+	s.entities.words = p.stale.Peek(s.entities.words[:0])
+	for index := range s.entities.words.All() {
+		items := s.datagramItems(index)
+		slices.SortStableFunc(items, func(a, b bundled) int {
+			return cmp.Or(cmp.Compare(a.audience.mode, b.audience.mode), cmp.Compare(a.audience.id, b.audience.id))
+		})
+		for len(items) > 0 {
+			first, n := items[0].audience, 1
+			for n < len(items) && (items[n].audience == first ||
+				first.mode == schema.Unreliable && items[n].audience.mode == first.mode) {
+				n++
+			}
+			size := n
+			if n > pageSlots {
+				size = 1
+			}
+			for bundle := range slices.Chunk(items[:n], size) {
+				s.placeBundle(bundle, p.priorities[index])
+			}
+			items = items[n:]
+		}
+		clear(p.bundle)
+	}
+	s.entities.words = p.stale.Drain(s.entities.words[:0])
+}
+
+func (s *Server) datagramItems(index uint32) []bundled {
+	items := s.pager.bundle[:0]
+	add := func(t *track, row uint32) {
+		if a := s.audiences.all[t.items.Get(row).now]; byDatagram(a.mode) {
+			items = append(items, bundled{t, row, a})
+		}
+	}
+	for i := range s.entities.used.Row(index) {
+		if t := s.tracks.all[i]; t.links == nil {
+			add(t, index)
+		} else if t.datagrams {
+			for row := range t.links.From(s.world.At(index)) {
+				add(t, row)
+			}
+		}
+	}
+	s.pager.bundle = items
+	return items
+}
+
+// placeBundle leaves the items that it can where they are.
+func (s *Server) placeBundle(bundle []bundled, weights priority) {
+	p := &s.pager
+	c := p.classOf(bundle, weights)
+	var home *page
+	missing := 0
+	for _, item := range bundle {
+		g := item.track.places.Get(item.row).page
+		if home == nil && g != nil && g.class == c {
+			home = g
+		}
+		if home == nil || g != home {
+			missing++
+		}
+	}
+	if home == nil || home.room() < missing {
+		home = p.pageWithRoom(c, len(bundle))
+	}
+	var kin uint64
+	for _, item := range bundle {
+		t, at := item.track, item.track.places.Get(item.row)
+		if at.page != home {
+			p.remove(t, item.row)
+			at.slot = home.put(item, s.seq+1)
+			// The old page knew who still lacks its last change. This one must assume that all do.
+			if c.acked() && (at.page != nil || t.items.Get(item.row).told != 0 || s.roster.holders > 0) {
+				p.touch(t, item.row, s.seq+1, true)
+			}
+		}
+		kin |= 1 << at.slot
+	}
+	for _, item := range bundle {
+		home.slots[item.track.places.Get(item.row).slot].kin = kin
+	}
+}
+
+// classOf returns the class of a bundle, which is sorted by audience.
+func (p *pager) classOf(bundle []bundled, weights priority) *class {
+	p.key, p.shared = weights.appendKey(p.key[:0]), p.shared[:0]
+	for i, item := range bundle {
+		if i == 0 || item.audience != bundle[i-1].audience {
+			p.key, p.shared = binary.AppendUvarint(p.key, uint64(item.audience.id)), append(p.shared, item.audience)
+		}
+	}
+	c := p.classes[string(p.key)]
+	if c == nil {
+		c = &class{key: string(p.key), audiences: slices.Clone(p.shared), priority: weights.retain()}
+		for _, a := range c.audiences {
+			p.audiences.retain(a.id)
+		}
+		if p.classes == nil {
+			p.classes = map[string]*class{}
+		}
+		p.classes[c.key] = c
+	}
+	return c
+}

@@ -1,0 +1,131 @@
+package server
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/graph"
+	"github.com/facet/facet/internal/store"
+)
+
+// priority is how often an entity's values are sent under a budget. Its zero value is the default.
+type priority struct {
+	weight, factor float32 // 0 stands for 1
+	favoured       *graph.Node
+}
+
+func (p priority) of(slot uint32) float64 {
+	weight := 1.0
+	if p.weight != 0 {
+		weight = float64(p.weight)
+	}
+	if p.favoured != nil && p.favoured.Value.Has(slot) {
+		weight *= float64(p.factor)
+	}
+	return weight
+}
+
+func (p priority) appendKey(key []byte) []byte {
+	var favoured uint32
+	if p.favoured != nil {
+		favoured = p.favoured.ID
+	}
+	for _, n := range [...]uint32{math.Float32bits(p.weight), math.Float32bits(p.factor), favoured} {
+		key = binary.LittleEndian.AppendUint32(key, n)
+	}
+	return key
+}
+
+func (p priority) retain() priority {
+	if p.favoured != nil {
+		p.favoured.Retain()
+	}
+	return p
+}
+
+func (p priority) release() {
+	if p.favoured != nil {
+		p.favoured.Release()
+	}
+}
+
+func (p *pager) setPriority(index uint32, to priority) {
+	old := p.priorities[index]
+	if old == to {
+		return
+	}
+	if p.priorities == nil {
+		p.priorities = map[uint32]priority{}
+	}
+	if p.priorities[index] = to.retain(); to == (priority{}) {
+		delete(p.priorities, index)
+	}
+	old.release()
+	p.stale.Add(index)
+}
+
+// checkWeight returns w, with 0 raised to the least number above it.
+func checkWeight(w float32) (float32, error) {
+	if !(w >= 0) || w > math.MaxFloat32 {
+		return 0, fmt.Errorf("%w: a priority is finite and not negative, but is %v", ErrOutOfRange, w)
+	}
+	return max(w, math.SmallestNonzeroFloat32), nil
+}
+
+// SetBudget limits the datagram bytes that p gets from one CollectUnreliable; 0 means no limit.
+// What does not fit takes turns, by priority. A budget too small for the next entity's values is
+// saved up over collects, and then holds on average.
+func (s *Server) SetBudget(p filter.Player, bytes int) {
+	slot, err := s.slot(p)
+	switch {
+	case err != nil:
+	case bytes < 0:
+		s.report(fmt.Errorf("player %d: %w: a budget of %d bytes", p, ErrOutOfRange, bytes))
+	default:
+		s.roster.players[slot].link.budget = bytes
+	}
+}
+
+// SetPriority says how often e's unreliable and acked values are sent when a budget cannot carry
+// everything: twice the weight, twice as often. The default is 1. Nothing starves, since no value
+// gets less than 1/1024 of the turns of a player's heaviest. Entities of one weight share pages,
+// so use a few weights rather than a new one each tick.
+func (s *Server) SetPriority(e ecs.Entity, weight float32) {
+	entity := store.Entity(e)
+	if s.usable(entity) != nil {
+		return
+	}
+	weight, err := checkWeight(weight)
+	if s.report(aboutEntity(entity, err)); err != nil {
+		return
+	}
+	p := s.pager.priorities[entity.Index()]
+	if p.weight = weight; weight == 1 {
+		p.weight = 0
+	}
+	s.pager.setPriority(entity.Index(), p)
+}
+
+// SetPriorityFor multiplies e's priority by factor for the players that viewers has, such as those
+// near it. It replaces the last such call for e, and nil viewers undo it. It shows e to nobody new.
+func (s *Server) SetPriorityFor(e ecs.Entity, viewers filter.Input, factor float32) error {
+	entity := store.Entity(e)
+	factor, err := checkWeight(factor)
+	if unusable := s.usable(entity); unusable != nil {
+		err = unusable
+	}
+	p := priority{weight: s.pager.priorities[entity.Index()].weight}
+	if err == nil && viewers != nil {
+		p.factor = factor
+		if p.favoured, err = s.compile(viewers); p.favoured.Relative() {
+			err = fmt.Errorf("%w: the viewers of a priority cannot be relative", filter.ErrBad)
+		}
+	}
+	if err == nil {
+		s.pager.setPriority(entity.Index(), p)
+	}
+	return aboutEntity(entity, err)
+}

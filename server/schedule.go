@@ -1,0 +1,88 @@
+package server
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// maxStride is how many turns a player's heaviest page gets, at most, for one of its lightest.
+const maxStride = 1024
+
+// schedule packs a player's tasks, by priority if they may not all fit.
+func (s *Server) schedule(l *link) {
+	tasks := l.tasks
+	if len(tasks) == 0 {
+		l.saved = 0
+		for _, v := range l.progress {
+			l.clock = max(l.clock, v.pass)
+		}
+		return
+	}
+	numbered := maxBurst
+	if tasks[len(tasks)-1].progress != nil { // acked tasks come last
+		if numbered = l.flights.allowance(s.cfg.MaxInFlight); numbered == 0 {
+			tasks = slices.DeleteFunc(tasks, func(t task) bool { return t.progress != nil })
+		}
+	}
+	k := &s.packer
+	k.begin(s, l, numbered)
+	if l.budget == 0 && !l.crowded && (numbered == 0 || numbered == maxBurst) {
+		for i := range tasks {
+			l.crowded = s.pack(&tasks[i], tasks[i].slots) != tasks[i].slots || l.crowded
+		}
+	} else {
+		l.crowded = s.takeTurns(l, tasks)
+	}
+	k.closeDatagram()
+	if l.saved += l.budget; k.spent > 0 || len(tasks) == 0 {
+		l.saved = 0
+	}
+	l.tasks = slices.Delete(l.tasks, 0, len(l.tasks))
+}
+
+// takeTurns is stride scheduling. The page with the lowest pass goes first, and a turn moves its
+// pass on by the inverse of its weight, so each value is sent in proportion to that. A page that
+// only partly fits pays for that part, and goes on from there. It reports whether any was left.
+func (s *Server) takeTurns(l *link, tasks []task) (left bool) {
+	heaviest := 0.0
+	for i := range tasks {
+		t := &tasks[i]
+		if t.progress == nil {
+			t.progress = s.pager.progressOf(l, t.page)
+			t.progress.idle = 0
+		}
+		t.weight = t.page.class.priority.of(l.slot)
+		heaviest = max(heaviest, t.weight)
+	}
+	stride := func(t *task) float64 { return min(heaviest/t.weight, maxStride) }
+	for i := range tasks {
+		// No page saves up more than one turn, or waits longer than its present weight asks.
+		t := &tasks[i]
+		t.progress.pass = min(max(t.progress.pass, l.clock-stride(t)), l.clock+2*stride(t))
+	}
+	slices.SortStableFunc(tasks, func(a, b task) int { return cmp.Compare(a.progress.pass, b.progress.pass) })
+	clock, latest := math.Inf(1), l.clock
+	for i := range tasks {
+		t, v := &tasks[i], tasks[i].progress
+		sent := s.pack(t, t.slots&^v.round)
+		if v.round |= sent; t.slots&^v.round == 0 {
+			v.round = s.pack(t, t.slots&^sent)
+			if sent |= v.round; sent == t.slots {
+				v.round = 0
+			}
+		}
+		if sent != t.slots {
+			clock = min(clock, v.pass)
+		}
+		v.pass += stride(t) * float64(bits.OnesCount64(sent)) / float64(bits.OnesCount64(t.slots))
+		latest = max(latest, v.pass)
+	}
+	if left = clock <= latest; left {
+		l.clock = max(l.clock, clock)
+	} else {
+		l.clock = latest
+	}
+	return left
+}

@@ -1,0 +1,137 @@
+// Package server turns a world into one stream of buffers for each player, holding exactly what
+// that player's filters allow.
+//
+// Mark entities with SetNetworked, and their components with SetReliable and its siblings or by
+// rules in the schema. Then, each tick, send what CollectUpdates yields on a reliable stream and
+// what CollectUnreliable yields as datagrams. The package opens no socket and reads no clock.
+//
+// A Server and its world belong to one goroutine.
+package server
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/catalog"
+	"github.com/facet/facet/internal/graph"
+	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/schema"
+)
+
+// Config holds a server's settings. Its zero value works.
+type Config struct {
+	// MaxDatagram bounds the bytes in one unreliable buffer. The default is 1100, which fits every
+	// QUIC path, and the least is 64.
+	MaxDatagram int
+	// MaxInFlight is how many bytes of acked values a player may leave unacknowledged before it
+	// gets only an occasional probe. The default is 128 KiB.
+	MaxInFlight int
+	// OnError gets the faults that have no caller to return to. The default logs them with slog.
+	OnError func(error)
+	// Audit is for tests, and slow. It reports values that changed without being marked, and
+	// spoils each yielded buffer after use, so that code which keeps one fails at once.
+	Audit bool
+	// StrictFilters makes nil a bad filter in the Set calls too: write filter.All.
+	StrictFilters bool
+	// Epoch names this run of the server. A client that sees a new one resets first, so give a
+	// restarted server another.
+	Epoch uint32
+}
+
+const (
+	defaultMaxDatagram = 1100
+	minDatagram        = 64
+	defaultMaxInFlight = 128 << 10
+)
+
+// Server replicates one world to its players.
+type Server struct {
+	cfg     Config
+	world   *store.World
+	catalog *catalog.Catalog
+	graph   *graph.Graph
+
+	roster    roster
+	entities  entities
+	tracks    tracks
+	audiences audiences
+	graves    graves
+	markers   markers
+
+	batch  batch
+	outbox outbox
+	fulls  fulls
+	pager  pager
+	packer packer
+	coder  coder
+	peaks  peaks
+
+	seq         uint64 // of the last collect or GetFull
+	lastCollect uint64 // of the last CollectUpdates
+	tick        uint64
+
+	busy, collecting, closed bool
+	faults                   []error
+	detach                   []func()
+}
+
+// New returns a server of w. A nil schema shares nothing.
+func New(w *ecs.World, s *schema.Schema, cfg Config) *Server {
+	cfg.MaxDatagram = cmp.Or(cfg.MaxDatagram, defaultMaxDatagram)
+	if cfg.MaxInFlight <= 0 {
+		cfg.MaxInFlight = defaultMaxInFlight
+	}
+	if cfg.OnError == nil {
+		cfg.OnError = func(err error) { slog.Error("facet server", "error", err) }
+	}
+	if cfg.MaxDatagram < minDatagram {
+		cfg.OnError(fmt.Errorf("%w: MaxDatagram is %d; using the least, %d", ErrOutOfRange, cfg.MaxDatagram, minDatagram))
+		cfg.MaxDatagram = minDatagram
+	}
+	srv := &Server{cfg: cfg, world: (*store.World)(w), catalog: catalog.New(s), graph: graph.New()}
+	srv.audiences.init(srv.graph)
+	srv.fulls.init()
+	srv.pager.audiences = &srv.audiences
+	srv.addTracks()
+	srv.watchWorld()
+	srv.watchMarkers()
+	return srv
+}
+
+// Close detaches the server from its world, which stays as it is. Afterwards the collects yield
+// nothing, and the calls that return an error return ErrClosed.
+func (s *Server) Close() {
+	for _, detach := range s.detach {
+		detach()
+	}
+	for slot := range s.roster.players {
+		s.restart(uint32(slot))
+	}
+	for _, t := range s.tracks.all {
+		t.unpinAll()
+	}
+	s.detach, s.closed = nil, true
+}
+
+// SetTick stamps the buffers made from now on. A client reads it back with Tick.
+func (s *Server) SetTick(tick uint64) { s.tick = tick }
+
+// report hands a fault to OnError, but not while the server's own state is half changed.
+func (s *Server) report(err error) {
+	if err == nil {
+		return
+	}
+	if s.faults = append(s.faults, err); !s.busy {
+		s.deliverFaults()
+	}
+}
+
+func (s *Server) deliverFaults() {
+	faults := s.faults
+	s.faults = nil
+	for _, err := range faults {
+		s.cfg.OnError(err)
+	}
+}

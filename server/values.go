@@ -1,0 +1,134 @@
+package server
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math/bits"
+
+	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/wire"
+	"github.com/facet/facet/schema"
+)
+
+// takeWrites moves the rows written since the last settle into the journal for the next
+// CollectUpdates, and tells whatever cannot wait for that.
+func (s *Server) takeWrites(t *track) {
+	if t.kept || t.placed > 0 || s.roster.holders > 0 {
+		changed := t.fresh[:0]
+		for _, w := range t.fresh {
+			for b := w.Bits; b != 0; b &= b - 1 {
+				if !s.takeWrite(t, w.Key<<6|uint32(bits.TrailingZeros64(b))) {
+					w.Bits &^= b & -b
+				}
+			}
+			if w.Bits != 0 {
+				changed = append(changed, w)
+			}
+		}
+		t.fresh = changed
+	}
+	if len(t.written) == 0 {
+		t.written, t.fresh = t.fresh, t.written
+	} else {
+		t.written.Include(t.fresh, &s.coder.words)
+	}
+	t.fresh = t.fresh[:0]
+}
+
+// takeWrite reports whether the write counts.
+func (s *Server) takeWrite(t *track, row uint32) bool {
+	a := s.audiences.all[t.items.Get(row).now]
+	if t.kept && a.id != 0 && t.share.rows.Has(row) {
+		failed := t.history.At(row).Empty()
+		if !s.keep(t, row) {
+			return false
+		}
+		if failed {
+			s.force(t, row) // some viewers have never had it
+		}
+		if t.codec.Layout.Size() < 0 && (byDatagram(a.mode) || t.tooLarge.Has(row)) &&
+			(s.valueSize(t, row) <= s.datagramRoom(t, row)) != byDatagram(a.mode) {
+			t.stale.Add(row)
+		}
+	}
+	switch a.mode {
+	case schema.Acked:
+		s.pager.touch(t, row, s.seq+1, false)
+	case schema.Once, schema.Unreliable:
+		return true
+	}
+	s.stamp(t, row)
+	return true
+}
+
+// keep encodes the value at row and reports whether there is something new to send. A value that
+// fails has no history, and is left out of every section until it is written again.
+func (s *Server) keep(t *track, row uint32) bool {
+	history := t.history.At(row)
+	data, err := t.codec.Append(s.coder.value[:0], t.table.Value(row))
+	s.coder.value = data
+	switch {
+	case err != nil:
+		history.Clear()
+		s.pager.withdraw(t, row)
+		s.report(s.describe(t, row, fmt.Errorf("%w: %w", ErrBadValue, err)))
+		return false
+	case t.subject.Fields != 0 && !history.Empty() && bytes.Equal(data, history.Newest()):
+		// Sending it again would tell these viewers that a field hidden from them has changed.
+		return false
+	case !t.delta:
+		history.Clear()
+	case s.audiences.all[t.items.Get(row).now].mode == schema.Acked:
+		history.Forget(s.pager.horizon())
+	default:
+		history.Forget(s.lastCollect)
+	}
+	history.Add(s.seq+1, data)
+	return true
+}
+
+// forgetValue ends what is known of a value that is gone.
+func (t *track) forgetValue(row uint32) {
+	if t.kept && t.history.Page(row>>6) != nil {
+		t.history.At(row).Release()
+	}
+	t.tooLarge.Remove(row)
+}
+
+func (s *Server) valueSize(t *track, row uint32) int {
+	if !t.kept {
+		return t.codec.Layout.Size()
+	}
+	if history := t.history.At(row); !history.Empty() {
+		return len(history.Newest())
+	}
+	return 0
+}
+
+// datagramRoom returns the bytes that are left for the value at row in a datagram of its own.
+func (s *Server) datagramRoom(t *track, row uint32) int {
+	var tag [2 * binary.MaxVarintLen64]byte
+	names := wire.UvarintSize(uint64(row)+1) + wire.UvarintSize(uint64(s.world.At(t.source(row)).Generation()))
+	if t.links != nil {
+		names = 4 * binary.MaxVarintLen32
+	}
+	const count = 1
+	return s.cfg.MaxDatagram - wire.DatagramOverhead(s.cfg.Epoch) - len(t.subject.AppendTag(tag[:0], wire.Set)) - count - names
+}
+
+func (s *Server) fitsDatagram(t *track, row uint32) bool {
+	size, room := s.valueSize(t, row), s.datagramRoom(t, row)
+	if size > room && !t.tooLarge.Has(row) {
+		t.tooLarge.Add(row)
+		s.report(s.describe(t, row, fmt.Errorf("%w: %d bytes where %d fit, so it travels on the stream", ErrTooLarge, size, room)))
+	}
+	return size <= room
+}
+
+// coder is scratch memory for encoding.
+type coder struct {
+	value                       []byte
+	words                       bitset.Sparse
+	rows, kept, deltas, numbers []uint32
+}
