@@ -1,0 +1,157 @@
+package workload
+
+import (
+	"fmt"
+
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/schema"
+	"github.com/facet/facet/server"
+)
+
+// Vec3 is a point in the world.
+type Vec3 struct{ X, Y, Z float32 }
+
+// The components of every entity.
+var (
+	Position = ecs.NewComponent[Vec3]("position")
+	Health   = ecs.NewComponent[uint16]("health")
+)
+
+// A Game is the server's side of a workload: a world, its players and the writes
+// of each tick. A suite may add marks or writes of its own through its fields.
+type Game struct {
+	Schema   *schema.Schema
+	World    *ecs.World
+	Server   *server.Server
+	Entities []ecs.Entity // entity i is at i%len(Entities)
+	Players  []filter.Player
+
+	spec    Spec
+	rng     rng
+	grid    *grid // nil without zones
+	spawned int
+	err     error
+}
+
+// NewGame builds the world of spec, with its players ready and nothing collected.
+func NewGame(spec Spec) (*Game, error) {
+	position := spec.Position
+	if position == nil {
+		position = []schema.Option{schema.Reliable}
+	}
+	shared, err := schema.New(schema.Share(Position, position...), schema.Share(Health, schema.Reliable))
+	if err != nil {
+		return nil, fmt.Errorf("making the workload's schema: %w", err)
+	}
+	g := &Game{
+		Schema:   shared,
+		World:    ecs.NewWorld(),
+		Entities: make([]ecs.Entity, spec.Entities),
+		Players:  make([]filter.Player, spec.Players),
+		spec:     spec,
+		rng:      1,
+	}
+	g.Server = server.New(g.World, shared, server.Config{OnError: g.note})
+	g.join()
+	if spec.Columns > 0 {
+		g.grid = newGrid(g)
+	}
+	for range spec.Entities {
+		g.spawn()
+	}
+	return g, g.err
+}
+
+// Err returns the first error that the server returned or reported.
+func (g *Game) Err() error { return g.err }
+
+func (g *Game) note(err error) {
+	if err != nil && g.err == nil {
+		g.err = err
+	}
+}
+
+// Write makes one tick's changes, in the floor's order.
+func (g *Game) Write() {
+	for range g.spec.Moves {
+		p := Position.Mut(g.World, g.Entities[g.rng.pick(len(g.Entities))])
+		p.X += 0.25
+		p.Z += 0.5
+	}
+	for range g.spec.HealthWrites {
+		e := g.Entities[g.rng.pick(len(g.Entities))]
+		Health.Set(g.World, e, uint16(g.rng.pick(1000)))
+	}
+	for range g.spec.EntitySteps {
+		i := g.rng.pick(len(g.Entities))
+		g.note(g.Server.SetNetworked(g.Entities[i], g.grid.stepEntity(i)))
+	}
+	for range g.spec.PlayerSteps {
+		p := g.rng.pick(len(g.Players))
+		g.grid.stepPlayer(p, g.Players[p])
+	}
+	for range g.spec.Churn {
+		g.World.Delete(g.Entities[g.spawned%len(g.Entities)])
+		g.spawn()
+	}
+	if g.spec.Rejoin {
+		for _, p := range g.Players {
+			g.Server.RemovePlayer(p)
+		}
+		// A write outdates the cached full state, even one that keeps the value.
+		Position.Mut(g.World, g.Entities[0])
+		Health.Mut(g.World, g.Entities[0])
+		g.join()
+	}
+}
+
+// Collect makes every player's buffers and returns their bytes per player. It
+// passes those of player 0 to first, which must not retain them.
+func (g *Game) Collect(first func(buf []byte)) float64 {
+	total, watched := 0, g.Players[0]
+	deliver := func(p filter.Player, buf []byte) bool {
+		total += len(buf)
+		if p == watched {
+			first(buf)
+		}
+		return true
+	}
+	if g.spec.GetFull {
+		for _, p := range g.Players {
+			buf, err := g.Server.GetFull(p)
+			g.note(err)
+			deliver(p, buf)
+		}
+	}
+	g.Server.CollectUpdates()(deliver)
+	if g.spec.Position != nil {
+		g.Server.CollectUnreliable()(deliver)
+	}
+	return float64(total) / float64(len(g.Players))
+}
+
+func (g *Game) join() {
+	for i := range g.Players {
+		g.Players[i] = g.Server.AddPlayer()
+		g.note(g.Server.MarkPlayerReady(g.Players[i]))
+	}
+}
+
+func (g *Game) spawn() {
+	i, e := g.spawned, g.World.Spawn()
+	slot := i % len(g.Entities)
+	g.spawned++
+	g.Entities[slot] = e
+	Position.Set(g.World, e, Vec3{X: float32(i % 1000), Z: float32(i / 1000)})
+	Health.Set(g.World, e, 100)
+
+	var viewers filter.Input
+	if g.grid != nil {
+		viewers = g.grid.watchersOf(slot)
+	}
+	g.note(g.Server.SetNetworked(e, viewers))
+	if g.spec.PrivateHealth {
+		g.note(g.Server.SetReliable(e, Health, g.Players[slot%len(g.Players)]))
+	}
+}

@@ -1,0 +1,159 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/pprof"
+	"strings"
+	"time"
+
+	"github.com/facet/facet/bench/internal/colyseus"
+	"github.com/facet/facet/bench/internal/floor"
+	"github.com/facet/facet/bench/internal/measure"
+	"github.com/facet/facet/bench/internal/workload"
+)
+
+const (
+	// jsonDeadline is when a -json run gives up on Colyseus, so as to end within a minute.
+	jsonDeadline = 55 * time.Second
+	// installTimeout bounds npm, which retries an unreachable registry for minutes.
+	installTimeout = 30 * time.Second
+	profileTime    = 5 * time.Second
+)
+
+// A round is one sample of the floor and, straight after it, one of Facet.
+type round struct {
+	floor, facet  measure.Sample
+	heapPerEntity float64
+	checksum      workload.Checksum
+}
+
+type result struct {
+	standard
+	rounds         []round
+	colyseusMicros float64 // 0: not measured
+}
+
+func runWorkloads(ctx context.Context, opts options, out *report) error {
+	if opts.json {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, jsonDeadline, errors.New("out of time; run without -json"))
+		defer cancel()
+	}
+	results, err := choose(opts.workload)
+	if err != nil {
+		return err
+	}
+	// Rounds are the outer loop, so that a busy moment spoils one round of a workload.
+	for range opts.rounds {
+		for _, r := range results {
+			next, err := r.runRound()
+			if err != nil {
+				return fmt.Errorf("%s: %w", r.name, err)
+			}
+			r.rounds = append(r.rounds, next)
+		}
+	}
+	if opts.cpuProfile != "" {
+		if err := profile(results[0].spec, opts.cpuProfile); err != nil {
+			return fmt.Errorf("profiling: %w", err)
+		}
+	}
+	if !opts.noColyseus {
+		if err := addColyseus(ctx, results); err != nil {
+			out.note("Going on without Colyseus: %v", err)
+		}
+	}
+	tabulate(results, out)
+	return nil
+}
+
+// choose returns an empty result for the named workload, or with no name for each.
+func choose(name string) ([]*result, error) {
+	var results []*result
+	var names []string
+	for _, s := range standards {
+		names = append(names, s.name)
+		if name == "" || name == s.name {
+			results = append(results, &result{standard: s})
+		}
+	}
+	if results == nil {
+		return nil, fmt.Errorf("no workload is named %q; choose from %s", name, strings.Join(names, ", "))
+	}
+	return results, nil
+}
+
+func (s standard) runRound() (round, error) {
+	before := measure.Heap()
+	run, err := workload.Start(s.spec)
+	if err != nil {
+		return round{}, err
+	}
+	r := round{checksum: run.Checksum, heapPerEntity: (measure.Heap() - before) / float64(s.spec.Entities)}
+
+	tick, sum := floor.Workloads[s.baseline]()
+	runtime.GC() // or one would run beside the timed ticks
+	for range measure.Warmup {
+		tick()
+	}
+	if got, want := run.Checksum.String(), sum(); got != want {
+		return round{}, fmt.Errorf("player 0's client holds %s, but the floor has %s", got, want)
+	}
+	r.floor = measure.Run(measure.Ticks, tick)
+	r.facet, err = run.Measure(measure.Ticks)
+	return r, err
+}
+
+// addColyseus fills in Colyseus's times, up to the first that it cannot get.
+func addColyseus(ctx context.Context, results []*result) error {
+	installing, cancel := context.WithTimeout(ctx, installTimeout)
+	defer cancel()
+	driver, err := colyseus.Install(installing)
+	if err != nil {
+		return err
+	}
+	micros := map[string]float64{}
+	for _, r := range results {
+		if micros[r.baseline] == 0 {
+			peer, err := driver.Run(ctx, r.baseline, r.colyseusTicks)
+			if err != nil {
+				return fmt.Errorf("%s: %w", r.name, err)
+			}
+			if got, want := workload.Checksum(peer.Checksum), r.rounds[0].checksum; got != want {
+				return fmt.Errorf("%s: its client holds %v, but should see %v", r.name, got, want)
+			}
+			micros[r.baseline] = peer.Millis * 1000
+		}
+		r.colyseusMicros = micros[r.baseline]
+	}
+	return nil
+}
+
+// profile writes a CPU profile that leaves out the set-up, the warm-up and the floor.
+func profile(spec workload.Spec, path string) (err error) {
+	run, err := workload.Start(spec)
+	if err != nil {
+		return err
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	runtime.GC()
+	if err := pprof.StartCPUProfile(file); err != nil {
+		return err
+	}
+	defer pprof.StopCPUProfile()
+	for began := time.Now(); time.Since(began) < profileTime; {
+		run.Prepare(measure.Ticks)
+		for range measure.Ticks {
+			run.Tick()
+		}
+	}
+	return run.Check()
+}
