@@ -37,15 +37,24 @@ type list struct {
 	rows  bitset.Sparse
 }
 
-func (a *audience) put(t *track, row uint32, member bool) {
-	i := 0
+func (a *audience) find(t *track) (i int) {
 	for i < len(a.lists) && a.lists[i].track.index < t.index {
 		i++
 	}
+	return i
+}
+
+func (a *audience) put(t *track, row uint32, member bool) {
+	i := a.find(t)
 	if i == len(a.lists) || a.lists[i].track != t {
 		a.lists = slices.Insert(a.lists, i, list{track: t})
 	}
-	a.lists[i].rows.Put(row, member)
+	rows := &a.lists[i].rows
+	was := min(len(*rows), 1)
+	if rows.Put(row, member); was != min(len(*rows), 1) {
+		t.audiences += 1 - 2*was
+		t.sole ^= a.id
+	}
 }
 
 // audiences interns the audiences.
@@ -140,8 +149,8 @@ func (as *audiences) commit() {
 	as.changed = as.changed[:0]
 }
 
-// sweep frees the audiences that no item is in or was told in, and then the nodes that they kept.
-// It reports whether there were any.
+// sweep frees the empty audiences, and then the nodes that they kept. It runs only when every item
+// has been told its present audience, so none refers to one. It reports whether there were any.
 func (as *audiences) sweep() (freed bool) {
 	for _, id := range as.idle {
 		a := as.all[id]

@@ -97,9 +97,9 @@ func (b *batch) bucket(id groupID, t *track) bucketID {
 	return g.last
 }
 
-func (b *batch) add(id groupID, t *track, row uint32) {
-	if id != 0 {
-		b.entries = append(b.entries, entry{row, b.bucket(id, t)})
+func (b *batch) add(to bucketID, row uint32) {
+	if to != discard {
+		b.entries = append(b.entries, entry{row, to})
 	}
 }
 
@@ -118,18 +118,25 @@ func (b *batch) addAll(id groupID, t *track, rows bitset.Sparse) {
 // endPass moves the pass's rows into their buckets.
 func (b *batch) endPass() {
 	buckets, at := b.buckets, int32(len(b.rows))
-	for _, e := range b.entries {
-		buckets[e.bucket].end++
-	}
-	for i := int(b.passStart); i < len(buckets); i++ {
-		k := &buckets[i]
-		k.start, k.end, at = at, at, at+k.end
-	}
-	rows := slices.Grow(b.rows, len(b.entries))[:at]
-	for _, e := range b.entries {
-		k := &buckets[e.bucket]
-		rows[k.end] = e.row
-		k.end++
+	rows := slices.Grow(b.rows, len(b.entries))[:int(at)+len(b.entries)]
+	if int(b.passStart) == len(buckets)-1 { // one bucket: nothing to sort
+		buckets[b.passStart].start, buckets[b.passStart].end = at, int32(len(rows))
+		for i, e := range b.entries {
+			rows[int(at)+i] = e.row
+		}
+	} else {
+		for _, e := range b.entries {
+			buckets[e.bucket].end++
+		}
+		for i := int(b.passStart); i < len(buckets); i++ {
+			k := &buckets[i]
+			k.start, k.end, at = at, at, at+k.end
+		}
+		for _, e := range b.entries {
+			k := &buckets[e.bucket]
+			rows[k.end] = e.row
+			k.end++
+		}
 	}
 	b.rows, b.entries, b.passStart = rows, b.entries[:0], bucketID(len(buckets))
 }

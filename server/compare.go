@@ -1,7 +1,7 @@
 package server
 
 import (
-	"math/bits"
+	"slices"
 
 	"github.com/facet/facet/internal/bitset"
 	"github.com/facet/facet/schema"
@@ -42,9 +42,7 @@ func (s *Server) compareMembers(a *audience) {
 	for _, l := range a.lists {
 		rows := s.coder.words[:0]
 		for _, w := range l.rows {
-			if w.Bits &^= l.track.moved.Word(w.Key); w.Bits != 0 {
-				rows = append(rows, w)
-			}
+			rows = rows.AppendWord(w.Key, w.Bits&^l.track.moved.Word(w.Key))
 		}
 		s.coder.words = rows
 		s.batch.addAll(gain, l.track, rows)
@@ -61,46 +59,57 @@ func (s *Server) compareWrites(t *track) {
 	if len(t.written) == 0 {
 		return
 	}
-	b.byAudience = bitset.Extend(b.byAudience, len(s.audiences.all))
-	entries, byAudience := b.entries, b.byAudience
-	for _, w := range t.written {
-		items := t.items.Page(w.Key)
-		if items == nil {
-			continue
+	rows := s.coder.words[:0]
+	if t.audiences == 1 { // no item needs looking at
+		a := s.audiences.all[t.sole]
+		members := a.lists[a.find(t)].rows
+		for _, w := range t.written {
+			rows = rows.AppendWord(w.Key, w.Bits&members.Word(w.Key)&^t.moved.Word(w.Key))
 		}
-		for set := w.Bits &^ t.moved.Word(w.Key); set != 0; set &= set - 1 {
-			i := bits.TrailingZeros64(set) & 63
-			k := byAudience[items[i].now]
-			if k == 0 {
-				k = s.writeBucket(t, items[i].now)
-			}
-			if k != discard {
-				entries = append(entries, entry{w.Key<<6 | uint32(i), k})
-			}
+		s.coder.words = rows
+		b.addAll(s.writeGroup(a), t, rows)
+		return
+	}
+	for _, w := range t.written {
+		rows = rows.AppendWord(w.Key, w.Bits&^t.moved.Word(w.Key))
+	}
+	s.coder.words, s.coder.rows = rows, rows.AppendMembers(s.coder.rows[:0])
+	b.byAudience = bitset.Extend(b.byAudience, len(s.audiences.all))
+	b.entries = slices.Grow(b.entries, len(s.coder.rows))[:len(s.coder.rows)]
+	// Two loops, so that the cache misses of the first overlap.
+	for i, row := range s.coder.rows {
+		b.entries[i] = entry{row, bucketID(t.items.Get(row).now)}
+	}
+	entries := b.entries[:0]
+	for _, e := range b.entries {
+		id := audienceID(e.bucket)
+		if b.byAudience[id] == 0 {
+			b.byAudience[id], b.seen = b.bucket(s.writeGroup(s.audiences.all[id]), t), append(b.seen, id)
+		}
+		if e.bucket = b.byAudience[id]; e.bucket != discard {
+			entries = append(entries, e)
 		}
 	}
 	b.entries = entries
 	b.endPass()
 	for _, id := range b.seen {
-		byAudience[id] = 0
+		b.byAudience[id] = 0
 	}
 	b.seen = b.seen[:0]
 }
 
-func (s *Server) writeBucket(t *track, id audienceID) bucketID {
-	b, a := &s.batch, s.audiences.all[id]
+// writeGroup returns the group for the writes to an audience's items, of whatever track.
+func (s *Server) writeGroup(a *audience) groupID {
 	if a.writesAsOf != s.seq {
 		a.writes, a.writesAsOf = 0, s.seq
 		if keepers := a.told; a.mode == schema.Reliable {
 			if a.changed {
-				keepers = b.sets.And(keepers, a.node.Value)
+				keepers = s.batch.sets.And(keepers, a.node.Value)
 			}
 			a.writes = s.newGroup(keepers, changed)
 		}
 	}
-	b.seen = append(b.seen, id)
-	b.byAudience[id] = b.bucket(a.writes, t)
-	return b.byAudience[id]
+	return a.writes
 }
 
 // transition is an item's way from one audience to another.
@@ -152,24 +161,29 @@ func (s *Server) compareMoves(t *track) {
 	b := &s.batch
 	s.coder.words = t.moved.Drain(s.coder.words[:0])
 	var way transition
+	var gain, lose bucketID = discard, discard
 	var o outcome
-	for row := range s.coder.words.All() {
-		it := t.items.Get(row)
-		if it == (item{}) {
-			continue
-		}
-		if next := s.transitionOf(t, row, it); next != way {
-			way, o = next, s.outcomeOf(next)
-		}
-		b.add(o.gain, t, row)
-		b.add(o.lose, t, row)
-		if it.told != 0 && it.now != 0 && t.share != nil {
-			s.compareKept(t, row, it, o)
-		}
-		s.audiences.retain(it.now)
-		s.audiences.release(it.told)
-		if t.items.At(row).told = it.now; it.now == 0 && t.links != nil {
-			b.unpin = append(b.unpin, pin{t.links, row})
+	for _, w := range s.coder.words {
+		items := t.items.Page(w.Key)
+		for row := range w.All() {
+			if items == nil || items[row&63] == (item{}) {
+				continue
+			}
+			it := items[row&63]
+			if it.told != 0 || it.now != way.to || way.from != 0 {
+				if next := s.transitionOf(t, row, it); next != way {
+					way, o = next, s.outcomeOf(next)
+					gain, lose = b.bucket(o.gain, t), b.bucket(o.lose, t)
+				}
+			}
+			b.add(gain, row)
+			b.add(lose, row)
+			if it.told != 0 && it.now != 0 && t.share != nil {
+				s.compareKept(t, row, it, o)
+			}
+			if items[row&63].told = it.now; it.now == 0 && t.links != nil {
+				b.unpin = append(b.unpin, pin{t.links, row})
+			}
 		}
 	}
 	b.endPass()
@@ -191,9 +205,9 @@ func (s *Server) compareKept(t *track, row uint32, it item, o outcome) {
 	mode := s.audiences.all[it.now].mode
 	switch {
 	case t.forced.Has(row) || mode != s.audiences.all[it.told].mode:
-		s.batch.add(o.resend, t, row)
+		s.batch.add(s.batch.bucket(o.resend, t), row)
 	case mode == schema.Reliable && t.written.Has(row):
-		s.batch.add(o.change, t, row)
+		s.batch.add(s.batch.bucket(o.change, t), row)
 	}
 	if mode == schema.Acked {
 		// A keeper may have missed the change that moving was, by not being in the new audience yet.
@@ -210,14 +224,15 @@ func (s *Server) compareGraves() {
 	t := s.tracks.all[existence]
 	s.coder.words = s.graves.rows.Peek(s.coder.words[:0])
 	var way transition
-	var o outcome
+	var destroy, hide bucketID
 	for row := range s.coder.words.All() {
-		g := s.graves.at.At(row)
+		g := s.graves.at.Get(row)
 		if next := (transition{from: g.told, to: g.last, kind: ofGrave}); next != way {
-			way, o = next, s.outcomeOf(next)
+			o := s.outcomeOf(next)
+			way, destroy, hide = next, s.batch.bucket(o.destroy, t), s.batch.bucket(o.lose, t)
 		}
-		s.batch.add(o.destroy, t, row)
-		s.batch.add(o.lose, t, row)
+		s.batch.add(destroy, row)
+		s.batch.add(hide, row)
 	}
 	s.batch.endPass()
 }
@@ -225,11 +240,6 @@ func (s *Server) compareGraves() {
 // buryGraves lets go of what was needed only to encode this collect's removals.
 func (s *Server) buryGraves() {
 	s.coder.words = s.graves.rows.Drain(s.coder.words[:0])
-	for row := range s.coder.words.All() {
-		g := s.graves.at.At(row)
-		s.audiences.release(g.told)
-		s.audiences.release(g.last)
-	}
 	for _, p := range s.batch.unpin {
 		p.links.Unpin(p.row)
 	}

@@ -19,7 +19,8 @@ type record struct {
 type entities struct {
 	records bitset.Paged[record]
 	stale   bitset.Marks // whose audience must be worked out again
-	used    bitset.Grid  // the tracks in which an entity has, or has had, an item or a mark
+	used    bitset.Grid  // the tracks in which an index has had an item
+	marked  bitset.Grid  // the numbers of the ids that an entity has a mark for
 	names
 
 	childOf       *store.Links

@@ -66,32 +66,66 @@ func (s *Server) holds(h *holding, t *track, row uint32) bool {
 	return h.rows[t.index].Has(row) && s.tracks.all[existence].changedAt.Get(t.source(row)) <= h.seq
 }
 
+// changedSince returns the rows of one word that changed after seq.
+func (t *track) changedSince(key uint32, seq uint64) (rows uint64) {
+	if stamps := t.changedAt.Page(key); stamps != nil {
+		for i, at := range stamps {
+			if at > seq {
+				rows |= 1 << i
+			}
+		}
+	}
+	return rows
+}
+
 // appendCatchUp appends the difference between what the player in slot holds and its view.
 func (s *Server) appendCatchUp(dst []byte, slot uint32, view []audienceID) []byte {
 	h, now := s.roster.players[slot].holding, s.gather(view)
 	entities := s.tracks.all[existence]
-	stays := func(index uint32) bool { return now[existence].Has(index) && s.holds(h, entities, index) }
-	tell := func(t *track, what news, among bitset.Sparse, pick func(row uint32) bool) {
-		rows := s.coder.rows[:0]
-		for row := range among.All() {
-			if pick(row) {
-				rows = append(rows, row)
-			}
-		}
-		s.coder.rows = rows
-		dst = s.appendNews(dst, t, rows, what)
+	staying := make(bitset.Sparse, 0, len(now[existence]))
+	for _, w := range now[existence] {
+		staying = staying.AppendWord(w.Key, w.Bits&h.rows[existence].Word(w.Key)&^entities.changedSince(w.Key, h.seq))
 	}
-	sawEnd := func(index uint32) bool {
-		g := s.graves.at.Get(index)
-		return s.graves.rows.Has(index) && g.born <= h.seq && h.seq < g.died && s.audiences.all[g.last].node.Value.Has(slot)
+	tell := func(t *track, what news, among bitset.Sparse, pick func(w bitset.Word) uint64) {
+		rows := s.coder.words[:0]
+		for _, w := range among {
+			rows = rows.AppendWord(w.Key, pick(w))
+		}
+		s.coder.words, s.coder.rows = rows, rows.AppendMembers(s.coder.rows[:0])
+		dst = s.appendNews(dst, t, s.coder.rows, what)
+	}
+	// onStaying returns those of the items whose entities the player keeps.
+	onStaying := func(t *track, key uint32, items uint64) uint64 {
+		if t.links == nil {
+			return items & staying.Word(key)
+		}
+		return pickRows(key, items, func(row uint32) bool { return staying.Has(t.source(row)) })
+	}
+	sawEnd := func(w bitset.Word) uint64 {
+		return pickRows(w.Key, w.Bits&s.graves.rows.Word(w.Key), func(index uint32) bool {
+			g := s.graves.at.Get(index)
+			return g.born <= h.seq && h.seq < g.died && s.audiences.all[g.last].node.Value.Has(slot)
+		})
 	}
 	tell(entities, destroyed, h.rows[existence], sawEnd)
-	tell(entities, lost, h.rows[existence], func(index uint32) bool { return !stays(index) && !sawEnd(index) })
+	tell(entities, lost, h.rows[existence], func(w bitset.Word) uint64 { return w.Bits &^ staying.Word(w.Key) &^ sawEnd(w) })
 	for i, t := range s.tracks.all {
 		if i != existence {
-			tell(t, lost, h.rows[i], func(row uint32) bool { return !now[i].Has(row) && stays(t.source(row)) })
+			tell(t, lost, h.rows[i], func(w bitset.Word) uint64 { return onStaying(t, w.Key, w.Bits&^now[i].Word(w.Key)) })
 		}
-		tell(t, gained, now[i], func(row uint32) bool { return !s.holds(h, t, row) || t.changedAt.Get(row) > h.seq })
+		tell(t, gained, now[i], func(w bitset.Word) uint64 {
+			return w.Bits &^ onStaying(t, w.Key, w.Bits&h.rows[i].Word(w.Key)&^t.changedSince(w.Key, h.seq))
+		})
 	}
 	return dst
+}
+
+// pickRows returns those of a word's rows for which pick returns true.
+func pickRows(key uint32, rows uint64, pick func(row uint32) bool) (picked uint64) {
+	for row := range (bitset.Word{Key: key, Bits: rows}).All() {
+		if pick(row) {
+			picked |= 1 << (row & 63)
+		}
+	}
+	return picked
 }

@@ -59,44 +59,35 @@ func (s *Server) stamp(t *track, row uint32) {
 	}
 }
 
-// Deleting implements store.Watcher. It leaves each index as if it had never been used, but for
-// a grave that says who must hear of the deletion.
+// Deleting implements store.Watcher. It forgets what the game said about each entity, since the
+// index may be another's before the next collect.
 func (j journal) Deleting(doomed []store.Entity) {
-	s := j.Server
-	// The last filter of each decides who learns that it was destroyed.
-	if s.entities.followParents {
-		s.bindEntities()
+	s, es := j.Server, &j.entities
+	for _, e := range doomed {
+		// Its last filter decides who learns that it was destroyed.
+		if es.followParents || es.stale.Has(e.Index()) {
+			s.bindEntities()
+		}
 	}
 	for _, e := range doomed {
 		row := e.Index()
-		if s.entities.stale.Has(row) {
-			s.bindEntity(row)
+		if page := es.records.Page(row >> 6); page != nil { // or none near it was ever networked
+			s.graves.died.Add(row)
+			s.hold(&page[row&63].filter, nil)
+			if page[row&63].owner != 0 {
+				s.handOver(row, 0)
+			}
 		}
-		s.dig(row)
-		s.forgetEntity(row)
+		s.forgetMarks(row)
 	}
 }
 
-func (s *Server) forgetEntity(row uint32) {
-	for i := range s.entities.used.Row(row) {
-		t := s.tracks.all[i]
-		if sh := t.share; sh != nil && sh.marks.Get(row).mode != unmarked {
-			m := sh.marks.At(row)
-			s.hold(&m.filter, nil)
-			m.mode = unmarked
-		}
-		if t.links == nil && t.items.Get(row) != (item{}) {
-			it := t.items.At(row)
-			s.leave(t, row, it.now)
-			s.audiences.release(it.told)
-			*it = item{}
-			t.forgetValue(row)
-		}
-		s.entities.used.Remove(row, i)
-	}
-	if r := s.entities.records.Get(row); r != (record{}) {
-		s.hold(&s.entities.records.At(row).filter, nil)
-		s.handOver(row, 0)
+func (s *Server) forgetMarks(row uint32) {
+	for number := range s.entities.marked.Row(row) {
+		m := s.tracks.byNumber[number].marks.At(row)
+		s.hold(&m.filter, nil)
+		m.mode = unmarked
+		s.entities.marked.Remove(row, number)
 	}
 	if len(s.entities.named) > 0 && s.entities.named[row] != (name{}) {
 		s.rename(row, name{})
@@ -104,28 +95,4 @@ func (s *Server) forgetEntity(row uint32) {
 	if len(s.pager.priorities) > 0 {
 		s.pager.setPriority(row, priority{})
 	}
-}
-
-// grave remembers a deleted entity until the next CollectUpdates.
-type grave struct {
-	told, last audienceID
-	// A player who is holding has this very entity if it took its state from born to before died.
-	born, died uint64
-}
-
-type graves struct {
-	rows bitset.Marks
-	at   bitset.Paged[grave]
-}
-
-func (s *Server) dig(row uint32) {
-	t := s.tracks.all[existence]
-	it := t.items.Get(row)
-	if (it.told != 0 || it.now != 0 && s.roster.holders > 0) && !s.graves.rows.Has(row) {
-		s.graves.rows.Add(row)
-		*s.graves.at.At(row) = grave{told: it.told, last: it.now, born: t.changedAt.Get(row), died: s.seq + 1}
-		s.audiences.retain(it.told)
-		s.audiences.retain(it.now)
-	}
-	s.stamp(t, row)
 }

@@ -59,7 +59,7 @@ func (s *Server) datagramItems(index uint32) []bundled {
 	for i := range s.entities.used.Row(index) {
 		if t := s.tracks.all[i]; t.links == nil {
 			add(t, index)
-		} else if t.datagrams {
+		} else if t.datagrams && s.world.InUse(index) {
 			for row := range t.links.From(s.world.At(index)) {
 				add(t, row)
 			}

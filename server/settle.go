@@ -3,8 +3,8 @@ package server
 import (
 	"slices"
 
+	"github.com/facet/facet/internal/bitset"
 	"github.com/facet/facet/internal/graph"
-	"github.com/facet/facet/internal/store"
 	"github.com/facet/facet/schema"
 )
 
@@ -38,27 +38,63 @@ func (s *Server) settle() {
 // bindEntities works out the audience of each stale entity, parents before the children that
 // follow them. It visits an entity once and does not recurse, however deep the tree.
 func (s *Server) bindEntities() {
+	s.reap()
 	es := &s.entities
 	if es.stale.Empty() {
 		return
 	}
-	es.words = es.stale.Peek(es.words[:0])
-	es.rows = es.words.AppendMembers(es.rows[:0])
 	if es.followParents {
-		for i := 0; i < len(es.rows); i++ {
-			s.staleChildren(es.rows[i])
+		s.bindFamilies()
+	} else {
+		es.words = es.stale.Drain(es.words[:0])
+		for _, w := range es.words {
+			s.bindStrangers(w)
 		}
 	}
+	for _, w := range es.words {
+		s.staleItemsOf(w)
+	}
+}
+
+// bindStrangers binds entities that do not depend on each other. Neighbours tend to be alike.
+func (s *Server) bindStrangers(w bitset.Word) {
+	var last record
+	var seen, owned audienceID
+	entities, owners := s.tracks.all[existence], s.tracks.all[ownership]
+	for row := range w.All() {
+		if r := s.entities.records.Get(row); r != last {
+			last = r
+			seen, owned = s.entityAudiences(row)
+		}
+		if entities.items.Get(row).now != seen {
+			s.move(entities, row, seen)
+		}
+		if owners.items.Get(row).now != owned {
+			s.move(owners, row, owned)
+		}
+	}
+}
+
+// bindFamilies leaves the entities whose items it may have affected in entities.words.
+func (s *Server) bindFamilies() {
+	es := &s.entities
+	es.words = es.stale.Peek(es.words[:0])
+	es.rows = es.words.AppendMembers(es.rows[:0])
+	for i := 0; i < len(es.rows); i++ {
+		s.staleChildren(es.rows[i])
+	}
+	es.words = es.stale.Peek(es.words[:0])
 	for _, row := range es.rows {
 		es.line = es.line[:0]
 		for ok := true; ok && es.stale.Has(row); row, ok = s.dependsOn(row) {
 			es.line = append(es.line, row)
 		}
 		for _, row := range slices.Backward(es.line) {
-			s.bindEntity(row)
+			es.stale.Remove(row)
+			s.bindStrangers(bitset.Single(row))
 		}
 	}
-	es.words = es.stale.Drain(es.words[:0])
+	s.coder.words = es.stale.Drain(s.coder.words[:0])
 }
 
 func (s *Server) staleChildren(row uint32) {
@@ -73,39 +109,37 @@ func (s *Server) staleChildren(row uint32) {
 			es.stale.Add(child.Index())
 			es.rows = append(es.rows, child.Index())
 		default:
-			s.staleEntityItems(child)
+			s.staleItemsOf(bitset.Single(child.Index()))
 		}
 	}
 }
 
-func (s *Server) bindEntity(row uint32) {
-	s.entities.stale.Remove(row)
-	if !s.world.InUse(row) {
-		return
+// entityAudiences returns who sees the entity at row, and who sees that it owns it.
+func (s *Server) entityAudiences(row uint32) (seen, owned audienceID) {
+	record := s.entities.records.Get(row)
+	if record.filter == 0 {
+		return 0, 0
 	}
-	var seen, owned audienceID
-	if record := s.entities.records.Get(row); record.filter != 0 {
-		node := s.bind(s.graph.ByID(record.filter), row)
-		seen = s.audiences.get(node, node, schema.Reliable)
-		if record.owner != 0 {
-			owned = s.audienceOf(s.graph.Intersect(node, s.bind(s.graph.Owner, row)), node, schema.Reliable)
-		}
+	node := s.bind(s.graph.ByID(record.filter), row)
+	if record.owner != 0 {
+		owned = s.audienceOf(s.graph.Intersect(node, s.bind(s.graph.Owner, row)), node, schema.Reliable)
 	}
-	s.move(s.tracks.all[existence], row, seen)
-	s.move(s.tracks.all[ownership], row, owned)
-	s.staleEntityItems(s.world.At(row))
+	return s.audiences.get(node, node, schema.Reliable), owned
 }
 
-// staleEntityItems makes stale every item whose audience depends on e's.
-func (s *Server) staleEntityItems(e store.Entity) {
-	for rows := range s.world.TablesOf(e) {
-		sh := s.tracks.shareOf(rows)
-		if sh == nil {
-			continue
-		}
-		if s.staleItems(sh, e); sh.links != nil {
-			for row := range sh.links.To(e) {
-				s.staleRow(sh, row)
+// staleItemsOf makes stale every item whose audience depends on that of these entities.
+func (s *Server) staleItemsOf(indexes bitset.Word) {
+	for rows := range s.world.TablesOfAny(indexes) {
+		switch sh := s.tracks.shareOf(rows); {
+		case sh == nil:
+		case sh.links == nil:
+			s.staleRows(sh, bitset.Word{Key: indexes.Key, Bits: indexes.Bits & rows.Word(indexes.Key)})
+		default:
+			for index := range indexes.All() {
+				s.staleItems(sh, s.world.At(index))
+				for row := range sh.links.To(s.world.At(index)) {
+					s.staleRows(sh, bitset.Single(row))
+				}
 			}
 		}
 	}
@@ -137,51 +171,70 @@ func (s *Server) audienceOf(node, scope *graph.Node, mode schema.Mode) audienceI
 	return s.audiences.get(node, scope, mode)
 }
 
+// binding is all that an item's audience depends on, unless a filter is relative.
+type binding struct {
+	entity, target audienceID
+	rule           mark
+}
+
 func (s *Server) bindItems(t *track) {
 	s.coder.words = t.stale.Drain(s.coder.words[:0])
-	for row := range s.coder.words.All() {
-		var next audienceID
-		if t.share.rows.Has(row) {
-			next = s.chooseAudience(t, row)
-		} else {
+	entities := &s.tracks.all[existence].items
+	var last binding
+	var chosen audienceID
+	for _, w := range s.coder.words {
+		present := t.share.rows.Word(w.Key)
+		for row := range (bitset.Word{Key: w.Key, Bits: w.Bits &^ present}).All() {
 			s.forgetAbsent(t, row)
+			s.move(t, row, 0)
 		}
-		s.move(t, row, next)
+		for row := range (bitset.Word{Key: w.Key, Bits: w.Bits & present}).All() {
+			index := t.source(row)
+			b := binding{entity: entities.Get(index).now, rule: t.share.rule(index, row)}
+			if b.target = b.entity; t.links != nil {
+				b.target = entities.Get(t.links.Target(row).Index()).now
+			}
+			if b != last {
+				var reusable bool
+				if chosen, reusable = s.chooseAudience(t, row, b); reusable {
+					last = b
+				} else {
+					last.entity = ^audienceID(0)
+				}
+			}
+			if t.items.Get(row).now != chosen {
+				s.move(t, row, chosen)
+			}
+		}
 	}
 }
 
 // chooseAudience intersects the entity's audience, the item's filter, its ceiling and a pair's
-// target's audience.
-func (s *Server) chooseAudience(t *track, row uint32) audienceID {
-	index := t.source(row)
-	entity, rule := s.seenBy(index), t.share.rule(index, row)
-	if entity.id == 0 || rule.mode == unmarked || rule.mode == stopped {
-		return 0
+// target's audience. It also reports whether the answer holds for any row with the same binding.
+func (s *Server) chooseAudience(t *track, row uint32, b binding) (chosen audienceID, reusable bool) {
+	mode := b.rule.mode
+	if b.entity == 0 || b.target == 0 || mode == unmarked || mode == stopped {
+		return 0, true
 	}
-	node := entity.node
-	if rule.filter != 0 {
-		node = s.graph.Intersect(node, s.bind(s.graph.ByID(rule.filter), index))
-	}
-	if t.ceiling != s.graph.All {
-		node = s.graph.Intersect(node, s.bind(t.ceiling, index))
-	}
-	if t.links != nil {
-		target := s.seenBy(t.links.Target(row).Index())
-		if target.id == 0 {
-			return 0
+	scope := s.audiences.all[b.entity].node
+	node := s.graph.Intersect(scope, s.audiences.all[b.target].node)
+	reusable = !t.kept && !byDatagram(mode)
+	for _, limit := range [...]*graph.Node{s.graph.ByID(b.rule.filter), t.ceiling} {
+		if limit != nil {
+			node = s.graph.Intersect(node, s.bind(limit, t.source(row)))
+			reusable = reusable && !limit.Relative()
 		}
-		node = s.graph.Intersect(node, target.node)
+	}
+	if node == s.graph.Bad {
+		return 0, reusable
 	}
 	if t.kept && t.items.Get(row).now == 0 {
 		s.keep(t, row)
 	}
-	if byDatagram(rule.mode) && !s.fitsDatagram(t, row) {
-		rule.mode = schema.Reliable
+	if byDatagram(mode) && !s.fitsDatagram(t, row) {
+		mode = schema.Reliable
 	}
-	if node == entity.node && rule.mode == schema.Reliable {
-		return entity.id
-	}
-	return s.audienceOf(node, entity.node, rule.mode)
+	return s.audiences.get(node, scope, mode), reusable
 }
 
 // forgetAbsent ends what lasts only as long as the value at row, or as a pair's two entities.

@@ -72,7 +72,7 @@ func (s *Server) putMark(sh *share, e store.Entity, id store.Key, mode schema.Mo
 	}
 	if id.IsPair {
 		row := sh.links.Place(e, id.Target)
-		s.staleRow(sh, row)
+		s.staleRows(sh, bitset.Single(row))
 		s.putPairMark(sh, row, mode, filter)
 		return
 	}
@@ -81,7 +81,7 @@ func (s *Server) putMark(sh *share, e store.Entity, id store.Key, mode schema.Mo
 		return
 	}
 	m.mode = mode
-	s.entities.used.Add(e.Index(), sh.tracks[0].index)
+	s.entities.marked.Add(e.Index(), sh.entry.Number)
 	s.staleItems(sh, e)
 	for _, pair := range sh.derived {
 		s.staleItems(pair, e)
@@ -102,17 +102,17 @@ func (s *Server) putPairMark(sh *share, row uint32, mode schema.Mode, filter *gr
 // staleItems has e's component, or its pairs of a relation, bound again at the next settle.
 func (s *Server) staleItems(sh *share, e store.Entity) {
 	if sh.links == nil {
-		s.staleRow(sh, e.Index())
+		s.staleRows(sh, bitset.Single(e.Index()))
 		return
 	}
 	for row := range sh.links.From(e) {
-		s.staleRow(sh, row)
+		s.staleRows(sh, bitset.Single(row))
 	}
 }
 
-func (s *Server) staleRow(sh *share, row uint32) {
+func (s *Server) staleRows(sh *share, rows bitset.Word) {
 	for _, t := range sh.tracks {
-		t.stale.Add(row)
+		t.stale.AddWord(rows)
 		s.tracks.wake(t)
 	}
 }

@@ -26,6 +26,9 @@ type track struct {
 	ceiling *graph.Node
 
 	items bitset.Paged[item]
+	// audiences counts those that have items of this track. If it is 1, sole is that one.
+	audiences int
+	sole      audienceID
 
 	// The journal. A settle empties stale and fresh, and CollectUpdates the rest.
 	stale   bitset.Marks  // must be bound again
@@ -95,12 +98,13 @@ func (t *track) unpinAll() {
 
 // tracks lists the tracks and those with work to do, so that idle ones cost nothing.
 type tracks struct {
-	all     []*track
-	byDef   map[*store.Def]*share
-	byTable []*share // by store.Rows.Index
-	awake   []*track // for the next settle
-	pending []*track // for the next CollectUpdates
-	started bool
+	all      []*track
+	byDef    map[*store.Def]*share
+	byNumber []*share
+	byTable  []*share // by store.Rows.Index
+	awake    []*track // for the next settle
+	pending  []*track // for the next CollectUpdates
+	started  bool
 }
 
 func (ts *tracks) add(t *track) *track {
@@ -128,12 +132,12 @@ func (s *Server) addTracks() {
 	ts := &s.tracks
 	ts.add(&track{})
 	ts.add(&track{})
-	ts.byDef = map[*store.Def]*share{}
+	ts.byDef, ts.byNumber = map[*store.Def]*share{}, []*share{nil}
 	for n := 1; n <= s.catalog.Len(); n++ {
 		entry := s.catalog.Entry(n)
 		table := s.world.Table(entry.Def)
 		sh := &share{entry: entry, rows: table.Rows(), links: table.Rows().Links}
-		ts.byDef[entry.Def] = sh
+		ts.byDef[entry.Def], ts.byNumber = sh, append(ts.byNumber, sh)
 		ts.byTable = bitset.Extend(ts.byTable, sh.rows.Index+1)
 		ts.byTable[sh.rows.Index] = sh
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"math/bits"
 
 	"github.com/facet/facet/internal/bitset"
 	"github.com/facet/facet/internal/wire"
@@ -17,14 +16,7 @@ func (s *Server) takeWrites(t *track) {
 	if t.kept || t.placed > 0 || s.roster.holders > 0 {
 		changed := t.fresh[:0]
 		for _, w := range t.fresh {
-			for b := w.Bits; b != 0; b &= b - 1 {
-				if !s.takeWrite(t, w.Key<<6|uint32(bits.TrailingZeros64(b))) {
-					w.Bits &^= b & -b
-				}
-			}
-			if w.Bits != 0 {
-				changed = append(changed, w)
-			}
+			changed = changed.AppendWord(w.Key, pickRows(w.Key, w.Bits, func(row uint32) bool { return s.takeWrite(t, row) }))
 		}
 		t.fresh = changed
 	}

@@ -31,6 +31,25 @@ func (g *Grid) Remove(row uint32, column int) {
 	}
 }
 
+// Any yields, in ascending order, the columns that any of the rows has.
+func (g *Grid) Any(rows Word) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, plane := range g.planes {
+			var columns uint64
+			for b := rows.Bits; b != 0; b &= b - 1 {
+				if row := int(rows.Key)<<6 | bits.TrailingZeros64(b); row < len(plane) {
+					columns |= plane[row]
+				}
+			}
+			for ; columns != 0; columns &= columns - 1 {
+				if !yield(i<<6 | bits.TrailingZeros64(columns)) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Row yields the row's columns in ascending order. The loop may change the grid: a column that
 // it removes is not yielded.
 func (g *Grid) Row(row uint32) iter.Seq[int] {

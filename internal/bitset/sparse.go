@@ -14,6 +14,9 @@ type Word struct {
 	Bits uint64
 }
 
+// Single returns the word with just n.
+func Single(n uint32) Word { return Word{n >> 6, 1 << (n & 63)} }
+
 // Sparse is a set that stores only its non-zero words, in ascending order.
 type Sparse []Word
 
@@ -38,10 +41,7 @@ func (s Sparse) find(key uint32) (int, bool) {
 }
 
 // Has reports whether n is a member.
-func (s Sparse) Has(n uint32) bool {
-	i, ok := s.find(n >> 6)
-	return ok && s[i].Bits>>(n&63)&1 != 0
-}
+func (s Sparse) Has(n uint32) bool { return s.Word(n>>6)>>(n&63)&1 != 0 }
 
 // Put makes n a member or not, and reports whether that changed the set.
 func (s *Sparse) Put(n uint32, member bool) bool {
@@ -58,6 +58,15 @@ func (s *Sparse) Put(n uint32, member bool) bool {
 		(*s)[i].Bits ^= bit
 	}
 	return true
+}
+
+// All yields the word's members in ascending order.
+func (w Word) All() iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		for b := w.Bits; b != 0 && yield(w.Key<<6|uint32(bits.TrailingZeros64(b))); {
+			b &= b - 1
+		}
+	}
 }
 
 // All yields the members in ascending order.
@@ -84,15 +93,40 @@ func (s Sparse) Len() int {
 
 // AppendMembers appends the members in ascending order.
 func (s Sparse) AppendMembers(dst []uint32) []uint32 {
+	// It writes eight at a time, needed or not: one mispredicted branch costs more than that.
+	const stride = 8
 	at, n := len(dst), s.Len()
-	dst = slices.Grow(dst, n)[:at+n]
+	dst = slices.Grow(dst, n+stride)[:at+n+stride]
 	for _, w := range s {
-		for b := w.Bits; b != 0; b &= b - 1 {
-			dst[at] = w.Key<<6 | uint32(bits.TrailingZeros64(b))
-			at++
+		base, b, end := w.Key<<6, w.Bits, at+bits.OnesCount64(w.Bits)
+		next := func() uint32 {
+			member := base | uint32(bits.TrailingZeros64(b))
+			b &= b - 1
+			return member
 		}
+		for ; at < end; at += stride {
+			to := (*[stride]uint32)(dst[at:])
+			to[0], to[1], to[2], to[3], to[4], to[5], to[6], to[7] = next(), next(), next(), next(), next(), next(), next(), next()
+		}
+		at = end
 	}
-	return dst
+	return dst[:at]
+}
+
+// Word returns the members from 64*key to 64*key+63.
+func (s Sparse) Word(key uint32) uint64 {
+	if i, ok := s.find(key); ok {
+		return s[i].Bits
+	}
+	return 0
+}
+
+// AppendWord appends a word whose key is above all others, unless it is empty.
+func (s Sparse) AppendWord(key uint32, members uint64) Sparse {
+	if members == 0 {
+		return s
+	}
+	return append(s, Word{key, members})
 }
 
 // Regions picks parts of two overlapping sets.

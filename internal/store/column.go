@@ -57,8 +57,9 @@ func (c *Column[T]) Get(row uint32) T { return c.values.Get(row) }
 func (c *Column[T]) Set(row uint32, v T) {
 	*c.values.At(row) = v
 	r := &c.rows
-	r.written.Add(row)
-	if !r.Has(row) {
+	if r.Has(row) {
+		r.written.AddAgain(row)
+	} else {
 		r.insert(row)
 		if r.observers != nil {
 			e := r.world.At(row)
@@ -79,7 +80,7 @@ func Mut[T any](w *World, d *Def, e Entity) *T {
 	if !ok || !w.Alive(e) || !c.rows.Has(row) {
 		return nil
 	}
-	c.rows.written.Add(row)
+	c.rows.written.AddAgain(row)
 	if !c.rows.quiet {
 		c.rows.announce(Lent, row)
 	}
@@ -130,7 +131,7 @@ func (c *Column[T]) Scatter(rows []uint32, src []byte) {
 			c.values.At(row)
 		}
 		copy(mem.Bytes(&c.values.Page(row >> 6)[row&63]), src[i*size:i*size+size])
-		r.written.Add(row)
+		r.written.AddAgain(row)
 	}
 	r.list()
 }

@@ -27,7 +27,8 @@ type Def struct {
 	// Public is the id as users hold it.
 	Public ID
 
-	number   int // its place in every world's list of tables
+	number   int  // its place in every world's list of tables
+	pointers bool // its values may hold some
 	newTable func() Table
 	derived  sync.Map
 }
@@ -40,8 +41,24 @@ func NewDef[T any](name string) *Def {
 		Name:     name,
 		Type:     reflect.TypeFor[T](),
 		number:   int(defCount.Add(1) - 1),
+		pointers: holdsPointers(reflect.TypeFor[T]()),
 		newTable: func() Table { return new(Column[T]) },
 	}
+}
+
+func holdsPointers(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Array:
+		return holdsPointers(t.Elem())
+	case reflect.Struct:
+		for f := range t.Fields() {
+			if holdsPointers(f.Type) {
+				return true
+			}
+		}
+		return false
+	}
+	return t.Kind() > reflect.Complex128
 }
 
 // Derive returns the definition that belongs to d under key, and makes it the first time.
@@ -111,9 +128,10 @@ func ComponentOf[T any](d *Def) Component[T] { return Component[T]{handle: handl
 // Def returns the component's definition.
 func (c Component[T]) Def() *Def { return c.def }
 
-// Relation is the underlying type of pairs.Relation.
+// Relation is the underlying type of pairs.Relation. Its first field does as Component's, differs
+// from it for every T, and is comparable.
 type Relation[T any] struct {
-	_ [0][]T
+	_ [0]chan T
 	handle
 }
 

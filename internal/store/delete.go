@@ -1,15 +1,13 @@
 package store
 
-import (
-	"slices"
-
-	"github.com/facet/facet/internal/bitset"
-)
+import "github.com/facet/facet/internal/bitset"
 
 // deletion is the state of the Delete calls under way. They nest, through remove observers.
 type deletion struct {
 	doomed []Entity
 	dying  bitset.Marks
+	// intricate is set once the world has a Cascade pair or an observer.
+	intricate bool
 }
 
 // Dying reports whether e, which is alive, is being deleted.
@@ -39,7 +37,7 @@ func (w *World) doom(e Entity, spare func(Entity) bool) (observed bool) {
 	next := len(w.doomed)
 	w.doomed = append(w.doomed, e)
 	w.dying.Add(e.Index())
-	for ; next < len(w.doomed); next++ {
+	for ; w.intricate && next < len(w.doomed); next++ {
 		target := w.doomed[next]
 		for i := range w.owned.Row(target.Index()) {
 			rows := w.rows[i]
@@ -62,8 +60,8 @@ func (w *World) doom(e Entity, spare func(Entity) bool) (observed bool) {
 func (w *World) warnObservers(doomed []Entity) {
 	for _, e := range doomed {
 		for i := range w.owned.Row(e.Index()) {
-			if rows := w.rows[i]; rows.Links == nil && !slices.Contains(rows.removing, e.Index()) {
-				rows.notify(Removing, e.Index())
+			if rows := w.rows[i]; rows.Links == nil && rows.observers != nil {
+				rows.warn(e)
 			}
 		}
 	}

@@ -147,6 +147,7 @@ func (l *Links) Admit(source, target Entity) uint32 {
 	if def.Exclusive {
 		l.Remove(l.First(source))
 	}
+	w.intricate = w.intricate || def.Cascade
 	l.announce(source)
 	return l.Place(source, target)
 }

@@ -27,9 +27,15 @@ type Rows struct {
 	reshaped  bitset.Marks
 	listed    bool // in World.changed
 	observers *[eventCount]Observers
-	removing  []uint32 // rows whose remove observers are running
+	removing  []removal
 	world     *World
 	table     Table
+}
+
+// removal is a value whose remove observers are running.
+type removal struct {
+	entity Entity
+	untold hooks.Cursor[func(row uint32)]
 }
 
 // Event is a moment at which observers run.
@@ -49,7 +55,7 @@ func (r *Rows) Observe(event Event, fn func(row uint32)) (cancel func()) {
 	if r.observers == nil {
 		r.observers = new([eventCount]Observers)
 	}
-	r.quiet = false
+	r.quiet, r.world.intricate = false, true
 	return r.observers[event].Add(fn)
 }
 
@@ -115,9 +121,12 @@ func (r *Rows) announce(event Event, row uint32) {
 func (r *Rows) insert(row uint32) {
 	if int(row>>6) >= len(r.has) {
 		r.has = bitset.Extend(r.has, int(row>>6)+1)
+		r.written.Add(row)
+		r.reshaped.Add(row)
 	}
 	r.has[row>>6] |= 1 << (row & 63)
-	r.reshaped.Add(row)
+	r.written.AddAgain(row)
+	r.reshaped.AddAgain(row)
 	if r.Links == nil {
 		r.world.owned.Add(row, r.Index)
 	}
@@ -126,9 +135,11 @@ func (r *Rows) insert(row uint32) {
 // erase takes row's value away, with no observer told.
 func (r *Rows) erase(row uint32) {
 	r.has[row>>6] &^= 1 << (row & 63)
-	r.reshaped.Add(row)
+	r.reshaped.AddAgain(row)
 	r.list()
-	r.table.Zero(row)
+	if r.Def.pointers { // for the garbage collector's sake
+		r.table.Zero(row)
+	}
 	if r.Links == nil {
 		r.world.owned.Remove(row, r.Index)
 	}
@@ -137,18 +148,37 @@ func (r *Rows) erase(row uint32) {
 // Remove takes the component from e, and reports whether it was there.
 func (r *Rows) Remove(e Entity) bool {
 	row, w := e.Index(), r.world
-	if !w.Alive(e) || !r.Has(row) || w.Dying(e) || slices.Contains(r.removing, row) {
+	if !w.Alive(e) || !r.Has(row) || w.Dying(e) || r.removalOf(e) >= 0 {
 		return false
 	}
 	if r.observers != nil {
-		r.removing = append(r.removing, row)
-		defer func() { r.removing = r.removing[:len(r.removing)-1] }()
-		r.notify(Removing, row)
+		r.warn(e)
 	}
 	if w.Alive(e) {
 		r.erase(row)
 	}
 	return true
+}
+
+func (r *Rows) removalOf(e Entity) int {
+	return slices.IndexFunc(r.removing, func(m removal) bool { return m.entity == e })
+}
+
+// warn runs each remove observer once for e's value. If one of them deletes e, the deletion comes
+// back here and runs the rest while the value is still there.
+func (r *Rows) warn(e Entity) {
+	i := r.removalOf(e)
+	if i < 0 {
+		i, r.removing = len(r.removing), append(r.removing, removal{e, r.observers[Removing].Cursor()})
+		defer func() { r.removing = r.removing[:i] }()
+	}
+	for {
+		fn, ok := r.removing[i].untold.Next()
+		if !ok {
+			return
+		}
+		fn(e.Index())
+	}
 }
 
 // Flush hands this table's changes to the world's watchers.

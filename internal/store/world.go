@@ -131,6 +131,17 @@ func (w *World) TablesOf(e Entity) iter.Seq[*Rows] {
 	}
 }
 
+// TablesOfAny is TablesOf for all the entities with these indexes at once.
+func (w *World) TablesOfAny(indexes bitset.Word) iter.Seq[*Rows] {
+	return func(yield func(*Rows) bool) {
+		for i := range w.owned.Any(indexes) {
+			if !yield(w.rows[i]) {
+				return
+			}
+		}
+	}
+}
+
 // Find returns d's table, or nil if this world has not used it.
 func (w *World) Find(d *Def) Table {
 	if uint(d.number) < uint(len(w.byDef)) {

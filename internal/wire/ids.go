@@ -36,6 +36,10 @@ func AppendIDs(dst []byte, ids []uint32) []byte {
 		case gap < 1<<7:
 			dst[at] = byte(gap)
 			at++
+		case gap < 1<<21: // two bytes or three, with no branch to mispredict
+			third := (1<<14 - 1 - gap) >> 31
+			binary.LittleEndian.PutUint32(dst[at:], gap&0x7f|0x80|gap<<1&0x7f00|third<<15|gap<<2&0x7f0000)
+			at += 2 + int(third)
 		default:
 			at += binary.PutUvarint(dst[at:], uint64(gap))
 		}

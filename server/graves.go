@@ -1,0 +1,70 @@
+package server
+
+import (
+	"github.com/facet/facet/internal/bitset"
+)
+
+// grave remembers a deleted entity until the next CollectUpdates.
+type grave struct {
+	told, last audienceID
+	// A player who is holding has this very entity if it took its state from born to before died.
+	born, died uint64
+}
+
+type graves struct {
+	died bitset.Marks // not yet reaped
+	rows bitset.Marks // that have a grave
+	at   bitset.Paged[grave]
+}
+
+// reap digs the graves of the entities deleted since it last ran, and makes their items ones that
+// nobody has been told of. The items stay in their audiences until they are bound again, which
+// costs nothing if the index has gone to an entity like the last.
+func (s *Server) reap() {
+	if s.graves.died.Empty() {
+		return
+	}
+	es := &s.entities
+	es.words = s.graves.died.Drain(es.words[:0])
+	for _, w := range es.words {
+		s.dig(w)
+		es.stale.AddWord(w)
+		for i := range es.used.Any(w) {
+			if t := s.tracks.all[i]; t.links == nil && t.items.Page(w.Key) != nil {
+				s.untell(t, w)
+			}
+		}
+	}
+}
+
+func (s *Server) dig(w bitset.Word) {
+	t, holders := s.tracks.all[existence], s.roster.holders > 0
+	items := t.items.Page(w.Key)
+	if items == nil {
+		return
+	}
+	dug, had := bitset.Word{Key: w.Key}, s.graves.rows.Word(w.Key)
+	for row := range w.All() {
+		if it, bit := items[row&63], uint64(1)<<(row&63); had&bit == 0 && (it.told != 0 || it.now != 0 && holders) {
+			dug.Bits |= bit
+			*s.graves.at.At(row) = grave{told: it.told, last: it.now, born: t.changedAt.Get(row), died: s.seq + 1}
+		}
+		s.stamp(t, row)
+	}
+	s.graves.rows.AddWord(dug)
+}
+
+func (s *Server) untell(t *track, w bitset.Word) {
+	items := t.items.Page(w.Key)
+	for row := range w.All() {
+		if items[row&63].told = 0; t.kept || t.datagrams {
+			s.move(t, row, 0) // its history and its place in a page are not the next entity's
+			t.forgetValue(row)
+		}
+	}
+	if t.share != nil {
+		t.stale.AddWord(w)
+	}
+	t.moved.AddWord(w)
+	s.tracks.wake(t)
+}
