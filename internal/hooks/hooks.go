@@ -37,11 +37,26 @@ func (l *List[F]) Add(fn F) (cancel func()) {
 // Empty reports whether there is no callback.
 func (l *List[F]) Empty() bool { return l.live == 0 }
 
+// Cursor is a place in a list, for a loop that more than one caller advances.
+type Cursor[F any] struct{ rest []*hook[F] }
+
+// Cursor returns a cursor over the callbacks that are there now.
+func (l *List[F]) Cursor() Cursor[F] { return Cursor[F]{l.hooks} }
+
+// Next returns the next callback that is not cancelled, if there is one.
+func (c *Cursor[F]) Next() (fn F, ok bool) {
+	for !ok && len(c.rest) > 0 {
+		fn, ok, c.rest = c.rest[0].fn, !c.rest[0].cancelled, c.rest[1:]
+	}
+	return fn, ok
+}
+
 // All yields the callbacks that were there when the loop began and are not cancelled by their turn.
 func (l *List[F]) All() iter.Seq[F] {
 	return func(yield func(F) bool) {
-		for _, h := range l.hooks {
-			if !h.cancelled && !yield(h.fn) {
+		c := l.Cursor()
+		for {
+			if fn, ok := c.Next(); !ok || !yield(fn) {
 				return
 			}
 		}
