@@ -19,7 +19,6 @@ const discard bucketID = 1
 // group is the items about which one set of players gets the same news: one chunk.
 type group struct {
 	players     bitset.Players
-	reach       int
 	news        news
 	first, last bucketID
 }
@@ -70,11 +69,14 @@ func (b *batch) reset() {
 
 // newGroup returns a group for those of players who are synced.
 func (s *Server) newGroup(players bitset.Players, what news) groupID {
-	reach := s.roster.reach(players)
-	if reach == 0 {
+	some, all := s.roster.among(players)
+	if !some {
 		return 0
 	}
-	s.batch.groups = append(s.batch.groups, group{players: players, reach: reach, news: what})
+	if all {
+		players = bitset.Players{Open: true}
+	}
+	s.batch.groups = append(s.batch.groups, group{players: players, news: what})
 	return groupID(len(s.batch.groups) - 1)
 }
 
@@ -147,9 +149,6 @@ func (s *Server) encodeGroups() {
 	o.reset(len(s.roster.players), s.header(wire.Update))
 	for i := 1; i < len(b.groups); i++ {
 		g := &b.groups[i]
-		if g.reach == s.roster.count {
-			g.players = bitset.Players{Open: true}
-		}
 		chunks := &o.narrow
 		if g.players.Open {
 			chunks = &o.wide

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/facet/facet/internal/bitset"
@@ -160,34 +161,45 @@ func (s *Server) compareMoves(t *track) {
 	}
 	b := &s.batch
 	s.coder.words = t.moved.Drain(s.coder.words[:0])
-	var way transition
-	var gain, lose bucketID = discard, discard
-	var o outcome
+	c := comparison{track: t, gain: discard, lose: discard}
 	for _, w := range s.coder.words {
 		items := t.items.Page(w.Key)
-		for row := range w.All() {
-			if items == nil || items[row&63] == (item{}) {
-				continue
-			}
-			it := items[row&63]
-			if it.told != 0 || it.now != way.to || way.from != 0 {
-				if next := s.transitionOf(t, row, it); next != way {
-					way, o = next, s.outcomeOf(next)
-					gain, lose = b.bucket(o.gain, t), b.bucket(o.lose, t)
-				}
-			}
-			b.add(gain, row)
-			b.add(lose, row)
-			if it.told != 0 && it.now != 0 && t.share != nil {
-				s.compareKept(t, row, it, o)
-			}
-			if items[row&63].told = it.now; it.now == 0 && t.links != nil {
-				b.unpin = append(b.unpin, pin{t.links, row})
+		for set := w.Bits; set != 0 && items != nil; set &= set - 1 {
+			i := uint32(bits.TrailingZeros64(set)) & 63
+			if it := &items[i]; it.told == 0 && c.way.from == 0 && it.now == c.way.to { // like the last
+				it.told = it.now
+				b.add(c.gain, w.Key<<6|i)
+			} else if *it != (item{}) {
+				s.compareMove(&c, w.Key<<6|i, it)
 			}
 		}
 	}
 	b.endPass()
 	s.coder.words = t.forced.Drain(s.coder.words[:0])
+}
+
+// comparison is the transition of the last item of a pass, which the next one tends to share.
+type comparison struct {
+	track      *track
+	way        transition
+	outcome    outcome
+	gain, lose bucketID
+}
+
+func (s *Server) compareMove(c *comparison, row uint32, it *item) {
+	b, t := &s.batch, c.track
+	if way := s.transitionOf(t, row, *it); way != c.way {
+		c.way, c.outcome = way, s.outcomeOf(way)
+		c.gain, c.lose = b.bucket(c.outcome.gain, t), b.bucket(c.outcome.lose, t)
+	}
+	b.add(c.gain, row)
+	b.add(c.lose, row)
+	if it.told != 0 && it.now != 0 && t.share != nil {
+		s.compareKept(t, row, *it, c.outcome)
+	}
+	if it.told = it.now; it.now == 0 && t.links != nil {
+		b.unpin = append(b.unpin, pin{t.links, row})
+	}
 }
 
 func (s *Server) transitionOf(t *track, row uint32, it item) transition {

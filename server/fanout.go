@@ -17,8 +17,8 @@ func (c span) size() int { return c.end - c.start }
 
 // route is one link in a player's list of chunks.
 type route struct {
-	span
-	next int32
+	start, end uint32
+	next       int32
 }
 
 // parcel is what one player gets from a collect.
@@ -62,26 +62,28 @@ func (o *outbox) reset(slots int, stamp wire.Header) {
 }
 
 func (o *outbox) push(head *int32, chunk span) {
-	o.routes = append(o.routes, route{chunk, *head})
+	o.routes = append(o.routes, route{uint32(chunk.start), uint32(chunk.end), *head})
 	*head = int32(len(o.routes) - 1)
 }
 
 // route notes a wide chunk by the synced players that it leaves out, and a narrow one by those
 // that it is for.
 func (o *outbox) route(chunk span, players bitset.Players, synced []uint64) {
+	routes, link := o.routes, route{start: uint32(chunk.start), end: uint32(chunk.end)}
 	for _, w := range players.Listed {
 		set := w.Bits & synced[w.Key]
 		o.due[w.Key] |= set
 		for ; set != 0; set &= set - 1 {
 			p := &o.parcels[int(w.Key)<<6|bits.TrailingZeros64(set)]
+			head := &p.takes
 			if players.Open {
-				o.push(&p.skips, chunk)
-				o.skipped = true
-			} else {
-				o.push(&p.takes, chunk)
+				head, o.skipped = &p.skips, true
 			}
+			link.next, *head = *head, int32(len(routes))
+			routes = append(routes, link)
 		}
 	}
+	o.routes = routes
 }
 
 // alone gives the player in slot a frame of only the narrow chunks that are then pushed for it.
@@ -108,7 +110,7 @@ func (o *outbox) eachDue(fn func(slot uint32)) {
 
 // deliver yields the frames.
 func (s *Server) deliver(yield func(filter.Player, []byte) bool) {
-	o, header := &s.outbox, s.outbox.stamp
+	o, seq := &s.outbox, s.outbox.stamp.Seq
 	o.frame = append(bitset.Extend(o.frame[:0], wire.MaxHeader), o.wide...)
 	if o.skipped {
 		o.frame = append(o.frame, o.wide...)
@@ -119,16 +121,16 @@ func (s *Server) deliver(yield func(filter.Player, []byte) bool) {
 			slot := i<<6 | bits.TrailingZeros64(o.due[i])
 			o.due[i] &= o.due[i] - 1
 			p, frame := &s.roster.players[slot], plain
-			if own := o.parcels[slot]; own != (parcel{}) || plain == nil || p.last != header.After {
-				o.parcels[slot], header.After, plain = parcel{}, p.last, nil
-				if frame = o.assemble(own, header); frame == nil {
+			if own := o.parcels[slot]; own != (parcel{}) || plain == nil || p.last != o.after {
+				o.parcels[slot], plain = parcel{}, nil
+				if frame = o.assemble(own, p.last); frame == nil {
 					continue
 				}
 				if own == (parcel{}) {
 					plain = frame
 				}
 			}
-			p.last = header.Seq
+			p.last = seq
 			if s.cfg.Audit {
 				if !s.hand(yield, p.id, frame) {
 					return
@@ -151,11 +153,12 @@ func (s *Server) hand(yield func(filter.Player, []byte) bool, p filter.Player, b
 }
 
 // assemble returns a player's frame, or nil if it would say nothing.
-func (o *outbox) assemble(p parcel, header wire.Header) []byte {
-	if p.full {
-		header.Kind, header.After = wire.Restart, 0
-	}
-	if header.After != o.after || p.full {
+func (o *outbox) assemble(p parcel, after uint64) []byte {
+	if after != o.after || p.full {
+		header := o.stamp
+		if header.After = after; p.full {
+			header.Kind, header.After = wire.Restart, 0
+		}
 		o.header, o.after = header.Append(o.header[:0]), header.After
 	}
 	if p.alone || o.routes[p.skips].next != 0 {
@@ -164,14 +167,22 @@ func (o *outbox) assemble(p parcel, header wire.Header) []byte {
 	if o.skipped {
 		o.uncover()
 	}
-	skip := o.routes[p.skips].span
-	start, end := wire.MaxHeader+skip.end, wire.MaxHeader+skip.start+len(o.wide)
+	skip := o.routes[p.skips]
+	start, end := wire.MaxHeader+int(skip.end), wire.MaxHeader+int(skip.start)+len(o.wide)
 	if start == end && p.takes == 0 {
 		return nil
 	}
 	frame := o.frame[:end]
-	for r := p.takes; r != 0; r = o.routes[r].next {
-		frame = append(frame, o.narrow[o.routes[r].start:o.routes[r].end]...)
+	for r := &o.routes[p.takes]; r != &o.routes[0]; r = &o.routes[r.next] {
+		// Most chunks are short, and a copy of one fixed size has no branch to mispredict.
+		const short = 128
+		chunk := o.narrow[r.start:r.end]
+		if at := len(frame); len(chunk) <= short && min(cap(chunk), cap(frame)-at) >= short && !o.skipped {
+			copy(frame[at:at+short], chunk[:short])
+			frame = frame[:at+len(chunk)]
+		} else {
+			frame = append(frame, chunk...)
+		}
 	}
 	frame = append(frame, wire.End)
 	if cap(frame) > cap(o.frame) { // it grew, and left the rest behind
@@ -200,7 +211,7 @@ func (o *outbox) uncover() {
 func (o *outbox) assembleApart(p parcel) []byte {
 	o.list = o.list[:0]
 	for r := p.takes; r != 0; r = o.routes[r].next {
-		o.list = append(o.list, o.routes[r].span)
+		o.list = append(o.list, span{int(o.routes[r].start), int(o.routes[r].end)})
 	}
 	// A crowd of joiners with the same view shares one frame.
 	if !p.alone || len(o.list) == 0 || !slices.Equal(o.list, o.apartOf) {
@@ -210,7 +221,7 @@ func (o *outbox) assembleApart(p parcel) []byte {
 		} else {
 			end := len(o.wide)
 			for r := p.skips; r != 0; r = o.routes[r].next {
-				o.apart, end = append(o.apart, o.wide[o.routes[r].end:end]...), o.routes[r].start
+				o.apart, end = append(o.apart, o.wide[o.routes[r].end:end]...), int(o.routes[r].start)
 			}
 			o.apart = append(o.apart, o.wide[:end]...)
 		}

@@ -1,6 +1,8 @@
 package server
 
 import (
+	"math/bits"
+
 	"github.com/facet/facet/internal/bitset"
 )
 
@@ -43,21 +45,32 @@ func (s *Server) dig(w bitset.Word) {
 	if items == nil {
 		return
 	}
-	dug, had := bitset.Word{Key: w.Key}, s.graves.rows.Word(w.Key)
-	for row := range w.All() {
-		if it, bit := items[row&63], uint64(1)<<(row&63); had&bit == 0 && (it.told != 0 || it.now != 0 && holders) {
-			dug.Bits |= bit
-			*s.graves.at.At(row) = grave{told: it.told, last: it.now, born: t.changedAt.Get(row), died: s.seq + 1}
+	dug, graves := bitset.Word{Key: w.Key}, s.graves.at.Make(w.Key)
+	for set := w.Bits &^ s.graves.rows.Word(w.Key); set != 0; set &= set - 1 {
+		i := bits.TrailingZeros64(set) & 63
+		if it := items[i]; it.told != 0 || it.now != 0 && holders {
+			dug.Bits |= 1 << i
+			graves[i] = grave{told: it.told, last: it.now, died: s.seq + 1}
 		}
-		s.stamp(t, row)
+	}
+	if holders {
+		for row := range w.All() {
+			if dug.Bits>>(row&63)&1 != 0 {
+				graves[row&63].born = t.changedAt.Get(row)
+			}
+			s.stamp(t, row)
+		}
 	}
 	s.graves.rows.AddWord(dug)
 }
 
 func (s *Server) untell(t *track, w bitset.Word) {
 	items := t.items.Page(w.Key)
-	for row := range w.All() {
-		if items[row&63].told = 0; t.kept || t.datagrams {
+	for set := w.Bits; set != 0; set &= set - 1 {
+		items[bits.TrailingZeros64(set)&63].told = 0
+	}
+	if t.kept || t.datagrams {
+		for row := range w.All() {
 			s.move(t, row, 0) // its history and its place in a page are not the next entity's
 			t.forgetValue(row)
 		}

@@ -78,7 +78,9 @@ func (j journal) Deleting(doomed []store.Entity) {
 				s.handOver(row, 0)
 			}
 		}
-		s.forgetMarks(row)
+		if es.marked.Used() || len(es.named)+len(s.pager.priorities) > 0 {
+			s.forgetMarks(row)
+		}
 	}
 }
 

@@ -26,6 +26,7 @@ type roster struct {
 	players []player
 	synced  []uint64 // a dense set of slots
 	count   int      // of synced players
+	words   int      // of synced, that are not zero
 	// waiting has the players that are ready but not synced.
 	waiting bitset.Sparse
 	joining []uint32 // a copy of waiting to loop over
@@ -36,7 +37,12 @@ func (r *roster) isSynced(slot uint32) bool { return r.synced[slot>>6]>>(slot&63
 
 func (r *roster) setSynced(slot uint32, synced bool) {
 	if r.isSynced(slot) != synced {
-		r.synced[slot>>6] ^= 1 << (slot & 63)
+		was := r.synced[slot>>6]
+		if r.synced[slot>>6] ^= 1 << (slot & 63); was == 0 {
+			r.words++
+		} else if r.synced[slot>>6] == 0 {
+			r.words--
+		}
 		if synced {
 			r.count++
 		} else {
@@ -46,16 +52,19 @@ func (r *roster) setSynced(slot uint32, synced bool) {
 	r.waiting.Put(slot, !synced && r.players[slot].ready)
 }
 
-// reach counts the synced members of set.
-func (r *roster) reach(set bitset.Players) int {
+// among reports whether set has some synced players, and whether it has all of them.
+func (r *roster) among(set bitset.Players) (some, all bool) {
 	n := 0
 	for _, w := range set.Listed {
 		n += bits.OnesCount64(w.Bits & r.synced[w.Key])
+		if n > 0 && !set.Open && len(set.Listed) < r.words {
+			return true, false
+		}
 	}
 	if set.Open {
-		return r.count - n
+		n = r.count - n
 	}
-	return n
+	return n > 0, n == r.count
 }
 
 // slot returns p's slot, or why there is none.

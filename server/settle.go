@@ -1,6 +1,7 @@
 package server
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/facet/facet/internal/bitset"
@@ -188,25 +189,42 @@ func (s *Server) bindItems(t *track) {
 			s.forgetAbsent(t, row)
 			s.move(t, row, 0)
 		}
-		for row := range (bitset.Word{Key: w.Key, Bits: w.Bits & present}).All() {
-			index := t.source(row)
-			b := binding{entity: entities.Get(index).now, rule: t.share.rule(index, row)}
-			if b.target = b.entity; t.links != nil {
-				b.target = entities.Get(t.links.Target(row).Index()).now
+		set := w.Bits & present
+		if set == 0 {
+			continue
+		}
+		// With no mark on any of these rows, a component's binding is its entity's audience.
+		items, owners := t.items.Make(w.Key), entities.Page(w.Key)
+		plain := owners != nil && t.links == nil && t.share.relation == nil && t.share.marks.Page(w.Key) == nil
+		for ; set != 0; set &= set - 1 {
+			i := uint32(bits.TrailingZeros64(set)) & 63
+			row, b := w.Key<<6|i, binding{rule: mark{mode: t.share.entry.Mode}}
+			if plain {
+				b.entity, b.target = owners[i].now, owners[i].now
+			} else {
+				b = s.bindingOf(t, row)
 			}
 			if b != last {
 				var reusable bool
-				if chosen, reusable = s.chooseAudience(t, row, b); reusable {
-					last = b
-				} else {
-					last.entity = ^audienceID(0)
+				if chosen, reusable = s.chooseAudience(t, row, b); !reusable {
+					b.entity = ^audienceID(0)
 				}
+				last = b
 			}
-			if t.items.Get(row).now != chosen {
+			if items[i].now != chosen {
 				s.move(t, row, chosen)
 			}
 		}
 	}
+}
+
+func (s *Server) bindingOf(t *track, row uint32) binding {
+	index, entities := t.source(row), &s.tracks.all[existence].items
+	b := binding{entity: entities.Get(index).now, rule: t.share.rule(index, row)}
+	if b.target = b.entity; t.links != nil {
+		b.target = entities.Get(t.links.Target(row).Index()).now
+	}
+	return b
 }
 
 // chooseAudience intersects the entity's audience, the item's filter, its ceiling and a pair's

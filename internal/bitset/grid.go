@@ -11,6 +11,9 @@ type Grid struct {
 	planes [][]uint64 // planes[c/64][row]
 }
 
+// Used reports whether anything was ever added.
+func (g *Grid) Used() bool { return len(g.planes) > 0 }
+
 // Add puts column in the row's set.
 func (g *Grid) Add(row uint32, column int) {
 	if column>>6 >= len(g.planes) || int(row) >= len(g.planes[column>>6]) {

@@ -26,13 +26,6 @@ func (m *Marks) Word(key uint32) uint64 {
 // Add makes n a member.
 func (m *Marks) Add(n uint32) { m.AddWord(Single(n)) }
 
-// AddAgain is Add for a number no higher than one that has been a member. It is small enough to be inlined.
-func (m *Marks) AddAgain(n uint32) {
-	m.words[n>>6] |= 1 << (n & 63)
-	m.used[n>>12] |= 1 << (n >> 6 & 63)
-	m.any = true
-}
-
 // AddWord adds the members of w.
 func (m *Marks) AddWord(w Word) {
 	if uint(w.Key) >= uint(len(m.words)) {

@@ -20,6 +20,12 @@ func (p *Paged[T]) Page(key uint32) *[64]T {
 	return nil
 }
 
+// Make is Page for rows that are about to be written.
+func (p *Paged[T]) Make(key uint32) *[64]T {
+	p.At(key << 6)
+	return p.pages[key]
+}
+
 // Pages bounds the keys that Page answers for.
 func (p *Paged[T]) Pages() uint32 { return uint32(len(p.pages)) }
 

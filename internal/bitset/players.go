@@ -23,7 +23,12 @@ func (p Players) Equal(q Players) bool { return p.Open == q.Open && slices.Equal
 func (p Players) Not() Players { return Players{p.Listed, !p.Open} }
 
 // Copy makes p equal to q, in p's own memory.
-func (p *Players) Copy(q Players) { p.Listed, p.Open = append(p.Listed[:0], q.Listed...), q.Open }
+func (p *Players) Copy(q Players) {
+	if len(q.Listed) > 1 {
+		p.Listed = Roomy(p.Listed)
+	}
+	p.Listed, p.Open = append(p.Listed[:0], q.Listed...), q.Open
+}
 
 // Arena holds the results of set operations until it is reset.
 type Arena struct{ words Sparse }

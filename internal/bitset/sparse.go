@@ -43,6 +43,15 @@ func (s Sparse) find(key uint32) (int, bool) {
 // Has reports whether n is a member.
 func (s Sparse) Has(n uint32) bool { return s.Word(n>>6)>>(n&63)&1 != 0 }
 
+// Roomy gives a slice that is about to get its first elements room for a few, so that a small set
+// whose size wavers stops allocating at once.
+func Roomy[S ~[]T, T any](s S) S {
+	if cap(s) == 0 {
+		return make(S, 0, 8)
+	}
+	return s
+}
+
 // Put makes n a member or not, and reports whether that changed the set.
 func (s *Sparse) Put(n uint32, member bool) bool {
 	i, ok := s.find(n >> 6)
@@ -51,7 +60,7 @@ func (s *Sparse) Put(n uint32, member bool) bool {
 	case member == (ok && (*s)[i].Bits&bit != 0):
 		return false
 	case !ok:
-		*s = slices.Insert(*s, i, Word{n >> 6, bit})
+		*s = slices.Insert(Roomy(*s), i, Word{n >> 6, bit})
 	case (*s)[i].Bits == bit:
 		*s = slices.Delete(*s, i, i+1)
 	default:

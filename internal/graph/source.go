@@ -73,7 +73,7 @@ func (n *Node) Put(p Player, member bool) {
 		n.players = slices.DeleteFunc(n.players, n.graph.gone)
 	}
 	if i, _ := slices.BinarySearch(n.players, p); listed {
-		n.players = slices.Insert(n.players, i, p)
+		n.players = slices.Insert(bitset.Roomy(n.players), i, p)
 	} else {
 		n.players = slices.Delete(n.players, i, i+1)
 	}

@@ -57,9 +57,7 @@ func (c *Column[T]) Get(row uint32) T { return c.values.Get(row) }
 func (c *Column[T]) Set(row uint32, v T) {
 	*c.values.At(row) = v
 	r := &c.rows
-	if r.Has(row) {
-		r.written.AddAgain(row)
-	} else {
+	if !r.write(row) {
 		r.insert(row)
 		if r.observers != nil {
 			e := r.world.At(row)
@@ -77,10 +75,9 @@ func (c *Column[T]) Set(row uint32, v T) {
 func Mut[T any](w *World, d *Def, e Entity) *T {
 	c, ok := w.Find(d).(*Column[T])
 	row := e.Index()
-	if !ok || !w.Alive(e) || !c.rows.Has(row) {
+	if !ok || !w.Alive(e) || !c.rows.write(row) {
 		return nil
 	}
-	c.rows.written.AddAgain(row)
 	if !c.rows.quiet {
 		c.rows.announce(Lent, row)
 	}
@@ -126,12 +123,11 @@ func (c *Column[T]) Scatter(rows []uint32, src []byte) {
 		if row == SkipRow {
 			continue
 		}
-		if !r.Has(row) {
+		if !r.write(row) {
 			r.insert(row)
 			c.values.At(row)
 		}
 		copy(mem.Bytes(&c.values.Page(row >> 6)[row&63]), src[i*size:i*size+size])
-		r.written.AddAgain(row)
 	}
 	r.list()
 }

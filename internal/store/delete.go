@@ -20,6 +20,11 @@ func (w *World) Delete(e Entity, spare func(Entity) bool) bool {
 		return false
 	}
 	start := len(w.doomed)
+	if !w.intricate {
+		w.doomed = append(w.doomed, e)
+		w.bury(w.doomed, 0)
+		return true
+	}
 	observed := w.doom(e, spare)
 	doomed := w.doomed[start:]
 	if observed {
@@ -37,7 +42,7 @@ func (w *World) doom(e Entity, spare func(Entity) bool) (observed bool) {
 	next := len(w.doomed)
 	w.doomed = append(w.doomed, e)
 	w.dying.Add(e.Index())
-	for ; w.intricate && next < len(w.doomed); next++ {
+	for ; next < len(w.doomed); next++ {
 		target := w.doomed[next]
 		for i := range w.owned.Row(target.Index()) {
 			rows := w.rows[i]
@@ -79,7 +84,9 @@ func (w *World) bury(doomed []Entity, start int) {
 				rows.Links.sever(e)
 			}
 		}
-		w.dying.Remove(e.Index())
+		if w.intricate {
+			w.dying.Remove(e.Index())
+		}
 		w.release(e)
 	}
 	w.doomed = w.doomed[:start]

@@ -210,7 +210,8 @@ func (l *Links) sever(e Entity) {
 	for side := range l.lists {
 		l.each(side, e, func(row uint32) bool {
 			if !l.Remove(row) {
-				l.rows.reshaped.Add(row)
+				l.rows.reach(row)
+				l.rows.touch(row).reshaped |= 1 << (row & 63)
 				l.rows.list()
 			}
 			return true

@@ -12,19 +12,21 @@ import (
 // Observers are callbacks on a table's rows.
 type Observers = hooks.List[func(row uint32)]
 
+// rowWord has three bits for each of 64 rows, side by side so that a write touches one cache line.
+type rowWord struct{ has, written, reshaped uint64 }
+
 // Rows is the part of a table that does not depend on its type: which rows hold a value, which
 // have changed, and who is told. A component's row is its entity's index, and a relation's is
 // given by Links.
 type Rows struct {
-	has     []uint64
-	written bitset.Marks
-	quiet   bool // listed and unobserved: a write has nothing to do but mark its row
+	words   []rowWord
+	touched []uint64 // a bit for each word that has changes
+	quiet   bool     // listed and unobserved: a write has nothing to do but mark its row
 
 	Def   *Def
 	Index int    // in World.Tables
 	Links *Links // nil for a component
 
-	reshaped  bitset.Marks
 	listed    bool // in World.changed
 	observers *[eventCount]Observers
 	removing  []removal
@@ -79,8 +81,8 @@ func (r *Rows) Has(row uint32) bool { return r.Word(row>>6)>>(row&63)&1 != 0 }
 
 // Word tells which of rows 64*key to 64*key+63 hold a value.
 func (r *Rows) Word(key uint32) uint64 {
-	if uint(key) < uint(len(r.has)) {
-		return r.has[key]
+	if uint(key) < uint(len(r.words)) {
+		return r.words[key].has
 	}
 	return 0
 }
@@ -88,14 +90,33 @@ func (r *Rows) Word(key uint32) uint64 {
 // All yields the rows that hold a value, in ascending order. The loop may change the table.
 func (r *Rows) All() iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
-		for key := range len(r.has) {
-			for b := r.has[key]; b != 0; b &= (b - 1) & r.has[key] {
+		for key := range len(r.words) {
+			for b := r.words[key].has; b != 0; b &= (b - 1) & r.words[key].has {
 				if !yield(uint32(key<<6 | bits.TrailingZeros64(b))) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// touch returns row's word, which is about to get a change.
+func (r *Rows) touch(row uint32) *rowWord {
+	r.touched[row>>12] |= 1 << (row >> 6 & 63)
+	return &r.words[row>>6]
+}
+
+// write marks row as written if it holds a value, and reports whether it does.
+func (r *Rows) write(row uint32) bool {
+	if !r.Has(row) {
+		return false
+	}
+	r.touch(row).written |= 1 << (row & 63)
+	return true
+}
+
+func (r *Rows) reach(row uint32) {
+	r.words, r.touched = bitset.Extend(r.words, int(row>>6)+1), bitset.Extend(r.touched, int(row>>12)+1)
 }
 
 func (r *Rows) list() {
@@ -107,7 +128,7 @@ func (r *Rows) list() {
 
 // MarkWritten marks row as changed, with no observer told.
 func (r *Rows) MarkWritten(row uint32) {
-	r.written.Add(row)
+	r.touch(row).written |= 1 << (row & 63)
 	r.list()
 }
 
@@ -119,14 +140,11 @@ func (r *Rows) announce(event Event, row uint32) {
 
 // insert makes row hold a value.
 func (r *Rows) insert(row uint32) {
-	if int(row>>6) >= len(r.has) {
-		r.has = bitset.Extend(r.has, int(row>>6)+1)
-		r.written.Add(row)
-		r.reshaped.Add(row)
+	if int(row>>6) >= len(r.words) {
+		r.reach(row)
 	}
-	r.has[row>>6] |= 1 << (row & 63)
-	r.written.AddAgain(row)
-	r.reshaped.AddAgain(row)
+	w, bit := r.touch(row), uint64(1)<<(row&63)
+	*w = rowWord{w.has | bit, w.written | bit, w.reshaped | bit}
 	if r.Links == nil {
 		r.world.owned.Add(row, r.Index)
 	}
@@ -134,8 +152,9 @@ func (r *Rows) insert(row uint32) {
 
 // erase takes row's value away, with no observer told.
 func (r *Rows) erase(row uint32) {
-	r.has[row>>6] &^= 1 << (row & 63)
-	r.reshaped.AddAgain(row)
+	w := r.touch(row)
+	w.has &^= 1 << (row & 63)
+	w.reshaped |= 1 << (row & 63)
 	r.list()
 	if r.Def.pointers { // for the garbage collector's sake
 		r.table.Zero(row)
@@ -183,11 +202,22 @@ func (r *Rows) warn(e Entity) {
 
 // Flush hands this table's changes to the world's watchers.
 func (r *Rows) Flush() {
-	if r.written.Empty() && r.reshaped.Empty() {
+	w := r.world
+	written, reshaped := w.written[:0], w.reshaped[:0]
+	for i, touched := range r.touched {
+		if touched == 0 {
+			continue
+		}
+		for r.touched[i] = 0; touched != 0; touched &= touched - 1 {
+			key := uint32(i<<6 | bits.TrailingZeros64(touched))
+			word := &r.words[key]
+			written, reshaped = written.AppendWord(key, word.written), reshaped.AppendWord(key, word.reshaped)
+			word.written, word.reshaped = 0, 0
+		}
+	}
+	if w.written, w.reshaped = written, reshaped; len(written)+len(reshaped) == 0 {
 		return
 	}
-	w := r.world
-	w.written, w.reshaped = r.written.Drain(w.written[:0]), r.reshaped.Drain(w.reshaped[:0])
 	for _, watcher := range w.watchers {
 		watcher.Changed(r, w.written, w.reshaped)
 	}
