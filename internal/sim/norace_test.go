@@ -1,0 +1,6 @@
+//go:build !race
+
+package sim
+
+// defaultSteps takes about three seconds.
+const defaultSteps = 60_000

@@ -1,0 +1,127 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/facet/facet/filter"
+)
+
+// player is the model of a player, its link and its client.
+type player struct {
+	id       filter.Player
+	ready    bool
+	restarts int // counts what makes a loop skip it
+	// told is the last frame made for it; nil if the next must be a full state.
+	told *frame
+	// skipped is set after a break that did not reach it: the next frame may be a full state.
+	skipped bool
+
+	budget, saved int
+	// lied is set once it has acknowledged what it may lack, so that its own values may be wrong.
+	lied bool
+
+	view     view
+	viewedAt int
+
+	link
+	replica
+}
+
+func (p *player) String() string { return fmt.Sprint("p", p.id) }
+
+func (s *sim) join(d dice) { s.joinAt(d.IntN(s.Players), d) }
+
+// joinAt adds a player, or makes the one in the slot ready.
+func (s *sim) joinAt(slot int, d dice) {
+	if s.players[slot] == nil {
+		p := &player{id: s.srv.AddPlayer()}
+		s.logf("%v = AddPlayer()", p)
+		s.players[slot] = p
+		if p.connect(s); d.oneIn(5) {
+			return
+		}
+	}
+	s.markReady(s.players[slot])
+}
+
+func (s *sim) markReady(p *player) {
+	if !p.ready {
+		s.logf("MarkPlayerReady(%v)", p)
+	}
+	expectError(s.srv.MarkPlayerReady(p.id), false)
+	p.ready = true
+}
+
+func (s *sim) leave(d dice) {
+	p := pick(d, s.players...)
+	if p == nil {
+		return
+	}
+	s.regroup("RemovePlayer(%v)", p)
+	s.srv.RemovePlayer(p.id)
+	s.players[slices.Index(s.players, p)] = nil
+	p.restarts++
+	for e := range present(s.entities) {
+		if e.owner == p.id {
+			e.owner = 0
+		}
+	}
+	if d.oneIn(3) { // reuse its place at once
+		s.joinAt(slices.Index(s.players, nil), d)
+	}
+}
+
+func (s *sim) pause(d dice) {
+	p := pick(d, s.players...)
+	if p == nil {
+		return
+	}
+	s.logf("PausePlayer(%v)", p)
+	s.srv.PausePlayer(p.id)
+	p.ready, p.told = false, nil
+	s.restart(p, d)
+	if d.oneIn(2) {
+		s.markReady(p)
+	}
+}
+
+// restart may lose the end of the stream, which the full state to come must make up for.
+func (s *sim) restart(p *player, d dice) {
+	p.restarts++
+	if lost := min(d.IntN(3), len(p.frames)); lost > 0 {
+		s.logf("%v loses its last %d frames", p, lost)
+		p.frames = p.frames[:len(p.frames)-lost]
+	}
+}
+
+func (s *sim) getFull(d dice) {
+	p := pick(d, s.players...)
+	if p == nil {
+		return
+	}
+	s.logf("GetFull(%v)", p)
+	s.stamp()
+	s.noteLapses()
+	buf, err := s.srv.GetFull(p.id)
+	expectError(err, false)
+	s.restart(p, d)
+	p.told = nil
+	f := s.expectFrame(p)
+	f.fromGetFull = true
+	s.sendFrame(p, f, buf)
+}
+
+func (s *sim) setBudget(d dice) {
+	if p := pick(d, s.players...); p != nil {
+		s.limit(p, pick(d, 0, 30, 100, s.MaxDatagram, 3*s.MaxDatagram))
+	}
+}
+
+func (s *sim) limit(p *player, budget int) {
+	if budget != p.budget {
+		s.logf("SetBudget(%v, %d)", p, budget)
+		s.srv.SetBudget(p.id, budget)
+		p.budget = budget
+	}
+}

@@ -1,0 +1,6 @@
+//go:build race
+
+package sim
+
+// defaultSteps is smaller under the race detector, which slows each step tenfold.
+const defaultSteps = 8_000
