@@ -13,48 +13,86 @@ type audienceID uint32
 
 // audience is shared by the items that go to the same expression of players in the same mode.
 type audience struct {
+	told       bitset.Players // who held the items after the last CollectUpdates
+	mode       schema.Mode
+	changed    bool
+	writes     groupID // of the collect with the sequence number writesAsOf
+	writesAsOf uint64
+
 	node *graph.Node // its Value is who should hold the items now
 	// scope is who sees the items' entities. A player who loses an entity loses its items with
 	// it, and must hear nothing of them.
 	scope *graph.Node
-	told  bitset.Players // who held the items after the last CollectUpdates
-	lists []list         // the items that are here now, by ascending track
-	mode  schema.Mode
 
 	id      audienceID
 	sibling audienceID // the next with the same node
 	refs    int
-	changed bool
 	openAt  int // its place in audiences.open, plus 1
 
-	writes     groupID // of this collect
-	writesAsOf uint64
+	lists  []list // the items that are here now; read them through items
+	edited int
+	edits  [maxEdits]edit
+
 	ackedPages []*page
 }
 
+// list is an audience's items of one track.
 type list struct {
 	track *track
-	rows  bitset.Sparse
+	count int
+	rows  bitset.Sparse // short of audience.edits
 }
 
+// edit is a change to a list that has not been made yet. Items move far more often than a list is
+// read, and making a few changes at once touches its memory once.
+type edit struct {
+	row  uint32
+	list int32 // its index, or the complement of that to take the row out
+}
+
+const maxEdits = 16
+
 func (a *audience) find(t *track) (i int) {
-	for i < len(a.lists) && a.lists[i].track.index < t.index {
+	for i < len(a.lists) && a.lists[i].track != t {
 		i++
 	}
 	return i
 }
 
+// put adds an item that is not in the audience, or takes out one that is.
 func (a *audience) put(t *track, row uint32, member bool) {
 	i := a.find(t)
-	if i == len(a.lists) || a.lists[i].track != t {
-		a.lists = slices.Insert(a.lists, i, list{track: t})
+	if i == len(a.lists) {
+		a.lists = append(a.lists, list{track: t})
 	}
-	rows := &a.lists[i].rows
-	was := min(len(*rows), 1)
-	if rows.Put(row, member); was != min(len(*rows), 1) {
-		t.audiences += 1 - 2*was
-		t.sole ^= a.id
+	l := &a.lists[i]
+	switch was := l.count; {
+	case member:
+		if l.count++; was == 0 {
+			t.audiences, t.sole = t.audiences+1, t.sole^a.id
+		}
+	default:
+		if l.count--; was == 1 {
+			t.audiences, t.sole = t.audiences-1, t.sole^a.id
+		}
 	}
+	if a.edited == maxEdits {
+		a.items()
+	}
+	a.edits[a.edited] = edit{row, int32(i)}
+	if !member {
+		a.edits[a.edited].list = ^int32(i)
+	}
+	a.edited++
+}
+
+// items returns the lists, brought up to date.
+func (a *audience) items() []list {
+	for _, e := range a.edits[:a.edited] {
+		a.lists[max(e.list, ^e.list)].rows.Put(e.row, e.list >= 0)
+	}
+	a.edited = 0
+	return a.lists
 }
 
 // audiences interns the audiences.

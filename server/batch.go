@@ -11,7 +11,7 @@ import (
 // groupID is 0 for a group that no synced player is in.
 type groupID int32
 
-// bucketID is 0 for a bucket not yet looked up, and discard for that of group 0.
+// bucketID is 0 for none, and discard for the bucket of group 0.
 type bucketID int32
 
 const discard bucketID = 1
@@ -47,8 +47,8 @@ type batch struct {
 	passStart bucketID
 
 	transitions map[transition]outcome
-	byAudience  []bucketID // for the writes of the present pass
-	seen        []audienceID
+	byAudience  []int32 // a count of writes, and then a place in rows
+	seen        bitset.Marks
 	unpin       []pin // pairs that nobody holds once their removal is encoded
 }
 

@@ -40,7 +40,7 @@ func (s *Server) compareMembers(a *audience) {
 	if gain == 0 && hide == 0 && remove == 0 {
 		return
 	}
-	for _, l := range a.lists {
+	for _, l := range a.items() {
 		rows := s.coder.words[:0]
 		for _, w := range l.rows {
 			rows = rows.AppendWord(w.Key, w.Bits&^l.track.moved.Word(w.Key))
@@ -63,7 +63,7 @@ func (s *Server) compareWrites(t *track) {
 	rows := s.coder.words[:0]
 	if t.audiences == 1 { // no item needs looking at
 		a := s.audiences.all[t.sole]
-		members := a.lists[a.find(t)].rows
+		members := a.items()[a.find(t)].rows
 		for _, w := range t.written {
 			rows = rows.AppendWord(w.Key, w.Bits&members.Word(w.Key)&^t.moved.Word(w.Key))
 		}
@@ -75,28 +75,40 @@ func (s *Server) compareWrites(t *track) {
 		rows = rows.AppendWord(w.Key, w.Bits&^t.moved.Word(w.Key))
 	}
 	s.coder.words, s.coder.rows = rows, rows.AppendMembers(s.coder.rows[:0])
+	s.sortWrites(t, s.coder.rows)
+}
+
+// sortWrites is a pass that counts rows by audience, and then visits the audiences in the order of
+// their ids, which is roughly that of their memory.
+func (s *Server) sortWrites(t *track, rows []uint32) {
+	b := &s.batch
 	b.byAudience = bitset.Extend(b.byAudience, len(s.audiences.all))
-	b.entries = slices.Grow(b.entries, len(s.coder.rows))[:len(s.coder.rows)]
-	// Two loops, so that the cache misses of the first overlap.
-	for i, row := range s.coder.rows {
-		b.entries[i] = entry{row, bucketID(t.items.Get(row).now)}
+	ids, next := bitset.Extend(s.coder.numbers[:0], len(rows)), b.byAudience
+	for i, row := range rows {
+		ids[i] = uint32(t.items.Get(row).now)
 	}
-	entries := b.entries[:0]
-	for _, e := range b.entries {
-		id := audienceID(e.bucket)
-		if b.byAudience[id] == 0 {
-			b.byAudience[id], b.seen = b.bucket(s.writeGroup(s.audiences.all[id]), t), append(b.seen, id)
-		}
-		if e.bucket = b.byAudience[id]; e.bucket != discard {
-			entries = append(entries, e)
-		}
+	for _, id := range ids {
+		next[id]++
+		b.seen.Add(id)
 	}
-	b.entries = entries
-	b.endPass()
-	for _, id := range b.seen {
-		b.byAudience[id] = 0
+	at := int32(len(b.rows))
+	s.coder.numbers, s.coder.words = ids, b.seen.Drain(s.coder.words[:0])
+	s.coder.kept = s.coder.words.AppendMembers(s.coder.kept[:0])
+	for _, id := range s.coder.kept {
+		bucket := b.bucket(s.writeGroup(s.audiences.all[id]), t)
+		k := &b.buckets[bucket]
+		k.start, k.end = at, at+next[id]
+		next[id], at = k.start, k.end
 	}
-	b.seen = b.seen[:0]
+	sorted := slices.Grow(b.rows, len(rows))[:at]
+	for i, id := range ids {
+		sorted[next[id]] = rows[i]
+		next[id]++
+	}
+	for _, id := range s.coder.kept {
+		next[id] = 0
+	}
+	b.rows, b.passStart = sorted, bucketID(len(b.buckets))
 }
 
 // writeGroup returns the group for the writes to an audience's items, of whatever track.

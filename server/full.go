@@ -67,7 +67,7 @@ func (s *Server) fullChunk(id audienceID) *fullChunk {
 		c = new(fullChunk)
 	}
 	*c = fullChunk{data: c.data[:0]}
-	for _, l := range s.audiences.all[id].lists {
+	for _, l := range s.audiences.all[id].items() {
 		s.coder.rows = l.rows.AppendMembers(s.coder.rows[:0])
 		c.data = s.appendNews(c.data, l.track, s.coder.rows, gained)
 	}

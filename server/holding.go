@@ -15,7 +15,7 @@ type holding struct {
 func (s *Server) gather(view []audienceID) []bitset.Sparse {
 	words := 0
 	for _, id := range view {
-		for _, l := range s.audiences.all[id].lists {
+		for _, l := range s.audiences.all[id].items() {
 			words += len(l.rows)
 			for _, w := range l.rows {
 				l.track.gathered.AddWord(w)
