@@ -40,10 +40,10 @@ linters:
         - name: var-declaration
   exclusions:
     rules:
-      # Nothing is left to do about a failed shutdown in a test or an example.
+      # Nothing is left to do about a failed shutdown or print in a test or an example.
       - path: (_test\.go$|^examples/)
         linters: [errcheck]
-        source: \b(Close|Linger)\(
+        source: \b(Close|Linger|Fprintf|Fprintln)\(
 
 formatters:
   enable:
