@@ -28,7 +28,7 @@ func Bounded[T any](lo, hi float64, bits int) Codec[T] {
 
 // Quaternion returns the codec for a rotation held as four floats, in any order, in arrays or
 // structs. It writes the three smallest in the given number of bits each, 4 to 20, and two bits
-// more: 10 bits make four bytes, and are right to within a quarter of a degree.
+// more: 10 bits make four bytes, and are right to within 0.3 degrees.
 //
 // The value may arrive negated, which is the same rotation. NaN, or a length more than 1% from 1,
 // is an error; that includes the zero value.

@@ -2,6 +2,7 @@ package codec
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/facet/facet/internal/term"
 	"github.com/facet/facet/internal/wire"
@@ -47,14 +48,14 @@ type record []field
 
 func newRecord(t reflect.Type, fields []field) *Codec {
 	parts, flat, total := 0, true, true
-	terms := make([]term.Term, len(fields))
-	for i, f := range fields {
+	terms := unsent(t)
+	for _, f := range fields {
 		if f.codec.err != nil {
 			return Failed(t, inField(f.name, f.codec.err))
 		}
 		parts += len(f.codec.Layout)
 		flat, total = flat && f.codec.Flat, total && f.codec.Total
-		terms[i] = term.New(f.name, f.codec.Term)
+		terms[f.index] = term.New(f.name, f.codec.Term)
 	}
 	var layout wire.Layout
 	for _, f := range fields {
@@ -64,26 +65,15 @@ func newRecord(t reflect.Type, fields []field) *Codec {
 			layout = append(layout, merged(f.codec.Layout, 1, max(1, maxParts/len(fields)))...)
 		}
 	}
-	c := newCodec(t, term.New("struct", numbered(fields, terms)...), record(fields), layout...)
+	c := newCodec(t, term.New("struct", terms...), record(fields), layout...)
 	c.Total, c.members = total, fields
 	return c.flatIf(flat && c.size == int(t.Size()))
 }
 
-// numbered puts a "_" in the place of each field that is not sent, because a selection counts
-// fields by their place in the struct and both ends must count alike.
-func numbered(fields []field, terms []term.Term) []term.Term {
-	var all []term.Term
-	for i, f := range fields {
-		all = append(padded(all, f.index), terms[i])
-	}
-	return all
-}
-
-func padded(terms []term.Term, length int) []term.Term {
-	for len(terms) < length {
-		terms = append(terms, term.New("_"))
-	}
-	return terms
+// unsent returns a "_" for each field of t, for those that are sent to replace. The others keep
+// their places, because a selection counts fields and both ends must count alike.
+func unsent(t reflect.Type) []term.Term {
+	return slices.Repeat([]term.Term{term.New("_")}, t.NumField())
 }
 
 func (r record) write(dst []byte, v reflect.Value) (_ []byte, err error) {

@@ -184,7 +184,7 @@ func (b *planner) fillMap(p *plan) (err error) {
 }
 
 func (b *planner) fillStruct(p *plan) error {
-	p.form = formStruct
+	p.form, p.term.Args = formStruct, unsent(p.typ)
 	for i := range p.typ.NumField() {
 		f := p.typ.Field(i)
 		if !Sent(f) {
@@ -198,7 +198,7 @@ func (b *planner) fillStruct(p *plan) error {
 			return inField(f.Name, err)
 		}
 		p.fields = append(p.fields, planField{i, f.Name, child})
-		p.term.Args = append(padded(p.term.Args, i), term.New(f.Name, description))
+		p.term.Args[i] = term.New(f.Name, description)
 	}
 	return nil
 }
