@@ -27,7 +27,10 @@ type suite struct {
 
 var suites = map[string]suite{
 	"workloads": {run: runWorkloads},
+	"bandwidth": {run: runBandwidth, file: true},
+	"cliffs":    {run: runCliffs},
 	"motion":    {run: runMotion, file: true},
+	"interest":  {run: runInterest},
 }
 
 type options struct {

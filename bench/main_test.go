@@ -41,10 +41,10 @@ func TestAViewerWithTheWrongStateFailsTheCheck(t *testing.T) {
 	place.Set(v.world, e, vec2{1, 2})
 	frame := func(p tracks.Point) tracks.Frame { return tracks.Frame{Points: []tracks.Point{p}} }
 
-	require.NoError(t, v.check(frame(tracks.Point{X: 1, Y: 2})))
-	assert.ErrorContains(t, v.check(frame(tracks.Point{X: 1, Y: 3})), "but it is at {1 3}")
-	assert.ErrorContains(t, v.check(frame(tracks.Point{Player: 1, X: 1})), "lacks track 1")
-	assert.ErrorContains(t, v.check(frame(tracks.Point{X: -1})), "should see 0")
+	require.NoError(t, v.check(frame(tracks.Point{X: 1, Y: 2}), atPlace))
+	assert.ErrorContains(t, v.check(frame(tracks.Point{X: 1, Y: 3}), atPlace), "but it is at {1 3}")
+	assert.ErrorContains(t, v.check(frame(tracks.Point{Player: 1, X: 1}), atPlace), "lacks track 1")
+	assert.ErrorContains(t, v.check(frame(tracks.Point{X: -1}), atPlace), "should see 0")
 }
 
 func TestAMissingNodeIsOnlyANote(t *testing.T) {

@@ -29,13 +29,22 @@ var (
 
 func placeOf(p tracks.Point) vec2 { return vec2{float32(p.X), float32(p.Y)} }
 
+// atPlace fails unless e is exactly at p, as float32.
+func atPlace(w *ecs.World, e ecs.Entity, p tracks.Point) error {
+	if got, ok := place.Get(w, e); !ok || got != placeOf(p) {
+		return fmt.Errorf("the client has track %d at %v, but it is at %v", p.Player, got, placeOf(p))
+	}
+	return nil
+}
+
 // A replay is a server whose world follows a recording.
 type replay struct {
 	world   *ecs.World
 	server  *server.Server
 	viewers []*viewer
 	actors  map[int]*actor // by track
-	err     error          // what the server reported
+	put     func(*ecs.World, ecs.Entity, tracks.Point)
+	err     error // what the server reported
 }
 
 // An actor is the entity of a track that is in the current frame.
@@ -43,6 +52,13 @@ type actor struct {
 	entity ecs.Entity
 	seenBy *filter.Source
 	frame  int64 // the last that it was in
+}
+
+// newReplay returns a replay in which put writes an entity's position.
+func newReplay(shared *schema.Schema, put func(*ecs.World, ecs.Entity, tracks.Point)) *replay {
+	r := &replay{world: ecs.NewWorld(), actors: map[int]*actor{}, put: put}
+	r.server = server.New(r.world, shared, server.Config{OnError: r.note})
+	return r
 }
 
 func runMotion(ctx context.Context, opts options, out *report) error {
@@ -56,8 +72,7 @@ func runMotion(ctx context.Context, opts options, out *report) error {
 	}
 	defer func() { _ = listener.Close() }()
 
-	r := &replay{world: ecs.NewWorld(), actors: map[int]*actor{}}
-	r.server = server.New(r.world, motionSchema, server.Config{OnError: r.note})
+	r := newReplay(motionSchema, func(w *ecs.World, e ecs.Entity, p tracks.Point) { ecs.SetIfChanged(w, e, place, placeOf(p)) })
 	for _, view := range viewsOf(recording) {
 		v, err := connect(ctx, listener, r.server, view)
 		if err != nil {
@@ -89,7 +104,7 @@ func (r *replay) stage(frame tracks.Frame) {
 			r.note(r.server.SetNetworked(a.entity, a.seenBy))
 		}
 		a.frame = frame.Number
-		ecs.SetIfChanged(r.world, a.entity, place, placeOf(point))
+		r.put(r.world, a.entity, point)
 		for _, v := range r.viewers {
 			if v.sees(frame, point) {
 				a.seenBy.Add(v.player)
@@ -118,7 +133,7 @@ func (r *replay) deliver(ctx context.Context, frame tracks.Frame) error {
 		}
 	}
 	for _, v := range r.viewers {
-		if err := v.check(frame); err != nil {
+		if err := v.check(frame, atPlace); err != nil {
 			return fmt.Errorf("view %s: %w", v.name, err)
 		}
 	}

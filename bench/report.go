@@ -24,6 +24,18 @@ func (r *report) figure(name string, value float64) {
 	r.figures = append(r.figures, figure{name, value})
 }
 
+// value adds a figure, and a line that gives it.
+func (r *report) value(name string, value float64) {
+	r.figure(name, value)
+	r.line("%s\t%.2f", name, value)
+}
+
+// target is value for a figure that should be at most limit.
+func (r *report) target(name string, value, limit float64) {
+	r.figure(name, value)
+	r.line("%s\t%s", name, atMost("%.2f", value, limit))
+}
+
 // line adds a line of text, in which tabs separate a table's cells.
 func (r *report) line(format string, args ...any) {
 	fmt.Fprintf(&r.text, format+"\n", args...)

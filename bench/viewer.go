@@ -11,6 +11,7 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/quictransport"
+	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 	"github.com/facet/facet/transport"
 )
@@ -20,6 +21,8 @@ type view struct {
 	name, figure string
 	sees         func(tracks.Frame, tracks.Point) bool
 }
+
+var wholeView = view{"all", "bytes_per_row", func(tracks.Frame, tracks.Point) bool { return true }}
 
 // viewsOf returns views that scale with the recording, whatever its units.
 func viewsOf(recording *tracks.Recording) []view {
@@ -31,7 +34,7 @@ func viewsOf(recording *tracks.Recording) []view {
 	}
 	middle, radius := measure.Median(xs), measure.Median(distances)
 	return []view{
-		{"all", "bytes_per_row", func(tracks.Frame, tracks.Point) bool { return true }},
+		wholeView,
 		{"team", "team_bytes_per_row", func(_ tracks.Frame, p tracks.Point) bool { return p.Player%2 == 0 }},
 		{"half", "half_bytes_per_row", func(_ tracks.Frame, p tracks.Point) bool { return p.X <= middle }},
 		{"near", "near_bytes_per_row", func(f tracks.Frame, p tracks.Point) bool { return fromLeader(f, p) <= radius }},
@@ -53,13 +56,18 @@ type viewer struct {
 	rows, bytes          int // seen and received so far
 }
 
+// join adds a ready player to srv, with a client and no connection.
+func join(srv *server.Server, shared *schema.Schema, view view) (*viewer, error) {
+	v := &viewer{view: view, player: srv.AddPlayer(), world: ecs.NewWorld()}
+	v.client = client.New(v.world, shared, client.Config{})
+	return v, srv.MarkPlayerReady(v.player)
+}
+
 // connect joins a new client to srv through listener.
 func connect(ctx context.Context, listener *quictransport.Listener, srv *server.Server, view view) (*viewer, error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	v := &viewer{view: view, player: srv.AddPlayer(), world: ecs.NewWorld()}
-	v.client = client.New(v.world, motionSchema, client.Config{})
-	err := srv.MarkPlayerReady(v.player)
+	v, err := join(srv, motionSchema, view)
 	if err != nil {
 		return nil, err
 	}
@@ -89,13 +97,12 @@ func (v *viewer) carry(ctx context.Context, buf []byte) error {
 	return v.client.ApplyUpdates(msg.Data)
 }
 
-// check fails unless the client holds exactly the points of frame that it should see.
-func (v *viewer) check(frame tracks.Frame) error {
-	held := map[int]vec2{}
+// check fails unless the client holds exactly the points of frame that it should see,
+// each where at wants it.
+func (v *viewer) check(frame tracks.Frame, at func(*ecs.World, ecs.Entity, tracks.Point) error) error {
+	held := map[int]ecs.Entity{}
 	for e, player := range track.All(v.world) {
-		if at, ok := place.Get(v.world, e); ok {
-			held[int(player)] = at
-		}
+		held[int(player)] = e
 	}
 	visible := 0
 	for _, p := range frame.Points {
@@ -103,10 +110,12 @@ func (v *viewer) check(frame tracks.Frame) error {
 			continue
 		}
 		visible++
-		if got, ok := held[p.Player]; !ok {
+		e, ok := held[p.Player]
+		if !ok {
 			return fmt.Errorf("the client lacks track %d", p.Player)
-		} else if got != placeOf(p) {
-			return fmt.Errorf("the client has track %d at %v, but it is at %v", p.Player, got, placeOf(p))
+		}
+		if err := at(v.world, e, p); err != nil {
+			return err
 		}
 	}
 	if v.world.Len() != visible {

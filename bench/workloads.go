@@ -38,6 +38,9 @@ type result struct {
 }
 
 func runWorkloads(ctx context.Context, opts options, out *report) error {
+	if opts.workload == ackedName {
+		return runZonesAcked(opts, out)
+	}
 	if opts.json {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, jsonDeadline, errors.New("out of time; run without -json"))
@@ -74,7 +77,7 @@ func runWorkloads(ctx context.Context, opts options, out *report) error {
 // choose returns an empty result for the named workload, or with no name for each.
 func choose(name string) ([]*result, error) {
 	var results []*result
-	var names []string
+	names := []string{ackedName}
 	for _, s := range standards {
 		names = append(names, s.name)
 		if name == "" || name == s.name {

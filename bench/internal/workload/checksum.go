@@ -46,9 +46,33 @@ func (g *Game) Visible(p int) (sum Checksum) {
 		zones = g.grid.around(p)
 	}
 	for i, e := range g.Entities {
-		if g.grid == nil || slices.Contains(zones[:], g.grid.entityZone[i]) {
+		if g.sees(p, i, zones[:]) {
 			sum.add(g.World, e, !g.spec.PrivateHealth || i%len(g.Players) == p)
 		}
 	}
 	return sum
+}
+
+func (g *Game) sees(p, i int, zones []int) bool {
+	return (g.grid == nil || slices.Contains(zones, g.grid.entityZone[i])) && (g.twist.Sees == nil || g.twist.Sees(p, i))
+}
+
+// check fails unless view, the world of player 0's client, is what it should be.
+func (g *Game) check(view *ecs.World) error {
+	if got, want := Sum(view), g.Visible(0); got != want {
+		return fmt.Errorf("player 0's client holds %v, but should see %v", got, want)
+	}
+	if got, want := g.tally(view), g.tally(g.World); got != want {
+		return fmt.Errorf("player 0's client has a tally of %d, but should have %d", got, want)
+	}
+	return nil
+}
+
+func (g *Game) tally(w *ecs.World) (total int) {
+	if g.twist.Tally != nil {
+		for e := range w.Entities() {
+			total += g.twist.Tally(w, e)
+		}
+	}
+	return total
 }

@@ -28,6 +28,7 @@ type Game struct {
 	Players  []filter.Player
 
 	spec    Spec
+	twist   Twist
 	rng     rng
 	grid    *grid // nil without zones
 	spawned int
@@ -40,7 +41,7 @@ func NewGame(spec Spec) (*Game, error) {
 	if position == nil {
 		position = []schema.Option{schema.Reliable}
 	}
-	shared, err := schema.New(schema.Share(Position, position...), schema.Share(Health, schema.Reliable))
+	shared, err := schema.New(append([]schema.Entry{schema.Share(Position, position...), schema.Share(Health, schema.Reliable)}, spec.Shared...)...)
 	if err != nil {
 		return nil, fmt.Errorf("making the workload's schema: %w", err)
 	}
@@ -52,7 +53,7 @@ func NewGame(spec Spec) (*Game, error) {
 		spec:     spec,
 		rng:      1,
 	}
-	g.Server = server.New(g.World, shared, server.Config{OnError: g.note})
+	g.Server = server.New(g.World, shared, server.Config{OnError: g.Note})
 	g.join()
 	if spec.Columns > 0 {
 		g.grid = newGrid(g)
@@ -60,13 +61,20 @@ func NewGame(spec Spec) (*Game, error) {
 	for range spec.Entities {
 		g.spawn()
 	}
+	if spec.Twist != nil {
+		g.twist = spec.Twist(g)
+	}
 	return g, g.err
 }
 
 // Err returns the first error that the server returned or reported.
 func (g *Game) Err() error { return g.err }
 
-func (g *Game) note(err error) {
+// Pick returns the game's next random number below n.
+func (g *Game) Pick(n int) int { return g.rng.pick(n) }
+
+// Note keeps the first error that is not nil, for Err.
+func (g *Game) Note(err error) {
 	if err != nil && g.err == nil {
 		g.err = err
 	}
@@ -85,7 +93,7 @@ func (g *Game) Write() {
 	}
 	for range g.spec.EntitySteps {
 		i := g.rng.pick(len(g.Entities))
-		g.note(g.Server.SetNetworked(g.Entities[i], g.grid.stepEntity(i)))
+		g.Note(g.Server.SetNetworked(g.Entities[i], g.grid.stepEntity(i)))
 	}
 	for range g.spec.PlayerSteps {
 		p := g.rng.pick(len(g.Players))
@@ -104,6 +112,15 @@ func (g *Game) Write() {
 		Health.Mut(g.World, g.Entities[0])
 		g.join()
 	}
+	if g.twist.Write != nil {
+		g.twist.Write()
+	}
+}
+
+// Replace makes player p leave, and a new one join in its place.
+func (g *Game) Replace(p int) {
+	g.Server.RemovePlayer(g.Players[p])
+	g.seat(p)
 }
 
 // Collect makes every player's buffers and returns their bytes per player. It
@@ -120,7 +137,7 @@ func (g *Game) Collect(first func(buf []byte)) float64 {
 	if g.spec.GetFull {
 		for _, p := range g.Players {
 			buf, err := g.Server.GetFull(p)
-			g.note(err)
+			g.Note(err)
 			deliver(p, buf)
 		}
 	}
@@ -132,10 +149,14 @@ func (g *Game) Collect(first func(buf []byte)) float64 {
 }
 
 func (g *Game) join() {
-	for i := range g.Players {
-		g.Players[i] = g.Server.AddPlayer()
-		g.note(g.Server.MarkPlayerReady(g.Players[i]))
+	for p := range g.Players {
+		g.seat(p)
 	}
+}
+
+func (g *Game) seat(p int) {
+	g.Players[p] = g.Server.AddPlayer()
+	g.Note(g.Server.MarkPlayerReady(g.Players[p]))
 }
 
 func (g *Game) spawn() {
@@ -150,8 +171,8 @@ func (g *Game) spawn() {
 	if g.grid != nil {
 		viewers = g.grid.watchersOf(slot)
 	}
-	g.note(g.Server.SetNetworked(e, viewers))
+	g.Note(g.Server.SetNetworked(e, viewers))
 	if g.spec.PrivateHealth {
-		g.note(g.Server.SetReliable(e, Health, g.Players[slot%len(g.Players)]))
+		g.Note(g.Server.SetReliable(e, Health, g.Players[slot%len(g.Players)]))
 	}
 }

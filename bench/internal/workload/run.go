@@ -2,7 +2,6 @@ package workload
 
 import (
 	"bytes"
-	"fmt"
 
 	"github.com/facet/facet/bench/internal/measure"
 	"github.com/facet/facet/client"
@@ -15,10 +14,12 @@ type Run struct {
 	// Checksum is what a real client held after player 0's warm-up buffers.
 	Checksum Checksum
 
-	// Only a spec with Apply keeps its client past the warm-up.
+	// Only a spec with Apply or Acknowledge keeps its client past the warm-up.
 	view    *ecs.World
 	client  *client.Client
 	pending [][][]byte // player 0's buffers, by tick
+
+	rehearsal *rehearsal // only with Acknowledge
 }
 
 // Start builds the world of spec and warms it up. It fails if a client of player 0
@@ -29,6 +30,17 @@ func Start(spec Spec) (*Run, error) {
 		return nil, err
 	}
 	r := &Run{Game: game}
+	if spec.Acknowledge {
+		if r.rehearsal, err = newRehearsal(spec); err != nil {
+			return nil, err
+		}
+		r.view = r.rehearsal.view
+		if _, err := r.Measure(measure.Warmup); err != nil {
+			return nil, err
+		}
+		r.Checksum = Sum(r.view)
+		return r, nil
+	}
 	r.connect()
 	r.Collect(r.apply)
 	for range measure.Warmup {
@@ -50,6 +62,11 @@ func Start(spec Spec) (*Run, error) {
 
 // Prepare does the untimed work that the next n ticks need.
 func (r *Run) Prepare(n int) {
+	if r.rehearsal != nil {
+		for range n {
+			r.rehearsal.play(true)
+		}
+	}
 	if !r.spec.Apply {
 		return
 	}
@@ -63,6 +80,9 @@ func (r *Run) Prepare(n int) {
 
 // Tick runs one prepared tick and returns its bytes per player.
 func (r *Run) Tick() float64 {
+	if r.rehearsal != nil {
+		return r.rehearsal.replay(r.Game)
+	}
 	if !r.spec.Apply {
 		r.Write()
 		return r.Collect(func([]byte) {})
@@ -87,13 +107,13 @@ func (r *Run) Measure(n int) (measure.Sample, error) {
 // between the client, while there is one, and what it should see. Every prepared
 // tick must have run.
 func (r *Run) Check() error {
-	if r.err != nil || r.client == nil {
+	if r.rehearsal != nil {
+		r.rehearsal.settle(r.Game)
+	}
+	if r.err != nil || r.view == nil {
 		return r.err
 	}
-	if got, want := Sum(r.view), r.Visible(0); got != want {
-		return fmt.Errorf("player 0's client holds %v, but should see %v", got, want)
-	}
-	return nil
+	return r.check(r.view)
 }
 
 func (r *Run) connect() {
@@ -101,4 +121,4 @@ func (r *Run) connect() {
 	r.client = client.New(r.view, r.Schema, client.Config{})
 }
 
-func (r *Run) apply(buf []byte) { r.note(r.client.Apply(buf)) }
+func (r *Run) apply(buf []byte) { r.Note(r.client.Apply(buf)) }

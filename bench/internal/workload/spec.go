@@ -2,7 +2,10 @@
 // copies one of the standard specs and changes its sizes or its mode.
 package workload
 
-import "github.com/facet/facet/schema"
+import (
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/schema"
+)
 
 // A Spec describes a world and what happens in each of its ticks. Every entity has
 // a Position and a Health.
@@ -35,6 +38,24 @@ type Spec struct {
 
 	// Apply measures player 0's client applying each tick, in place of the server.
 	Apply bool
+	// Acknowledge gives every player a real client, whose acknowledgements each tick
+	// applies. It does not combine with Rejoin or Apply.
+	Acknowledge bool
+
+	// Shared holds further entries of the schema.
+	Shared []schema.Entry
+	// Twist is called once on each new game, to add marks and data of its own.
+	Twist func(*Game) Twist
+}
+
+// A Twist is what a suite adds to a game's ticks and checks. Any field may be nil.
+type Twist struct {
+	// Write makes further changes in each tick.
+	Write func()
+	// Sees reports whether the twist's filters show entity i to player p.
+	Sees func(p, i int) bool
+	// Tally sums up the twist's own data on an entity, all of which player 0 must see.
+	Tally func(*ecs.World, ecs.Entity) int
 }
 
 // The standard workloads, which package floor defines.

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/facet/facet/bench/internal/cliff"
+	"github.com/facet/facet/bench/internal/measure"
+	"github.com/facet/facet/bench/internal/workload"
+)
+
+const (
+	heapFigure = "heap_after_churn"
+	heapLimit  = 1.25
+)
+
+func runCliffs(_ context.Context, opts options, out *report) error {
+	var names []string
+	wanted := func(name string) bool {
+		names = append(names, name)
+		return opts.workload == "" || opts.workload == name
+	}
+	out.line("figure\tbase µs\tµs\tratio")
+	for _, c := range cliff.All() {
+		if !wanted(c.Name) {
+			continue
+		}
+		result, err := compare(c.Base, c.Spec, opts.rounds)
+		if err == nil && opts.cpuProfile != "" {
+			err = profile(c.Spec, opts.cpuProfile)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.Name, err)
+		}
+		ratio := fmt.Sprintf("%.2f", result.ratio)
+		if c.Limit > 0 {
+			ratio = atMost("%.2f", result.ratio, c.Limit)
+		}
+		out.figure(c.Name, result.ratio)
+		out.line("%s\t%.2f\t%.2f\t%s", c.Name, result.baseMicros, result.micros, ratio)
+	}
+	if wanted(heapFigure) {
+		ratio, err := heapAfter(cliff.Turnover, cliff.TurnoverTicks)
+		if err != nil {
+			return fmt.Errorf("%s: %w", heapFigure, err)
+		}
+		out.figure(heapFigure, ratio)
+		out.line("%s\t-\t-\t%s", heapFigure, atMost("%.2f", ratio, heapLimit))
+	}
+	if opts.workload != "" && !slices.Contains(names, opts.workload) {
+		return fmt.Errorf("no cliff is named %q; choose from %s", opts.workload, strings.Join(names, ", "))
+	}
+	out.line("\nTargets are in brackets, and ! marks a miss. Rounds: %d.", opts.rounds)
+	return nil
+}
+
+// heapAfter returns a warm workload's heap after some ticks, over its heap before them.
+func heapAfter(spec workload.Spec, ticks int) (float64, error) {
+	empty := measure.Heap()
+	run, err := workload.Start(spec)
+	if err != nil {
+		return 0, err
+	}
+	before := measure.Heap()
+	_, err = run.Measure(ticks)
+	after := measure.Heap()
+	runtime.KeepAlive(run)
+	return (after - empty) / (before - empty), err
+}

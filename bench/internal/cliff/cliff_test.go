@@ -1,0 +1,28 @@
+package cliff
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/facet/facet/bench/internal/workload"
+)
+
+func TestEveryTwistSendsAndGivesTheRightView(t *testing.T) {
+	for name, spec := range map[string]workload.Spec{
+		"avatars": avatars(true), "lobby": lobby(true), "quiet": quietPlayers(1), "owners": ownerChanges(1),
+		"deep": deepGraph(1), "wide": wideGraph(1), "fan in": fanIn(1), "fan out": fanOut(1),
+		"families": families(5, 4), "func": underFunc(1), "pairs": onPairs(), "types": componentTypes(1),
+		"msgpack": msgpackValues(1), "at rest": ackedAtRest(1), "turnover": Turnover,
+	} {
+		t.Run(name, func(t *testing.T) {
+			spec.Entities, spec.Players = min(spec.Entities, 600), min(spec.Players, 100)
+			run, err := workload.Start(spec)
+			require.NoError(t, err)
+			sample, err := run.Measure(2)
+			require.NoError(t, err)
+			assert.Positive(t, sample.Bytes)
+		})
+	}
+}
