@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	fence       = regexp.MustCompile("(?ms)^[ \t]*```(\\w*)\n(.*?)^[ \t]*```")
+	fence       = regexp.MustCompile("(?ms)^[ \t]*```(\\w*)[^\n]*\n(.*?)^[ \t]*```")
 	codeSpan    = regexp.MustCompile("`[^`\n]*`")
 	link        = regexp.MustCompile(`\]\(([^)\s]+)\)`)
 	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
@@ -115,7 +115,7 @@ func TestStaleSnippetsAndBrokenLinksAreFound(t *testing.T) {
 	require.NoError(t, os.CopyFS(root, fstest.MapFS{
 		"a.go":       {Data: []byte("package a\n\nfunc f() {\n\tf()\n}\n")},
 		"ignored.go": {Data: []byte("//go:build ignore\n\npackage a\n\nvar x int\n")},
-		"docs/page.md": {Data: []byte("# A `title`\n```go\nf()\n```\n```go\nvar x int\n```\n" +
+		"docs/page.md": {Data: []byte("```text two words\n```\n# A `title`\n```go\nf()\n```\n```go\nvar x int\n```\n" +
 			"[good](../a.go) [good](#a-title) `F[T](code)` [bad](a.go) [bad](page.md#other)\n")},
 	}))
 	require.Equal(t, []string{
