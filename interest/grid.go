@@ -1,0 +1,231 @@
+// Package interest shows each player what is near: it turns a position component into filters.
+//
+// A Grid divides space into equal cells, with no bounds. Add gives it the entities to replicate by
+// position, Follow and Watch give players viewpoints, and Update, called before each collect,
+// catches up with what has moved. Visibility is by whole cell.
+//
+// A Grid belongs to the goroutine of its server and world.
+package interest
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"slices"
+
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/server"
+)
+
+const (
+	// MaxCells bounds the cells in the box around a viewpoint's shape, hysteresis included: 256
+	// across in two dimensions, or 40 in three.
+	MaxCells = 1 << 16
+	// MaxCoordinate is how many cells from the origin a position may be, along each axis.
+	MaxCoordinate = 1 << 40
+)
+
+// The errors that this package's calls and faults wrap. A setting out of range wraps
+// server.ErrOutOfRange, and a dead entity server.ErrNotAlive.
+var (
+	ErrBadPosition  = errors.New("bad position")
+	ErrBadShape     = errors.New("bad shape")
+	ErrTooManyCells = errors.New("too many cells in view")
+	ErrClosed       = errors.New("the grid or viewpoint is closed")
+)
+
+// Config holds a grid's settings. Lengths are in the units of the game's positions.
+type Config struct {
+	// CellSize is the side of a cell, and the only required setting. Half of a typical view's
+	// radius is a good start.
+	CellSize float64
+	// Hysteresis is how far an entity or a viewpoint may move back across a border before that
+	// counts, so that standing on one does not flicker.
+	Hysteresis float64
+	// Rules apply to every entity, in order, after its own.
+	Rules []Rule
+	// Near, unless 0, multiplies an entity's priority by NearPriority for those who have a viewpoint
+	// within this radius, by whole cell. The grid then owns its entities' Server.SetPriorityFor.
+	Near float64
+	// NearPriority is 4 by default.
+	NearPriority float32
+	// OnError gets the faults that Update finds, as it ends. The default logs them with slog.
+	OnError func(error)
+}
+
+const defaultNearPriority = 4
+
+func (c Config) check() error {
+	switch {
+	case !isLength(c.CellSize) || c.CellSize == 0:
+		return fmt.Errorf("%w: CellSize must be finite and above 0, but is %v", server.ErrOutOfRange, c.CellSize)
+	case !isLength(c.Hysteresis):
+		return fmt.Errorf("%w: Hysteresis must be finite and not negative, but is %v", server.ErrOutOfRange, c.Hysteresis)
+	case !isLength(float64(c.NearPriority)):
+		return fmt.Errorf("%w: NearPriority must be finite and not negative, but is %v", server.ErrOutOfRange, c.NearPriority)
+	}
+	return checkRules(c.Rules)
+}
+
+func isLength(v float64) bool { return v >= 0 && v <= math.MaxFloat64 }
+
+// Grid keeps the filters of its entities in step with their positions and its viewpoints.
+type Grid struct {
+	srv    *server.Server
+	world  *ecs.World
+	cfg    Config
+	space  space
+	near   volume // of Config.Near
+	closed bool
+
+	locate     func(ecs.Entity) (Point, bool)
+	moved      *ecs.Tracker
+	members    ecs.Component[member]
+	homes      ecs.Component[*cell] // of members that nothing follows: all that most moves need to read
+	moves      []move
+	stopDelete func()
+	pending    []ecs.Entity // to be placed whether or not they have moved
+
+	cells      cells
+	audiences  map[filter.Input]*audience
+	everyone   *filter.Node
+	viewpoints []*Viewpoint
+	stale      []*Viewpoint
+	sweepAt    int // in viewpoints
+	scratch    []*cell
+	faults     []error
+}
+
+// New2D returns a grid of squares over the entities of w, which is srv's world. xy takes the two
+// coordinates from a position; a game in three dimensions with little height can give its X and Z.
+func New2D[T any](
+	srv *server.Server, w *ecs.World, position ecs.Component[T], xy func(T) (x, y float64), cfg Config,
+) (*Grid, error) {
+	if xy == nil {
+		return nil, errNoCoordinates
+	}
+	return newGrid(srv, w, position, 2, cfg, func(e ecs.Entity) (Point, bool) {
+		v, ok := position.Get(w, e)
+		if !ok {
+			return Point{}, false
+		}
+		x, y := xy(v)
+		return Point{X: x, Y: y}, true
+	})
+}
+
+// New3D is New2D for a grid of cubes.
+func New3D[T any](
+	srv *server.Server, w *ecs.World, position ecs.Component[T], xyz func(T) (x, y, z float64), cfg Config,
+) (*Grid, error) {
+	if xyz == nil {
+		return nil, errNoCoordinates
+	}
+	return newGrid(srv, w, position, 3, cfg, func(e ecs.Entity) (Point, bool) {
+		v, ok := position.Get(w, e)
+		if !ok {
+			return Point{}, false
+		}
+		x, y, z := xyz(v)
+		return Point{x, y, z}, true
+	})
+}
+
+var errNoCoordinates = errors.New("the function that gives a position's coordinates is nil")
+
+func newGrid[T any](
+	srv *server.Server, w *ecs.World, position ecs.Component[T], dimensions int, cfg Config,
+	locate func(ecs.Entity) (Point, bool),
+) (*Grid, error) {
+	if err := cfg.check(); err != nil {
+		return nil, err
+	}
+	cfg.Rules = slices.Clone(cfg.Rules)
+	if cfg.NearPriority == 0 {
+		cfg.NearPriority = defaultNearPriority
+	}
+	if cfg.OnError == nil {
+		cfg.OnError = func(err error) { slog.Error("facet interest", "error", err) }
+	}
+	space := space{flat: dimensions == 2, cellSize: cfg.CellSize, slack: cfg.Hysteresis / cfg.CellSize}
+	near, err := space.measure(Radius(cfg.Near))
+	if err != nil {
+		return nil, fmt.Errorf("in Near and Hysteresis: %w", err)
+	}
+	g := &Grid{
+		srv: srv, world: w, cfg: cfg, space: space, near: near,
+		locate:    locate,
+		moved:     position.Track(w),
+		members:   ecs.NewComponent[member]("interest in " + position.Name()),
+		homes:     ecs.NewComponent[*cell]("interest cell in " + position.Name()),
+		cells:     cells{srv: srv, byKey: map[key]*cell{}},
+		audiences: map[filter.Input]*audience{},
+		everyone:  srv.Everyone(),
+	}
+	g.stopDelete = g.members.OnRemove(w, g.forget)
+	return g, nil
+}
+
+// Update brings the filters up to date with the positions and viewpoints. Call it once before each
+// collect, however many steps the game took since the last. Its time follows what has moved. Like
+// a collect, it ends the life of the position's Mut pointers.
+func (g *Grid) Update() {
+	if g.closed {
+		return
+	}
+	g.sweep()
+	g.placeMoved()
+	for _, e := range g.pending {
+		g.place(e)
+	}
+	for _, v := range g.stale {
+		v.look()
+	}
+	g.pending, g.stale = emptied(g.pending), emptied(g.stale)
+	g.note(g.cells.settle())
+
+	faults := g.faults
+	g.faults = nil
+	for _, err := range faults {
+		g.cfg.OnError(err)
+	}
+}
+
+// note keeps a fault until the end of Update, where OnError is free to change anything.
+func (g *Grid) note(err error) {
+	if err != nil {
+		g.faults = append(g.faults, err)
+	}
+}
+
+// Close removes every entity and closes every viewpoint. A grid that lasts as long as its world
+// needs no closing.
+func (g *Grid) Close() {
+	if g.closed {
+		return
+	}
+	for len(g.viewpoints) > 0 {
+		g.viewpoints[0].Close()
+	}
+	for e := range g.members.All(g.world) {
+		g.Remove(e)
+	}
+	_ = g.cells.settle() // fails only if the server is closed, and then nothing is left to undo
+	g.moved.Close()
+	g.stopDelete()
+	g.closed = true
+}
+
+// maxKept is how many items' worth of room a work list or a pool keeps between updates.
+const maxKept = 1024
+
+// emptied returns list with no items, and without the room that a burst took.
+func emptied[T any](list []T) []T {
+	if cap(list) > maxKept && len(list) < cap(list)/4 {
+		return nil
+	}
+	clear(list)
+	return list[:0]
+}

@@ -1,0 +1,188 @@
+package interest
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/server"
+)
+
+// member is what a grid knows of an entity that was added or is followed. It is a component, so
+// that it is found without hashing and goes when the entity does.
+type member struct {
+	cell *cell // nil unless added and at a good position
+	*extras
+	added    bool
+	reported bool // its position is bad, and OnError knows
+}
+
+// extras is what few members have, kept apart so that the rest stay small.
+type extras struct {
+	rules     []Rule
+	followers []*Viewpoint
+}
+
+func (m *member) followed() bool { return m.extras != nil && len(m.followers) > 0 }
+
+func (m *member) extend() *extras {
+	if m.extras == nil {
+		m.extras = &extras{}
+	}
+	return m.extras
+}
+
+// Add replicates e to the players who have it in view, as changed by its rules and then by the
+// grid's. It takes the place of Server.SetNetworked for e. Calling it again replaces the rules, at
+// once. A rule that gives a bad filter is an error, and shows e to nobody.
+//
+// Update finds e's place. While its position is missing, NaN, infinite or beyond MaxCoordinate, it
+// is in nobody's view; Config.OnError gets ErrBadPosition once each time that begins.
+func (g *Grid) Add(e ecs.Entity, rules ...Rule) error {
+	if err := checkRules(rules); err != nil {
+		g.Remove(e)
+		return fmt.Errorf("entity %v: %w", e, err)
+	}
+	m, err := g.enrol(e)
+	if err != nil {
+		return err
+	}
+	if m.added = true; len(rules) > 0 || m.extras != nil {
+		m.extend().rules = slices.Clone(rules)
+	}
+	return g.show(e, *m)
+}
+
+// Remove takes e out of the grid and stops replicating it. Viewpoints go on following it. Deleting
+// an entity is enough, and needs no Remove.
+func (g *Grid) Remove(e ecs.Entity) {
+	m := g.members.Mut(g.world, e)
+	if m == nil || !m.added {
+		return
+	}
+	g.cells.vacate(m.cell)
+	if m.cell, m.added = nil, false; m.extras != nil {
+		m.rules = nil
+	}
+	g.dropIfUnused(e, *m)
+	g.homes.Remove(g.world, e)
+	g.srv.StopNetworked(e)
+	_ = g.favour(e, nil) // fails only if the server is closed, and then nothing is left to undo
+}
+
+// enrol makes e a member that the next Update places.
+func (g *Grid) enrol(e ecs.Entity) (*member, error) {
+	if g.closed {
+		return nil, ErrClosed
+	}
+	if !g.members.Add(g.world, e) {
+		return nil, fmt.Errorf("entity %v: %w", e, server.ErrNotAlive)
+	}
+	g.pending = append(g.pending, e)
+	return g.members.Mut(g.world, e), nil
+}
+
+func (g *Grid) dropIfUnused(e ecs.Entity, m member) {
+	if !m.added && !m.followed() {
+		g.members.Remove(g.world, e)
+	}
+}
+
+// forget runs as e stops being a member. It blanks the member, because the game's own observers of
+// a deletion may still call Remove.
+func (g *Grid) forget(e ecs.Entity, m member) {
+	*g.members.Mut(g.world, e) = member{}
+	g.cells.vacate(m.cell)
+	if m.extras != nil {
+		for _, v := range m.followers {
+			v.target = 0
+			v.Close()
+		}
+	}
+}
+
+// placeMoved places the entities whose position has changed, except the many that are still at
+// home. Their homes are fetched in a loop of their own, where the cache misses overlap.
+func (g *Grid) placeMoved() {
+	moves := g.moves
+	for e := range g.moved.Changed() {
+		moves = append(moves, move{entity: e})
+	}
+	for i := range moves {
+		moves[i].home, _ = g.homes.Get(g.world, moves[i].entity)
+	}
+	for _, m := range moves {
+		if m.home != nil {
+			if position, has := g.locate(m.entity); has && m.home.holds(g.space.scale(position), g.space.slack) {
+				continue
+			}
+		}
+		g.place(m.entity)
+	}
+	g.moves = emptied(moves)
+}
+
+type move struct {
+	entity ecs.Entity
+	home   *cell
+}
+
+// place moves e, if it is a member, and the viewpoints that follow it to where its position says.
+func (g *Grid) place(e ecs.Entity) {
+	m, ok := g.members.Get(g.world, e)
+	if !ok {
+		return
+	}
+	position, has := g.locate(e)
+	at := g.space.scale(position)
+	good := has && at.inRange()
+	if m.extras != nil {
+		for _, v := range m.followers {
+			v.moveTo(at, good)
+		}
+	}
+	if m.reported == good {
+		if m.reported = !good; !has {
+			g.note(fmt.Errorf("entity %v: %w: it has none", e, ErrBadPosition))
+		} else if !good {
+			g.note(fmt.Errorf("entity %v: %w", e, badPosition(position)))
+		}
+	}
+	if stays := good && m.cell != nil && m.cell.holds(at, g.space.slack); m.added && !stays {
+		g.cells.vacate(m.cell) // first, so that an entity alone in its cell takes the filter along
+		if m.cell = nil; good {
+			m.cell = g.cells.occupy(at.floor())
+		}
+		g.note(g.show(e, m))
+	}
+	g.members.Set(g.world, e, m)
+	if m.cell != nil && !m.followed() {
+		g.homes.Set(g.world, e, m.cell)
+	} else {
+		g.homes.Remove(g.world, e)
+	}
+}
+
+// show gives e the filters of its cell.
+func (g *Grid) show(e ecs.Entity, m member) error {
+	viewers, near := nobody, filter.Input(nil)
+	if m.cell != nil {
+		viewers = m.cell.crowds[inView].filter(&g.cells)
+		if g.cfg.Near > 0 {
+			near = m.cell.crowds[nearby].filter(&g.cells)
+		}
+	}
+	if m.extras != nil {
+		viewers = apply(m.rules, viewers)
+	}
+	return errors.Join(g.srv.SetNetworked(e, apply(g.cfg.Rules, viewers)), g.favour(e, near))
+}
+
+func (g *Grid) favour(e ecs.Entity, near filter.Input) error {
+	if g.cfg.Near == 0 {
+		return nil
+	}
+	return g.srv.SetPriorityFor(e, near, g.cfg.NearPriority)
+}

@@ -1,0 +1,191 @@
+package interest
+
+import (
+	"slices"
+
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
+)
+
+// Viewpoint shows its viewers the entities in the cells that its shape touches. A player sees
+// through all the viewpoints that it is a viewer of.
+type Viewpoint struct {
+	grid     *Grid
+	index    int       // in grid.viewpoints
+	audience *audience // nil once closed
+	volume   volume
+	target   ecs.Entity // 0: fixed
+	at       Point      // in cells
+	placed   bool       // at is good
+	stale    bool       // on grid.stale
+	covered  [layers][]*cell
+}
+
+// Watch opens a viewpoint at a fixed place, from the next Update on. Its viewers are a player, or
+// any filter that is not relative, such as a team; it follows that filter as it changes.
+//
+// The viewpoint of a filter.Player closes itself soon after the player leaves.
+func (g *Grid) Watch(viewers filter.Input, shape Shape, at Point) (*Viewpoint, error) {
+	v, err := g.open(viewers, shape)
+	if err != nil {
+		return nil, err
+	}
+	if err := v.MoveTo(at); err != nil {
+		v.Close()
+		return nil, err
+	}
+	return v, nil
+}
+
+// Follow is Watch for a viewpoint that moves with e, which need not have been added. It sees
+// nothing while e's position is bad, and closes itself when e is deleted.
+func (g *Grid) Follow(viewers filter.Input, shape Shape, e ecs.Entity) (*Viewpoint, error) {
+	v, err := g.open(viewers, shape)
+	if err != nil {
+		return nil, err
+	}
+	m, err := g.enrol(e)
+	if err != nil {
+		v.Close()
+		return nil, err
+	}
+	extras := m.extend()
+	v.target, extras.followers = e, append(extras.followers, v)
+	return v, nil
+}
+
+func (g *Grid) open(viewers filter.Input, shape Shape) (*Viewpoint, error) {
+	if g.closed {
+		return nil, ErrClosed
+	}
+	volume, err := g.space.measure(shape)
+	if err != nil {
+		return nil, err
+	}
+	audience, err := g.retain(viewers)
+	if err != nil {
+		return nil, err
+	}
+	v := &Viewpoint{grid: g, index: len(g.viewpoints), audience: audience, volume: volume}
+	g.viewpoints = append(g.viewpoints, v)
+	return v, nil
+}
+
+// MoveTo fixes the viewpoint at a place from the next Update on, and ends any following. After an
+// error it is as it was.
+func (v *Viewpoint) MoveTo(at Point) error {
+	scaled := v.grid.space.scale(at)
+	switch {
+	case v.audience == nil:
+		return ErrClosed
+	case !scaled.inRange():
+		return badPosition(at)
+	}
+	v.unfollow()
+	v.moveTo(scaled, true)
+	return nil
+}
+
+// SetShape changes the shape from the next Update on, as when a camera turns. After an error the
+// viewpoint is as it was.
+func (v *Viewpoint) SetShape(shape Shape) error {
+	if v.audience == nil {
+		return ErrClosed
+	}
+	volume, err := v.grid.space.measure(shape)
+	if err == nil {
+		v.volume = volume
+		v.touch()
+	}
+	return err
+}
+
+// Close ends the viewpoint, by the next Update at the latest. Closing it again does nothing.
+func (v *Viewpoint) Close() {
+	if v.audience == nil {
+		return
+	}
+	g := v.grid
+	v.unfollow()
+	v.placed = false
+	v.look()
+	g.release(v.audience)
+	last := len(g.viewpoints) - 1
+	g.viewpoints[v.index], g.viewpoints[last].index = g.viewpoints[last], v.index
+	g.viewpoints = slices.Delete(g.viewpoints, last, last+1)
+	v.audience = nil
+}
+
+func (v *Viewpoint) unfollow() {
+	g := v.grid
+	if m, ok := g.members.Get(g.world, v.target); ok {
+		m.followers = slices.DeleteFunc(m.followers, func(other *Viewpoint) bool { return other == v })
+		g.dropIfUnused(v.target, m)
+	}
+	v.target = 0
+}
+
+func (v *Viewpoint) moveTo(at Point, good bool) {
+	if at != v.at || good != v.placed {
+		v.at, v.placed = at, good
+		v.touch()
+	}
+}
+
+func (v *Viewpoint) touch() {
+	if !v.stale {
+		v.stale, v.grid.stale = true, append(v.grid.stale, v)
+	}
+}
+
+// look brings the cells that v covers up to date.
+func (v *Viewpoint) look() {
+	v.stale = false
+	if v.placed {
+		v.cover(inView, &v.volume)
+		if v.grid.cfg.Near > 0 {
+			v.cover(nearby, &v.grid.near)
+		}
+		return
+	}
+	for layer, covered := range v.covered {
+		for _, c := range covered {
+			v.grid.cells.uncover(c, layer, v.audience)
+		}
+		v.covered[layer] = nil
+	}
+}
+
+// cover walks the cells around a volume beside those covered already, which are in the same order.
+//
+// An entity may be one slack outside its cell, so a cell is taken within one slack of the volume:
+// nothing inside the shape is ever missed. It is then kept until it is two away.
+func (v *Viewpoint) cover(layer int, vol *volume) {
+	g := v.grid
+	take, keep := g.space.slack, 2*g.space.slack
+	old, now := v.covered[layer], g.scratch[:0]
+	low, high := g.space.span(vol, v.at, keep)
+	for x := low[0]; x <= high[0]; x++ {
+		for y := low[1]; y <= high[1]; y++ {
+			for z := low[2]; z <= high[2]; z++ {
+				k := key{x, y, z}
+				for ; len(old) > 0 && slices.Compare(old[0].key[:], k[:]) < 0; old = old[1:] {
+					g.cells.uncover(old[0], layer, v.audience)
+				}
+				if len(old) > 0 && old[0].key == k {
+					if vol.touches(v.at, k, keep) {
+						now, old = append(now, old[0]), old[1:]
+					}
+				} else if vol.touches(v.at, k, take) {
+					now = append(now, g.cells.cover(k, layer, v.audience))
+				}
+			}
+		}
+	}
+	for _, c := range old {
+		g.cells.uncover(c, layer, v.audience)
+	}
+	clear(v.covered[layer])
+	v.covered[layer] = append(v.covered[layer][:0], now...)
+	g.scratch = emptied(now)
+}
