@@ -21,6 +21,10 @@ type access func(unit uint8, at cell) (visible, waypoint, fuel bool)
 
 func everything(uint8, cell) (visible, waypoint, fuel bool) { return true, true, true }
 
+func (c cell) sees(other cell) bool {
+	return max(c.X-other.X, other.X-c.X, c.Y-other.Y, other.Y-c.Y) <= sight
+}
+
 // rules restates the game's rules for one seat, without filters.
 func (g *game) rules(seat int) access {
 	return func(unit uint8, at cell) (visible, waypoint, fuel bool) {

@@ -5,13 +5,14 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/interest"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 )
 
 const (
 	width, height = 26, 7 // of the map, in cells
-	sight         = 5     // cells
+	sight         = 5     // cells each way
 	units         = 4     // one for each bot; even ones are red, and odd ones blue
 	players       = units + 1
 )
@@ -20,10 +21,7 @@ type cell struct{ X, Y int8 }
 
 func (c cell) onMap() bool { return c.X >= 0 && c.X < width && c.Y >= 0 && c.Y < height }
 
-func (c cell) sees(other cell) bool {
-	dx, dy := int(c.X-other.X), int(c.Y-other.Y)
-	return dx*dx+dy*dy <= sight*sight
-}
+func (c cell) xy() (x, y float64) { return float64(c.X), float64(c.Y) }
 
 // Both ends share the components and the schema.
 var (
@@ -44,15 +42,21 @@ var (
 type game struct {
 	world      *ecs.World
 	srv        *server.Server
+	fog        *interest.Grid
 	teams      [2]*filter.Source
 	spectators *filter.Source
 	units      []ecs.Entity
 }
 
-func newGame() *game {
+func newGame() (*game, error) {
 	world := ecs.NewWorld()
 	srv := server.New(world, Schema, server.Config{})
-	return &game{world: world, srv: srv, teams: [2]*filter.Source{srv.Filter(), srv.Filter()}, spectators: srv.Filter()}
+	teams, spectators := [2]*filter.Source{srv.Filter(), srv.Filter()}, srv.Filter()
+	fog, err := interest.New2D(srv, world, Position, cell.xy, interest.Config{
+		CellSize: 1,
+		Rules:    []interest.Rule{interest.Always(spectators)},
+	})
+	return &game{world: world, srv: srv, fog: fog, teams: teams, spectators: spectators}, err
 }
 
 // seat gives p a unit or, when all are taken, makes p a spectator.
@@ -70,7 +74,8 @@ func (g *game) seat(p filter.Player) error {
 	Position.Set(g.world, e, cell{x, y})
 	Waypoint.Set(g.world, e, cell{width - 1 - x, y})
 	Fuel.Set(g.world, e, 500)
-	return errors.Join(g.srv.SetOwner(e, p), g.srv.SetOwnerGroup(p, team))
+	_, err := g.fog.Follow(team, interest.Box{X: sight, Y: sight}, e) // the team sees what the unit does
+	return errors.Join(err, g.fog.Add(e), g.srv.SetOwner(e, p), g.srv.SetOwnerGroup(p, team))
 }
 
 // order sends the unit in a seat to a cell. It ignores what a player may not ask for.
@@ -83,26 +88,14 @@ func (g *game) order(seat int, msg []byte) {
 }
 
 // step moves each unit one cell, and then works out the fog.
-func (g *game) step() error {
+func (g *game) step() {
 	for e, row := range ecs.Query3(g.world, Position, Waypoint, Fuel) {
 		if at, to, fuel := row.A, row.B, row.C; at != to && fuel > 0 {
 			Position.Set(g.world, e, cell{toward(at.X, to.X), toward(at.Y, to.Y)})
 			Fuel.Set(g.world, e, fuel-1)
 		}
 	}
-	for e, at := range Position.All(g.world) {
-		viewers := []filter.Input{g.spectators}
-		for _, scout := range ecs.Query2(g.world, Unit, Position) {
-			if scout.B.sees(at) {
-				viewers = append(viewers, g.teams[scout.A%2])
-			}
-		}
-		// Only players whose view this changes are sent anything.
-		if err := g.srv.SetNetworked(e, filter.AnyOf(viewers...)); err != nil {
-			return err
-		}
-	}
-	return nil
+	g.fog.Update()
 }
 
 func toward(from, to int8) int8 { return from + max(-1, min(1, to-from)) }

@@ -31,7 +31,11 @@ type host struct {
 
 // serve waits for the players and runs one game.
 func serve(ctx context.Context, ln transport.Listener, out io.Writer) error {
-	h := &host{game: newGame(), conns: map[filter.Player]transport.Conn{}}
+	g, err := newGame()
+	if err != nil {
+		return err
+	}
+	h := &host{game: g, conns: map[filter.Player]transport.Conn{}}
 	for len(h.seats) < players {
 		conn, err := ln.Accept(ctx)
 		if err != nil {
@@ -51,7 +55,8 @@ func serve(ctx context.Context, ln transport.Listener, out io.Writer) error {
 			h.order(seat, msg)
 		}
 		h.srv.SetTick(tick)
-		if err := errors.Join(h.step(), h.send(), h.receive()); err != nil {
+		h.step()
+		if err := errors.Join(h.send(), h.receive()); err != nil {
 			return err
 		}
 		if tick%roundTicks == 0 {
