@@ -65,7 +65,7 @@ func runZonesAcked(opts options, out *report) error {
 	return nil
 }
 
-// A metered replay has one viewer, and counts the bytes that go either way.
+// A metered replay has one viewer, who sees all, and counts the bytes that go either way.
 type metered struct {
 	*replay
 	viewer    *viewer
@@ -87,7 +87,6 @@ func meter(recording *tracks.Recording, mode schema.Mode) (moving, atRest int, e
 	if m.viewer, err = join(m.server, shared, wholeView); err != nil {
 		return 0, 0, err
 	}
-	m.viewers = []*viewer{m.viewer}
 	for _, frame := range recording.Frames {
 		m.stage(frame)
 		moving += m.tick()

@@ -17,6 +17,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/facet/facet/bench/internal/capacity"
 )
 
 // A suite adds its figures to a report, and fails if a client's state was wrong.
@@ -28,6 +30,7 @@ type suite struct {
 var suites = map[string]suite{
 	"workloads": {run: runWorkloads},
 	"bandwidth": {run: runBandwidth, file: true},
+	"capacity":  {run: runCapacity},
 	"cliffs":    {run: runCliffs},
 	"motion":    {run: runMotion, file: true},
 	"interest":  {run: runInterest},
@@ -40,9 +43,11 @@ type options struct {
 	workload   string
 	cpuProfile string
 	noColyseus bool
+	chart      string
 }
 
 func main() {
+	capacity.ServeIfChild(loops...)
 	err := run(context.Background(), os.Args[1:], os.Stdout, os.Stderr)
 	if err != nil && !errors.Is(err, flag.ErrHelp) {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -60,6 +65,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	flags.StringVar(&opts.workload, "workload", "", "run only the workload with this `name`")
 	flags.StringVar(&opts.cpuProfile, "cpuprofile", "", "write a profile of -workload's steady ticks to this `file`")
 	flags.BoolVar(&opts.noColyseus, "no-colyseus", false, "skip the comparison with Colyseus")
+	flags.StringVar(&opts.chart, "chart", "", "draw the workloads' times per tick in this SVG `file`")
 	flags.Usage = func() {
 		_, _ = fmt.Fprintf(stderr, "usage: bench [flags] [SUITE [FILE]]\nsuites: %s\n", names)
 		flags.PrintDefaults()
@@ -81,6 +87,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		return fmt.Errorf("-rounds is %d, and must be at least 1", opts.rounds)
 	case opts.cpuProfile != "" && opts.workload == "":
 		return errors.New("-cpuprofile needs -workload")
+	case opts.chart != "" && (name != "workloads" || opts.workload == ackedName || opts.noColyseus):
+		return errors.New("-chart draws the plain workloads, and needs Colyseus")
 	}
 
 	out := &report{notes: stderr}

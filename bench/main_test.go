@@ -57,13 +57,15 @@ func TestAMissingNodeIsOnlyANote(t *testing.T) {
 
 func TestBadArgumentsAreNamed(t *testing.T) {
 	for args, want := range map[string]string{
-		"nothing":           `no suite is named "nothing"`,
-		"motion":            "takes one CSV file",
-		"motion absent.csv": "absent.csv",
-		"workloads -json":   "flags go first",
-		"-rounds 0":         "at least 1",
-		"-workload nothing": `no workload is named "nothing"`,
-		"-cpuprofile a":     "needs -workload",
+		"nothing":                  `no suite is named "nothing"`,
+		"motion":                   "takes one CSV file",
+		"motion absent.csv":        "absent.csv",
+		"workloads -json":          "flags go first",
+		"-rounds 0":                "at least 1",
+		"-workload nothing":        `no workload is named "nothing"`,
+		"-chart a cliffs":          "draws the plain workloads",
+		"-workload nothing cliffs": `no cliff is named "nothing"`,
+		"-cpuprofile a":            "needs -workload",
 	} {
 		var out strings.Builder
 		assert.ErrorContains(t, run(t.Context(), strings.Fields(args), &out, &out), want)

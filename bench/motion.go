@@ -41,7 +41,7 @@ func atPlace(w *ecs.World, e ecs.Entity, p tracks.Point) error {
 type replay struct {
 	world   *ecs.World
 	server  *server.Server
-	viewers []*viewer
+	viewers []*viewer      // with none, entities have no filter
 	actors  map[int]*actor // by track
 	put     func(*ecs.World, ecs.Entity, tracks.Point)
 	err     error // what the server reported
@@ -101,7 +101,11 @@ func (r *replay) stage(frame tracks.Frame) {
 			a = &actor{entity: r.world.Spawn(), seenBy: r.server.Filter()}
 			r.actors[point.Player] = a
 			track.Set(r.world, a.entity, uint32(point.Player))
-			r.note(r.server.SetNetworked(a.entity, a.seenBy))
+			var seenBy filter.Input
+			if len(r.viewers) > 0 {
+				seenBy = a.seenBy
+			}
+			r.note(r.server.SetNetworked(a.entity, seenBy))
 		}
 		a.frame = frame.Number
 		r.put(r.world, a.entity, point)

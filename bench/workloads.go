@@ -71,6 +71,9 @@ func runWorkloads(ctx context.Context, opts options, out *report) error {
 		}
 	}
 	tabulate(results, out)
+	if opts.chart != "" {
+		return writeChart(results, opts.chart)
+	}
 	return nil
 }
 

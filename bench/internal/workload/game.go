@@ -37,11 +37,7 @@ type Game struct {
 
 // NewGame builds the world of spec, with its players ready and nothing collected.
 func NewGame(spec Spec) (*Game, error) {
-	position := spec.Position
-	if position == nil {
-		position = []schema.Option{schema.Reliable}
-	}
-	shared, err := schema.New(append([]schema.Entry{schema.Share(Position, position...), schema.Share(Health, schema.Reliable)}, spec.Shared...)...)
+	shared, err := spec.Schema()
 	if err != nil {
 		return nil, fmt.Errorf("making the workload's schema: %w", err)
 	}

@@ -48,6 +48,16 @@ type Spec struct {
 	Twist func(*Game) Twist
 }
 
+// Schema returns what the workload's server and clients agree on.
+func (s Spec) Schema() (*schema.Schema, error) {
+	position := s.Position
+	if position == nil {
+		position = []schema.Option{schema.Reliable}
+	}
+	base := []schema.Entry{schema.Share(Position, position...), schema.Share(Health, schema.Reliable)}
+	return schema.New(append(base, s.Shared...)...)
+}
+
 // A Twist is what a suite adds to a game's ticks and checks. Any field may be nil.
 type Twist struct {
 	// Write makes further changes in each tick.

@@ -1,0 +1,44 @@
+//go:build unix
+
+package capacity
+
+import (
+	"testing"
+	"testing/synctest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/facet/facet/bench/internal/workload"
+)
+
+var (
+	small = workload.Spec{Entities: 400, Players: 4, Moves: 40, Columns: 5, Rows: 5, EntitySteps: 3, PlayerSteps: 1}
+	loops = []Loop{HandWritten(small), Bare(small)}
+)
+
+func TestMain(m *testing.M) {
+	ServeIfChild(loops...)
+	m.Run()
+}
+
+func TestBothLoopsSendTheSameBytes(t *testing.T) {
+	samples, err := Compare(t.Context(), 1, 2, loops...)
+	require.NoError(t, err)
+	facet, bare := samples[0][0], samples[1][0]
+	assert.Positive(t, facet.Bytes)
+	assert.Equal(t, facet.Bytes, bare.Bytes)
+	assert.Equal(t, facet.Views, bare.Views)
+	assert.Len(t, facet.Ticks, 2)
+}
+
+type stuck struct{ Client }
+
+func (stuck) Sum() (workload.Checksum, error) { return workload.Checksum{Count: 1}, nil }
+
+func TestAClientThatNeverCatchesUpFails(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		err := await([]Client{stuck{}, stuck{}}, []workload.Checksum{{Count: 2}, {Count: 1}})
+		assert.ErrorContains(t, err, "client 1 holds [1,")
+	})
+}
