@@ -1,6 +1,9 @@
 package bitset
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Marks is a set that takes members in any order in constant time, and gives them back sorted
 // in time that follows their number: a second level of bits says which words are in use.
@@ -83,5 +86,7 @@ func Extend[S ~[]T, T any](s S, n int) S {
 	if n <= len(s) {
 		return s
 	}
-	return append(s, make(S, n-len(s))...)
+	grown := slices.Grow(s, n-len(s))[:n] // appending a make would allocate under the race detector
+	clear(grown[len(s):])
+	return grown
 }
