@@ -28,17 +28,19 @@ func (s *Server) RegisterCustomID(id *globalid.CustomID) error { return s.catalo
 
 // SetSerdes sets the codec of id's values, or of its preprocessor's output if it has one.
 func (s *Server) SetSerdes(id ecs.ID, codec serdes.AnyCodec) error {
-	return s.catalog.SetSerdes(id, codec)
+	return s.recode(s.catalog.SetSerdes(id, codec))
 }
 
 // RemoveSerdes gives id its default codec.
-func (s *Server) RemoveSerdes(id ecs.ID) error { return s.catalog.RemoveSerdes(id) }
+func (s *Server) RemoveSerdes(id ecs.ID) error { return s.recode(s.catalog.RemoveSerdes(id)) }
 
 // SetPreprocessor sets the conversion between id's values and what its codec carries. It resets
 // the codec if the type on the wire changes.
 func (s *Server) SetPreprocessor(id ecs.ID, p serdes.AnyPreprocessor) error {
-	return s.catalog.SetPreprocessor(id, p)
+	return s.recode(s.catalog.SetPreprocessor(id, p))
 }
 
 // RemovePreprocessor takes id's preprocessor away, and resets the codec if the type on the wire changes.
-func (s *Server) RemovePreprocessor(id ecs.ID) error { return s.catalog.RemovePreprocessor(id) }
+func (s *Server) RemovePreprocessor(id ecs.ID) error {
+	return s.recode(s.catalog.RemovePreprocessor(id))
+}

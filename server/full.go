@@ -93,6 +93,7 @@ func (s *Server) GetFull(p filter.Player) ([]byte, error) {
 	}
 	s.busy = true
 	defer s.finishWork()
+	s.catalog.Freeze()
 	s.restart(slot)
 	s.settle()
 
@@ -118,6 +119,7 @@ func (s *Server) catchUp() {
 	if len(s.roster.waiting) == 0 {
 		return
 	}
+	s.catalog.Freeze()
 	o := &s.outbox
 	s.roster.joining = s.roster.waiting.AppendMembers(s.roster.joining[:0])
 	for _, slot := range s.roster.joining {

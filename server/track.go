@@ -175,9 +175,26 @@ func (s *Server) under(ceiling *graph.Node, also filter.Input) *graph.Node {
 	return s.graph.Intersect(ceiling, n).Retain()
 }
 
-// start fixes the codecs, which may be changed until the first buffer is made.
+// recode follows a change of codec that gave err. One can come after collects that had nobody to
+// make a buffer for, so it has the next settle encode and measure every value again.
+func (s *Server) recode(err error) error {
+	if err != nil || !s.tracks.started {
+		return err
+	}
+	s.tracks.started = false
+	for _, t := range s.tracks.all[ownership+1:] {
+		t.history, t.tooLarge = bitset.Paged[wire.History]{}, bitset.Marks{}
+		for row := range t.share.rows.All() {
+			t.fresh.Put(row, true)
+			t.stale.Add(row)
+		}
+		s.tracks.wake(t)
+	}
+	return nil
+}
+
+// start gives the tracks their codecs, which may be changed until the first buffer is made.
 func (s *Server) start() {
-	s.catalog.Freeze()
 	s.tracks.started = true
 	for _, t := range s.tracks.all[ownership+1:] {
 		t.codec = t.share.entry.Codec
