@@ -88,8 +88,15 @@ func (a *arrival) Targets(relation *store.Def) []store.Entity {
 func (a *arrival) Entity(ref store.Entity) (store.Entity, error) {
 	c := a.client
 	if other := c.arrivals.named[ref.Index()]; other != nil && other.ref == ref && ref != 0 {
-		if other.state == resolving {
-			err := fmt.Errorf("%w: Ref %v needs Ref %v", globalid.ErrCycle, a.ref, ref)
+		var cause error
+		switch {
+		case other.state == resolving:
+			cause = globalid.ErrCycle
+		case other.state == unresolved && c.arrivals.depth == globalid.MaxDepth:
+			cause = globalid.ErrTooDeep
+		}
+		if cause != nil {
+			err := fmt.Errorf("%w: Ref %v needs Ref %v", cause, a.ref, ref)
 			c.faults.add(func() error { return err })
 			return 0, err
 		}

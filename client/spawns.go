@@ -14,6 +14,7 @@ import (
 type arrivals struct {
 	named   map[uint32]*arrival // by server index
 	indexed bool                // their values have been looked up
+	depth   int                 // of resolvers that wait for one another
 
 	global func(id int) (ecs.Entity, bool)
 	custom map[*share]func(*arrival) (ecs.Entity, bool)
@@ -111,7 +112,8 @@ func (c *Client) resolve(a *arrival) {
 		return
 	}
 	a.state = resolving
-	defer func() { a.state = resolved }()
+	c.arrivals.depth++
+	defer func() { a.state, c.arrivals.depth = resolved, c.arrivals.depth-1 }()
 	if c.adoptRegistered(a.ref) {
 		return
 	}
