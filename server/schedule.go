@@ -63,7 +63,9 @@ func (s *Server) takeTurns(l *link, tasks []task) (left bool) {
 		t.progress.pass = min(max(t.progress.pass, l.clock-stride(t)), l.clock+2*stride(t))
 	}
 	slices.SortStableFunc(tasks, func(a, b task) int { return cmp.Compare(a.progress.pass, b.progress.pass) })
-	clock, latest := math.Inf(1), l.clock
+	// The clock goes no further than the last page served. Were it to jump to a light page that is
+	// still waiting, the heavy ones would lose the turns that they are owed before it.
+	clock, served, latest := math.Inf(1), l.clock, l.clock
 	for i := range tasks {
 		t, v := &tasks[i], tasks[i].progress
 		sent := s.pack(t, t.slots&^v.round)
@@ -73,6 +75,9 @@ func (s *Server) takeTurns(l *link, tasks []task) (left bool) {
 				v.round = 0
 			}
 		}
+		if sent != 0 {
+			served = max(served, v.pass)
+		}
 		if sent != t.slots {
 			clock = min(clock, v.pass)
 		}
@@ -80,7 +85,7 @@ func (s *Server) takeTurns(l *link, tasks []task) (left bool) {
 		latest = max(latest, v.pass)
 	}
 	if left = clock <= latest; left {
-		l.clock = max(l.clock, clock)
+		l.clock = max(l.clock, min(clock, served))
 	} else {
 		l.clock = latest
 	}
