@@ -44,6 +44,7 @@ type flights struct {
 	sent, arrived uint64 // bytes in all, and up to the newest acknowledged datagram
 	newestAcked   uint64
 	unanswered    int // collects that wanted to send since the last acknowledgement
+	waited        int // and since the last datagram
 }
 
 func (f *flights) reset() {
@@ -53,10 +54,11 @@ func (f *flights) reset() {
 // allowance returns how many numbered datagrams a collect that has some to send may make.
 func (f *flights) allowance(maxInFlight int) int {
 	f.unanswered++
+	f.waited++
 	switch {
 	case f.unanswered <= patience && f.sent-f.arrived < uint64(maxInFlight):
 		return maxBurst
-	case f.unanswered%probeEvery == 0:
+	case f.waited >= probeEvery: // due until it has gone, since a budget may have to be saved up for it
 		return 1
 	}
 	return 0
@@ -66,6 +68,7 @@ func (f *flights) allowance(maxInFlight int) int {
 func (f *flights) launch(seq uint64, size int, carried []cargo) uint64 {
 	f.retire()
 	f.newest++
+	f.waited = 0
 	f.sent += uint64(size)
 	f.list = append(f.list, flight{seq: seq, sent: f.sent, start: len(f.cargo), end: len(f.cargo) + len(carried)})
 	f.cargo = append(f.cargo, carried...)
