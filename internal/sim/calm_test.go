@@ -98,8 +98,14 @@ func (s *sim) awaitSilence() {
 
 // checkOnlyViewersHear breaks the silence with one write, which only its viewers may notice.
 func (s *sim) checkOnlyViewersHear(d dice) {
-	before := s.clock
-	s.write(d)
+	before, e := s.clock, pick(d, s.entities...)
+	if e == nil {
+		return
+	}
+	// A new parent may move acked values to another page, which counts as a change to them.
+	if k, ok := s.someKey(e, d); ok && k.kind != s.childOf {
+		s.set(e, k, d)
+	}
 	for _, p := range s.exchange() {
 		viewer := p.lied
 		for it := range s.viewOf(p) {

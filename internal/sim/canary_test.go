@@ -14,6 +14,8 @@ func (s *sim) newCanary(it item) uint64 {
 	return canaryMark<<32 | uint64(len(s.canaries)-1)
 }
 
+func (v view) canary(it item) uint64 { return it.part.history[v[it].version].Canary }
+
 // findCanaries returns the items whose canaries are in buf. Each must be the current one of an
 // item in v.
 func (s *sim) findCanaries(p *player, buf []byte, v view) (found []item) {
@@ -22,8 +24,7 @@ func (s *sim) findCanaries(p *player, buf []byte, v view) (found []item) {
 			fail("nothing hidden is sent", "%v got canary %d, which was never written", p, number)
 		}
 		it := s.canaries[number]
-		seen, visible := v[it]
-		if !visible || uint32(it.part.history[seen.version].Canary) != number {
+		if _, visible := v[it]; !visible || uint32(v.canary(it)) != number {
 			fail("nothing hidden is sent", "%v got canary %d of %v; visible: %t", p, number, it, visible)
 		}
 		found = append(found, it)

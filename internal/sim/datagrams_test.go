@@ -2,6 +2,8 @@ package sim
 
 import (
 	"bytes"
+	"cmp"
+	"math"
 
 	"github.com/facet/facet/schema"
 )
@@ -10,6 +12,7 @@ import (
 type datagram struct {
 	buf     []byte
 	view    view
+	after   int    // when the frame before it was made
 	carries []item // as far as canaries tell
 }
 
@@ -34,17 +37,26 @@ func (s *sim) expectBurst(p *player) *burst {
 			continue
 		}
 		b.view[it] = now
-		if now.mode == schema.Unreliable && p.budget == 0 && !p.skipped &&
-			!it.part.flawedSince(was.version) && !s.mayOverflow(it.part, now.version) {
+		switch {
+		case p.budget > 0 || p.skipped || it.part.flawedSince(was.version) || s.mayOverflow(it.part, was.version):
+		case now.mode == schema.Unreliable:
 			b.owed = append(b.owed, it)
+		case max(it.part.stirredAt, it.part.lapsedAt) <= p.told.at && !p.reached[b.view.canary(it)] && !s.mayThrottle(p):
+			b.owed = append(b.owed, it) // nothing that it could have acknowledged had this value
 		}
 	}
 	return b
 }
 
+// mayThrottle reports whether the server may be holding acked values back from p.
+func (s *sim) mayThrottle(p *player) bool {
+	const patience, defaultMaxInFlight = 60, 128 << 10
+	// The server counts each header at its longest.
+	return p.lied || p.unanswered > patience || p.inFlight+p.inFlight/4 >= cmp.Or(s.MaxInFlight, defaultMaxInFlight)
+}
+
 func (s *sim) datagrams(d dice) {
 	for range pick(d, 1, 1, 1, 1, 2, 3) {
-		s.logf("CollectUnreliable()")
 		s.collectUnreliable()
 	}
 	for p := range present(s.players) {
@@ -56,8 +68,8 @@ func (s *sim) datagrams(d dice) {
 
 // collectUnreliable returns each ready player's burst.
 func (s *sim) collectUnreliable() map[*player]*burst {
+	s.logf("CollectUnreliable()")
 	s.stamp()
-	s.noteLapses()
 	turns, bursts := s.turns(), map[*player]*burst{}
 	for _, t := range turns {
 		bursts[t.player] = s.expectBurst(t.player)
@@ -75,6 +87,9 @@ func (s *sim) collectUnreliable() map[*player]*burst {
 		if p.saved = min(p.saved+b.budget, s.MaxDatagram); b.spent > 0 {
 			p.saved = 0
 		}
+		if p.unanswered, p.inFlight = p.unanswered+1, p.inFlight+b.spent; !finished {
+			p.inFlight = math.MaxInt32 / 2 // the server counts what the break left out
+		}
 		if finished && !t.dropped() {
 			s.checkComplete(p, b)
 		}
@@ -90,7 +105,7 @@ func (s *sim) sendDatagram(p *player, b *burst, buf []byte) {
 	case len(b.view) == 0:
 		fail("nothing hidden is sent", "%v has no value that goes in datagrams, but got %x", p, buf)
 	}
-	g := &datagram{bytes.Clone(buf), b.view, s.findCanaries(p, buf, b.view)}
+	g := &datagram{bytes.Clone(buf), b.view, p.sentAt, s.findCanaries(p, buf, b.view)}
 	for _, it := range g.carries {
 		if b.carrier[it] != nil {
 			fail("datagrams", "%v was sent %v twice in one collect", p, it)
@@ -101,7 +116,7 @@ func (s *sim) sendDatagram(p *player, b *burst, buf []byte) {
 	p.datagrams = append(p.datagrams, g)
 }
 
-// checkComplete looks for every unreliable value, and those of an entity in one datagram if they fit.
+// checkComplete looks for what is owed, and an entity's unreliable values in one datagram if they fit.
 func (s *sim) checkComplete(p *player, b *burst) {
 	sizes, homes := map[*entity]int{}, map[*entity]*datagram{}
 	for it, seen := range b.view {
@@ -112,6 +127,8 @@ func (s *sim) checkComplete(p *player, b *burst) {
 		switch {
 		case g == nil:
 			fail("datagrams", "%v was not sent %v", p, it)
+		case b.view[it].mode == schema.Acked:
+			continue
 		case home != nil && home != g && sizes[it.entity] <= s.MaxDatagram:
 			fail("datagrams", "%v got the values of %v apart", p, it.entity)
 		}

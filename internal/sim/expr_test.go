@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/facet/facet/filter"
@@ -20,7 +19,7 @@ type expr struct {
 	group    string // the key, if it is a group
 }
 
-func (x *expr) String() string { return fmt.Sprintf(x.name.format, x.name.args...) }
+func (x *expr) String() string { return x.name.String() }
 
 func named(format string, args ...any) line { return line{format, args} }
 

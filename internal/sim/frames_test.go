@@ -79,6 +79,7 @@ func (s *sim) expectKept(f, told *frame, it item, was sight) {
 		// Any write sends the value, equal or not, though a delta leaves out its unchanged fields.
 		f.news[it] = !k.tag && !k.hasDeltas() && !k.secret && v.Flaw == 0
 	case pt.stirredAt > told.at,
+		pt.lapsedAt > told.at && told.fromGetFull,
 		written && pt.flawedSince(was.version),
 		written && byDatagram(now.mode) && s.mayOverflow(pt, was.version),
 		written && now.mode == schema.Acked && told.fromGetFull:
@@ -94,6 +95,7 @@ func (s *sim) sendFrame(p *player, f *frame, buf []byte) {
 		if _, isNews := f.news[it]; !isNews && !f.maybeFull || slices.Contains(found[:i], it) {
 			fail("net effect only", "%v was sent %v again", p, it)
 		}
+		p.reached[f.view.canary(it)] = true
 	}
 	for it, must := range f.news {
 		if must && !slices.Contains(found, it) {
@@ -106,12 +108,13 @@ func (s *sim) sendFrame(p *player, f *frame, buf []byte) {
 	case buf != nil && !f.maybeFull && !f.removals && len(f.news) == 0:
 		fail("net effect only", "%v has nothing new, but got %x", p, buf)
 	}
-	f.buf = bytes.Clone(buf)
+	if f.buf = bytes.Clone(buf); buf != nil {
+		p.sentAt = f.at
+	}
 	p.told, p.skipped, p.frames = f, false, append(p.frames, f)
 }
 
 func (s *sim) updates(d dice) {
-	s.logf("CollectUpdates()")
 	s.collectUpdates()
 	for p := range present(s.players) {
 		if !s.Lag && !d.oneIn(8) {
@@ -121,6 +124,7 @@ func (s *sim) updates(d dice) {
 }
 
 func (s *sim) collectUpdates() {
+	s.logf("CollectUpdates()")
 	s.stamp()
 	turns := s.turns()
 	frames := make([]*frame, len(turns))

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/schema"
@@ -35,6 +36,7 @@ type kind struct {
 	set     func(w *ecs.World, e, target ecs.Entity, v value) bool
 	remove  func(w *ecs.World, e, target ecs.Entity) bool
 	each    func(w *ecs.World, e ecs.Entity, fn func(target ecs.Entity, v value))
+	watch   func(c *client.Client, fn func(e, target ecs.Entity, v value))
 
 	tag, text, secret  bool
 	flaws              []flaw
@@ -67,6 +69,9 @@ func component[T any](c ecs.Component[T], f form[T], k kind) *kind {
 			fn(0, f.from(v))
 		}
 	}
+	k.watch = func(cl *client.Client, fn func(e, target ecs.Entity, v value)) {
+		client.OnChanged(cl, c, func(e ecs.Entity, v T) { fn(e, 0, f.from(v)) })
+	}
 	return &k
 }
 
@@ -77,6 +82,9 @@ func relation[T any](r pairs.Relation[T], f form[T], k kind) *kind {
 		for target, v := range r.Targets(w, e) {
 			fn(target, f.from(v))
 		}
+	}
+	k.watch = func(cl *client.Client, fn func(e, target ecs.Entity, v value)) {
+		client.OnPairChanged(cl, r, func(e, target ecs.Entity, v T) { fn(e, target, f.from(v)) })
 	}
 	return &k
 }
@@ -198,6 +206,9 @@ func (s *sim) shareKinds(d dice) {
 	var entries []schema.Entry
 	for _, k := range s.kinds {
 		k.mode = pick(d, noMode, schema.Reliable, schema.Reliable, schema.Once, schema.Unreliable, schema.Acked, schema.Acked)
+		if s.Mode != noMode {
+			k.mode = s.Mode
+		}
 		if k.tag && byDatagram(k.mode) {
 			k.mode = schema.Reliable
 		}

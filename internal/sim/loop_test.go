@@ -11,6 +11,7 @@ import (
 // stamp gives the buffers that come next a moment of their own, which is also their tick.
 func (s *sim) stamp() {
 	s.clock++
+	s.noteLapses()
 	s.srv.SetTick(uint64(s.clock))
 }
 

@@ -71,6 +71,7 @@ type mark struct {
 // cell is an entity's component or pair. It outlasts removal, so that its history does.
 type cell struct {
 	key
+	entity  *entity
 	present bool
 	value   value
 	mode    schema.Mode // as of the last call
@@ -87,6 +88,8 @@ type part struct {
 	owed int
 	// writtenAt is its last write, and stirredAt the last other reason to send it again.
 	writtenAt, stirredAt int
+	// lapsedAt is the last collect or GetFull that found it shown to nobody.
+	lapsedAt int
 }
 
 func (p *part) version() int { return len(p.history) - 1 }
@@ -217,14 +220,14 @@ func (s *sim) viewOf(p *player) view {
 	return v
 }
 
-// noteLapses runs at each GetFull and CollectUnreliable. The server may let go of a value that it
-// then finds shown to nobody, and so send it again if it is back by the next CollectUpdates.
+// noteLapses runs at each collect and GetFull. The server may let go of a value that it then finds
+// shown to nobody, and so send it again to a player who was never told that it had gone.
 func (s *sim) noteLapses() {
 	for e := range present(s.entities) {
 		for _, c := range e.cells {
 			for _, pt := range c.parts {
 				if !slices.ContainsFunc(s.players, func(p *player) bool { return p != nil && s.sees(p.id, e) && s.gets(p.id, e, pt) }) {
-					pt.stirredAt = s.clock + 1
+					pt.lapsedAt = s.clock
 				}
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/facet/facet/client"
@@ -18,6 +19,12 @@ type link struct {
 	acks      [][]byte
 
 	lastFrame, lastAck []byte // to be repeated
+
+	sentAt int // when the last frame with bytes was made
+	// reached has the canaries that went on the stream, or in a datagram that arrived.
+	reached map[uint64]bool
+	// The collects and bytes since its last restart, which bound what the server counts as unacknowledged.
+	unanswered, inFlight int
 }
 
 func (s *sim) stream(d dice) {
@@ -65,9 +72,14 @@ func (s *sim) shuffleAcks(d dice) {
 
 func (s *sim) collectAcks(p *player) {
 	for buf := range p.client.CollectUpstream() {
-		s.digest.Write(buf)
+		if s.digest.Write(buf); p.streamAt < p.ackableAt {
+			fail("acknowledgements", "%v acknowledges a datagram that is ahead of its stream, or none", p)
+		}
 		p.lastAck = bytes.Clone(buf)
 		p.acks = append(p.acks, p.lastAck)
+	}
+	if p.streamAt == p.sentAt { // no datagram is waiting for the stream
+		p.ackableAt = math.MaxInt
 	}
 }
 
@@ -80,12 +92,34 @@ func (s *sim) applyAck(p *player, buf []byte) {
 func (s *sim) deliverAll(p *player) (acks int) {
 	s.applyDatagrams(p, p.datagrams...)
 	s.collectAcks(p)
+	p.datagrams, acks = nil, len(p.acks)
+	s.applyAcks(p)
+	return acks
+}
+
+func (s *sim) applyAcks(p *player) {
 	for _, buf := range p.acks {
 		s.applyAck(p, buf)
 	}
-	acks = len(p.acks)
-	p.datagrams, p.acks = nil, nil
-	return acks
+	p.acks = nil
+}
+
+// lossyTicks runs a few ticks as a game does, over a link that loses half of the datagrams and
+// brings each acknowledgement a tick late.
+func (s *sim) lossyTicks(d dice) {
+	s.flushStream()
+	for range 2 + d.IntN(4) {
+		if d.oneIn(2) {
+			s.writeMany(d)
+		}
+		s.collectUnreliable()
+		for p := range present(s.players) {
+			s.applyAcks(p)
+			s.applyDatagrams(p, slices.DeleteFunc(p.datagrams, func(*datagram) bool { return d.oneIn(2) })...)
+			p.datagrams = nil
+			s.collectAcks(p)
+		}
+	}
 }
 
 // badBuffer gives a client buffers that it must refuse whole.

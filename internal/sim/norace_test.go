@@ -3,4 +3,4 @@
 package sim
 
 // defaultSteps takes about three seconds.
-const defaultSteps = 60_000
+const defaultSteps = 130_000

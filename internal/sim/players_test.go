@@ -35,10 +35,10 @@ func (s *sim) join(d dice) { s.joinAt(d.IntN(s.Players), d) }
 // joinAt adds a player, or makes the one in the slot ready.
 func (s *sim) joinAt(slot int, d dice) {
 	if s.players[slot] == nil {
-		p := &player{id: s.srv.AddPlayer()}
+		p := &player{id: s.srv.AddPlayer(), link: link{reached: map[uint64]bool{}}}
 		s.logf("%v = AddPlayer()", p)
 		s.players[slot] = p
-		if p.connect(s); d.oneIn(5) {
+		if p.connect(s, d); d.oneIn(5) {
 			return
 		}
 	}
@@ -81,28 +81,37 @@ func (s *sim) pause(d dice) {
 	s.srv.PausePlayer(p.id)
 	p.ready, p.told = false, nil
 	s.restart(p, d)
-	if d.oneIn(2) {
+	switch d.IntN(3) {
+	case 0:
 		s.markReady(p)
+	case 1:
+		s.sendFull(p, d)
 	}
 }
 
 // restart may lose the end of the stream, which the full state to come must make up for.
 func (s *sim) restart(p *player, d dice) {
 	p.restarts++
+	p.unanswered, p.inFlight = 0, 0
 	if lost := min(d.IntN(3), len(p.frames)); lost > 0 {
 		s.logf("%v loses its last %d frames", p, lost)
 		p.frames = p.frames[:len(p.frames)-lost]
 	}
 }
 
+// getFull is often followed by changes, which the player must catch up on by itself.
 func (s *sim) getFull(d dice) {
-	p := pick(d, s.players...)
-	if p == nil {
-		return
+	if p := pick(d, s.players...); p != nil {
+		s.sendFull(p, d)
 	}
+	for range d.IntN(3) {
+		pick(d, s.despawn, s.despawn, s.write, s.remove, s.mark, s.network)(d)
+	}
+}
+
+func (s *sim) sendFull(p *player, d dice) {
 	s.logf("GetFull(%v)", p)
 	s.stamp()
-	s.noteLapses()
 	buf, err := s.srv.GetFull(p.id)
 	expectError(err, false)
 	s.restart(p, d)

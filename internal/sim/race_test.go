@@ -3,4 +3,4 @@
 package sim
 
 // defaultSteps is smaller under the race detector, which slows each step tenfold.
-const defaultSteps = 8_000
+const defaultSteps = 20_000

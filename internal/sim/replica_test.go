@@ -3,6 +3,7 @@ package sim
 import (
 	"errors"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/facet/facet/client"
@@ -16,6 +17,9 @@ type replica struct {
 	client *client.Client
 
 	applied *frame
+	// streamAt is when the last frame applied was made. It must reach ackableAt before the client
+	// has anything to acknowledge.
+	streamAt, ackableAt int
 	// versions has, for each part held, the oldest version that explains all that was seen of it.
 	versions map[*part]int
 	copies   map[*entity]ecs.Entity
@@ -26,9 +30,9 @@ type replica struct {
 	adopted map[int]ecs.Entity
 }
 
-func (p *player) connect(s *sim) {
+func (p *player) connect(s *sim, d dice) {
 	p.replica = replica{
-		world: ecs.NewWorld(), applied: &frame{}, versions: map[*part]int{}, copies: map[*entity]ecs.Entity{},
+		world: ecs.NewWorld(), applied: &frame{}, ackableAt: math.MaxInt, versions: map[*part]int{}, copies: map[*entity]ecs.Entity{},
 		standIns: map[int]ecs.Entity{}, gone: map[ecs.Entity]bool{}, adopted: map[int]ecs.Entity{},
 	}
 	p.client = client.New(p.world, s.schema, client.Config{OnError: func(err error) { fail("errors", "%v reported %v", p, err) }})
@@ -43,6 +47,42 @@ func (p *player) connect(s *sim) {
 		return p.adopted[id], true
 	})
 	p.client.OnGone(func(e ecs.Entity, destroyed bool) { p.gone[e] = destroyed })
+	if d.oneIn(2) { // a client with no hooks takes a shorter way
+		for _, k := range s.chosen {
+			k.watch(p.client, func(local, target ecs.Entity, v value) {
+				s.eachPart(p, s.origin(p, local), k, target, v, func(it item, v value) { p.observe(it, v, 0) })
+			})
+		}
+	}
+}
+
+// eachPart splits a value on p's copy of e.
+func (s *sim) eachPart(p *player, e *entity, k *kind, target ecs.Entity, v value, fn func(item, value)) {
+	var c *cell
+	if e != nil {
+		c = e.find(key{k, s.origin(p, target)})
+	}
+	if c == nil {
+		fail("exact view", "%v has %v on its copy of %v, which never had that", p, k, e)
+	}
+	for _, pt := range c.parts {
+		if !pt.secret || v.Secret != 0 {
+			fn(item{entity: e, part: pt}, pt.of(v))
+		}
+	}
+}
+
+// observe checks that a value in p's world or in a hook is no older than floor, or than it has been.
+func (p *player) observe(it item, v value, floor int) {
+	if p.lied {
+		return
+	}
+	oldest := max(floor, p.versions[it.part])
+	i := slices.Index(it.part.history[oldest:], v)
+	if i < 0 {
+		fail("exact view, never back in time", "%v has %x for %v, but only %x will do", p, v, it, it.part.history[oldest:])
+	}
+	p.versions[it.part] = oldest + i
 }
 
 // origin returns the server's entity that a client's is a copy of, or nil.
@@ -64,18 +104,7 @@ func (s *sim) read(p *player) map[item]value {
 	var e *entity
 	var k *kind
 	note := func(target ecs.Entity, v value) {
-		var c *cell
-		if e != nil {
-			c = e.find(key{k, s.origin(p, target)})
-		}
-		if c == nil {
-			fail("exact view", "%v has %v on its copy of %v, which never had that", p, k, e)
-		}
-		for _, pt := range c.parts {
-			if !pt.secret || v.Secret != 0 {
-				held[item{entity: e, part: pt}] = pt.of(v)
-			}
-		}
+		s.eachPart(p, e, k, target, v, func(it item, v value) { held[it] = v })
 	}
 	for local := range p.world.Entities() {
 		if e = s.origin(p, local); e == nil {
@@ -119,12 +148,13 @@ func (s *sim) applyFrame(p *player, f *frame) {
 		}
 		s.checkApplied(p, apply(buf))
 		clear(buf) // it must not be retained
+		p.streamAt = f.at
 		if p.lastFrame = f.buf; p.client.Tick() < uint64(f.at) {
 			fail("exact view", "%v is at tick %d after a frame of tick %d", p, p.client.Tick(), f.at)
 		}
 	}
 	if p.applied = f; f.maybeFull { // it lacks a value that cannot be encoded, and so takes that away
-		maps.DeleteFunc(p.versions, func(pt *part, held int) bool { return pt.flawedSince(held) })
+		maps.DeleteFunc(p.versions, func(pt *part, held int) bool { return pt.flawedSince(min(held, f.floors[pt])) })
 	}
 	s.checkView(p, f.floors)
 	s.checkCopies(p, f)
@@ -141,7 +171,9 @@ func (s *sim) applyDatagrams(p *player, list ...*datagram) {
 		buf := slices.Clone(g.buf)
 		s.checkApplied(p, p.client.ApplyUnreliable(buf))
 		clear(buf)
+		p.ackableAt = min(p.ackableAt, g.after)
 		for _, it := range g.carries {
+			p.reached[g.view.canary(it)] = true
 			if seen := g.view[it]; seen.mode != schema.Acked || !it.part.cell.kind.hasDeltas() { // a delta may lack its base
 				floors[it.part] = max(floors[it.part], seen.version)
 			}
@@ -150,10 +182,9 @@ func (s *sim) applyDatagrams(p *player, list ...*datagram) {
 	s.checkView(p, floors)
 }
 
-// checkView compares p's world with the view of the last frame that it applied. No value may be
-// older than its floor, or than it has been.
+// checkView compares p's world with the view of the last frame that it applied.
 func (s *sim) checkView(p *player, floors map[*part]int) {
-	held, versions := s.read(p), make(map[*part]int, len(p.versions))
+	held := s.read(p)
 	for it := range held {
 		if _, ok := p.applied.view[it]; !ok {
 			fail("exact view", "%v holds %v, which is not in its view", p, it)
@@ -162,22 +193,21 @@ func (s *sim) checkView(p *player, floors map[*part]int) {
 	for it := range p.applied.view {
 		v, has := held[it]
 		pt := it.part
-		oldest, had := p.versions[pt]
+		_, had := p.versions[pt]
 		switch {
-		case !has && (pt == nil || had || !pt.flawedSince(p.applied.floors[pt])):
+		case !has && (pt == nil || had && !p.lied || !pt.flawedSince(p.applied.floors[pt])):
 			fail("exact view", "%v lacks %v", p, it)
-		case !has || pt == nil || p.lied:
-			continue
-		case !pt.flawedSince(floors[pt]): // a value whose codec fails leaves the one before it
-			oldest = max(oldest, floors[pt])
+		case !has || pt == nil:
+		case pt.flawedSince(floors[pt]): // a value whose codec fails leaves the one before it
+			p.observe(it, v, 0)
+		default:
+			p.observe(it, v, floors[pt])
 		}
-		i := slices.Index(pt.history[oldest:], v)
-		if i < 0 {
-			fail("exact view, never back in time", "%v holds %x for %v, but only %x will do", p, v, it, pt.history[oldest:])
-		}
-		versions[pt] = oldest + i
 	}
-	p.versions = versions
+	maps.DeleteFunc(p.versions, func(pt *part, _ int) bool {
+		_, has := held[item{entity: pt.cell.entity, part: pt}]
+		return !has
+	})
 }
 
 // checkCopies checks which client entities a frame kept, made, adopted and deleted.

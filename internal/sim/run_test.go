@@ -49,6 +49,8 @@ type line struct {
 	args   []any
 }
 
+func (l line) String() string { return fmt.Sprintf(l.format, l.args...) }
+
 func (s *sim) logf(format string, args ...any) { s.lines = append(s.lines, line{format, args}) }
 
 // violation ends a run, as a panic.
@@ -67,8 +69,8 @@ func expectError(err error, wanted bool) {
 
 type result struct {
 	failure *violation
-	log     []string // after a failure
-	digest  uint64   // of every buffer
+	log     []line // after a failure
+	digest  uint64 // of every buffer
 }
 
 // play makes the calls, and then lets the network recover.
@@ -84,9 +86,7 @@ func play(seed uint64, calls []call) (r result) {
 		default:
 			r.failure = &violation{"panic", fmt.Sprintf("%v\n%s", cause, debug.Stack())}
 		}
-		for _, l := range s.lines {
-			r.log = append(r.log, fmt.Sprintf(l.format, l.args...))
-		}
+		r.log = s.lines
 	}()
 	s.start(seed)
 	for _, c := range calls {

@@ -1,6 +1,11 @@
 package sim
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/facet/facet/schema"
+)
 
 // dice is a source of choices.
 type dice struct{ *rand.Rand }
@@ -28,6 +33,8 @@ type profile struct {
 	Epoch                    uint32
 	Audit, Strict            bool
 	BadFilters, BadValues    bool
+	// Mode, unless it is 0, is the schema's rule for every kind.
+	Mode schema.Mode
 	// Lag makes buffers wait for the ops that deliver them. Otherwise most arrive at once.
 	Lag bool
 }
@@ -40,6 +47,7 @@ func newProfile(seed uint64) profile {
 		MaxDatagram: pick(d, 64, 120, 300, 1100, 1100), MaxInFlight: pick(d, 0, 0, 200),
 		Epoch: pick[uint32](d, 0, 1<<31), Audit: d.oneIn(4), Strict: d.oneIn(10),
 		BadFilters: d.oneIn(3), BadValues: d.oneIn(2), Lag: !d.oneIn(3),
+		Mode: pick(d, noMode, noMode, noMode, schema.Acked, schema.Acked, schema.Unreliable),
 	}
 	// Sets of players and pages of values are 64 wide.
 	switch d.IntN(24) {
@@ -56,8 +64,9 @@ func newProfile(seed uint64) profile {
 type op struct {
 	run    func(*sim, dice)
 	weight int
-	// always keeps it in every run, and outer keeps it out of the body of a collect's loop.
+	// always keeps it in every mix, and outer keeps it out of the body of a collect's loop.
 	always, outer bool
+	slow          bool // never favoured
 }
 
 func ops() []op {
@@ -95,7 +104,8 @@ func ops() []op {
 		{run: (*sim).updates, weight: 10, always: true, outer: true},
 		{run: (*sim).datagrams, weight: 10, outer: true},
 		{run: (*sim).breakNext, weight: 1, outer: true},
-		{run: (*sim).calm, weight: 1, outer: true},
+		{run: (*sim).lossyTicks, weight: 3, outer: true, slow: true},
+		{run: (*sim).calm, weight: 1, outer: true, slow: true},
 		{run: (*sim).stream, weight: 8},
 		{run: (*sim).shuffleDatagrams, weight: 10},
 		{run: (*sim).shuffleAcks, weight: 8},
@@ -111,8 +121,7 @@ type call struct {
 	inLoop bool // it waits for the body of the next collect's loop
 }
 
-// script returns the calls of a run. Each run leaves out some ops and favours others, which
-// reaches states that an even mix almost never does.
+// script returns the calls of a run.
 func script(seed uint64) []call {
 	d, p := newDice(seed, forScript), newProfile(seed)
 	var calls []call
@@ -124,17 +133,31 @@ func script(seed uint64) []call {
 		add(&op{run: func(s *sim, d dice) { s.spawnAt(slot, d) }}, false)
 	}
 	var mix []*op
-	for _, o := range ops() {
-		if o.always || !d.oneIn(4) {
-			for range o.weight * pick(d, 1, 1, 2, 5) {
-				mix = append(mix, &o)
-			}
-		}
-	}
 	nests := d.oneIn(2)
-	for range p.Calls {
+	for i := range p.Calls {
+		if i%phase == 0 {
+			mix = newMix(d)
+		}
 		o := pick(d, mix...)
 		add(o, nests && !o.outer && d.oneIn(6))
 	}
 	return calls
+}
+
+// phase is how many calls are drawn from one mix.
+const phase = 75
+
+// newMix leaves out some ops and favours others, which reaches states that an even mix almost
+// never does.
+func newMix(d dice) (mix []*op) {
+	for _, o := range ops() {
+		if o.always || !d.oneIn(3) {
+			favoured := 25
+			if o.slow {
+				favoured = o.weight
+			}
+			mix = append(mix, slices.Repeat([]*op{&o}, pick(d, o.weight, o.weight, 2*o.weight, favoured))...)
+		}
+	}
+	return mix
 }

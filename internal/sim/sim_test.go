@@ -70,6 +70,9 @@ func report(seed uint64, calls []call, first *violation) string {
 		return failure != nil && failure.rule == first.rule
 	})
 	result := play(seed, short)
-	return fmt.Sprintf("seed %d (-sim.seed %[1]d -sim.steps 1), shrunk from %d calls to %d:\n%s\n%v",
-		seed, len(calls), len(short), strings.Join(result.log, "\n"), result.failure)
+	text := []string{fmt.Sprintf("seed %d (-sim.seed %[1]d -sim.steps 1), shrunk from %d calls to %d:", seed, len(calls), len(short))}
+	for _, l := range result.log {
+		text = append(text, l.String())
+	}
+	return strings.Join(append(text, result.failure.String()), "\n")
 }

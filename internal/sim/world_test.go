@@ -12,9 +12,7 @@ func (s *sim) spawnAt(slot int, d dice) {
 	if s.entities[slot] != nil {
 		return
 	}
-	e := &entity{number: len(s.byHandle), handle: s.world.Spawn(), marks: map[key]mark{}}
-	s.entities[slot], s.byHandle[e.handle] = e, e
-	s.change("%v = Spawn(), which is %v", e, e.handle)
+	e := s.newEntity(slot)
 	switch {
 	case s.Entities > 64 && !d.oneIn(8): // one large audience
 		s.setNetworked(e, s.nodes[0], false)
@@ -24,6 +22,13 @@ func (s *sim) spawnAt(slot int, d dice) {
 	for range d.IntN(4) {
 		s.writeTo(e, d)
 	}
+}
+
+func (s *sim) newEntity(slot int) *entity {
+	e := &entity{number: len(s.byHandle), handle: s.world.Spawn(), marks: map[key]mark{}}
+	s.entities[slot], s.byHandle[e.handle] = e, e
+	s.change("%v = Spawn(), which is %v", e, e.handle)
+	return e
 }
 
 func (s *sim) despawn(d dice) {
@@ -54,8 +59,21 @@ func (s *sim) despawn(d dice) {
 			c.present = c.present && (c.target == nil || c.target.diedAt == 0)
 		}
 	}
-	if d.oneIn(3) { // reuse the index at once
-		s.spawnAt(slices.Index(s.entities, nil), d)
+	if d.oneIn(2) {
+		s.spawnTwin(e, d)
+	}
+}
+
+// spawnTwin reuses an index at once, for an entity that is easy to mistake for the deleted one.
+func (s *sim) spawnTwin(dead *entity, d dice) {
+	e := s.newEntity(slices.Index(s.entities, nil))
+	if dead.filter != nil {
+		s.setNetworked(e, dead.filter, false)
+	}
+	for _, c := range dead.cells {
+		if c.present && (c.target == nil || c.target.diedAt == 0) {
+			s.set(e, c.key, d)
+		}
 	}
 }
 
@@ -120,7 +138,7 @@ func (s *sim) adopt(d dice) {
 func (s *sim) set(e *entity, k key, d dice) {
 	c := e.find(k)
 	if c == nil {
-		c = &cell{key: k, mode: e.rule(k).mode}
+		c = &cell{key: k, entity: e, mode: e.rule(k).mode}
 		if c.parts = []*part{{cell: c}}; k.kind.secret {
 			c.parts = append(c.parts, &part{cell: c, secret: true})
 		}

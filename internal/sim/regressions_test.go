@@ -1,0 +1,47 @@
+package sim
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/facet/facet/client"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/schema"
+	"github.com/facet/facet/server"
+)
+
+func TestProbeIsSavedUpForUnderASmallBudget(t *testing.T) {
+	type large [10]uint64
+	acked, unreliable := ecs.NewComponent[large]("acked"), ecs.NewComponent[uint8]("unreliable")
+	shared := schema.Must(schema.Share(acked, schema.Acked), schema.Share(unreliable, schema.Unreliable))
+	for name, rival := range map[string]bool{"alone": false, "beside an unreliable value": true} {
+		t.Run(name, func(t *testing.T) {
+			world, copies := ecs.NewWorld(), ecs.NewWorld()
+			srv, cl := server.New(world, shared, server.Config{MaxInFlight: 1}), client.New(copies, shared, client.Config{})
+			p, e := srv.AddPlayer(), world.Spawn()
+			require.NoError(t, srv.MarkPlayerReady(p))
+			require.NoError(t, srv.SetNetworked(e, nil))
+			if acked.Add(world, e); rival {
+				unreliable.Add(world, e)
+			}
+			for _, buf := range srv.CollectUpdates() {
+				require.NoError(t, cl.ApplyUpdates(buf))
+			}
+
+			acked.Set(world, e, large{1})
+			for range srv.CollectUnreliable() { // lost, which leaves the player with probes only
+			}
+			srv.SetBudget(p, 30)
+			for range 40 {
+				for _, buf := range srv.CollectUnreliable() {
+					require.NoError(t, cl.ApplyUnreliable(buf))
+				}
+			}
+
+			local, _ := cl.GetClientEntity(srv.Ref(e))
+			got, _ := acked.Get(copies, local)
+			require.Equal(t, large{1}, got)
+		})
+	}
+}
