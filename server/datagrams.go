@@ -54,7 +54,7 @@ type task struct {
 // open readies a page for this collect.
 func (g *page) open(seq uint64) {
 	if g.asOf != seq {
-		g.asOf, g.moved, g.fragments, g.changes = seq, 0, g.fragments[:0], g.changes[:0]
+		g.asOf, g.moved, g.fragments = seq, 0, g.fragments[:0]
 	}
 }
 
@@ -74,11 +74,11 @@ func (s *Server) findMoved() {
 	}
 }
 
-// known returns which of slots, all in audience a, the player has been told of.
+// known returns which of slots, all in audience a, a member of a has been told of.
 func (s *Server) known(g *page, a *audience, slots uint64, slot uint32) (known uint64) {
 	h, unsure := s.roster.players[slot].holding, slots
 	if h == nil {
-		if unsure &= g.moved; a.told.Has(slot) {
+		if unsure &= g.moved; !a.changed || a.told.Has(slot) {
 			known = slots &^ unsure
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/facet/facet/internal/wire"
 )
 
-// pageMemo bounds the fragments and sets of changes that a page keeps for one collect's players.
+// pageMemo bounds the fragments that a page keeps for one collect's players.
 const pageMemo = 16
 
 // fragment is some slots of a page, encoded against one base or, with 0, whole.

@@ -21,9 +21,9 @@ type pageSlot struct {
 	track *track
 	row   uint32
 	kin   uint64 // the slots that should share a datagram with this one
-	// changedAt is when an acked value last changed. No delta is against a value from before
-	// placedAt, since an acknowledgement from then may have been of another item.
-	changedAt, placedAt uint64
+	// No delta is against a value from before placedAt, since an acknowledgement from then may
+	// have been of another item.
+	placedAt uint64
 }
 
 // page is up to 64 items that go in datagrams to the same audiences. It is the unit that is
@@ -40,12 +40,12 @@ type page struct {
 	changed bool        // on pager.changed
 	deltas  bool        // it has had an item that travels as deltas
 	viewers []*progress // by ascending slot
+	changes changeLog   // of its acked values
 
 	// These hold for the collect with this sequence number.
 	asOf      uint64
 	moved     uint64 // the slots whose audience is not the one that was told
 	fragments []fragment
-	changes   []cohort
 }
 
 // class is the pages whose items have the same audiences and priority.
@@ -145,6 +145,7 @@ func (p *pager) remove(t *track, row uint32) {
 	p.stale.Add(t.source(row)) // its kin may now belong in another class
 	g.used &^= 1 << at.slot
 	g.slots[at.slot] = pageSlot{}
+	g.changes.forget(1 << at.slot)
 	for i := range g.parts {
 		g.parts[i] &^= 1 << at.slot
 	}
@@ -182,7 +183,7 @@ func (p *pager) touch(t *track, row uint32, seq uint64, anew bool) {
 	if g == nil || t.kept && t.history.At(row).Empty() {
 		return
 	}
-	if g.slots[at.slot].changedAt = seq; anew {
+	if g.changes.add(1<<at.slot, seq); anew {
 		g.slots[at.slot].placedAt = seq
 	}
 	if !g.changed {
@@ -193,6 +194,6 @@ func (p *pager) touch(t *track, row uint32, seq uint64, anew bool) {
 // withdraw forgets the last change of a value that failed, which nobody could acknowledge.
 func (p *pager) withdraw(t *track, row uint32) {
 	if at := t.places.Get(row); at.page != nil {
-		at.page.slots[at.slot].changedAt = 0
+		at.page.changes.forget(1 << at.slot)
 	}
 }

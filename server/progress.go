@@ -1,7 +1,6 @@
 package server
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/facet/facet/internal/bitset"
@@ -39,6 +38,7 @@ type link struct {
 	flights  flights
 
 	budget, saved int
+	heldBack      uint64 // the last collect that did not give it all that it lacks
 	clock         float64
 	crowded       bool // its last collect left something out
 }
@@ -120,29 +120,11 @@ func (p *pager) restartViewers(a *audience, came, left bitset.Players) {
 	}
 }
 
-// changedSince returns the slots that changed after seq. Players share the few answers of a collect.
-func (g *page) changedSince(seq uint64) uint64 {
-	for _, c := range g.changes {
-		if c.seq == seq {
-			return c.slots
-		}
-	}
-	var slots uint64
-	for i := range g.slots {
-		_, later := bits.Sub64(seq, g.slots[i].changedAt, 0)
-		slots |= later << (i & 63)
-	}
-	if len(g.changes) < pageMemo {
-		g.changes = append(g.changes, cohort{slots: slots, seq: seq})
-	}
-	return slots
-}
-
 // pending returns the slots that changed since the player last had them. That is not the slots
 // that differ: a value may go 1, 2, 1 with only the acknowledgement of 2 lost.
 func (v *progress) pending() (slots uint64) {
 	for _, c := range v.cohorts {
-		slots |= c.slots & v.page.changedSince(c.seq)
+		slots |= c.slots & v.page.changes.since(c.seq)
 	}
 	return slots
 }
