@@ -51,15 +51,14 @@ func (l *Links) Target(row uint32) Entity { return l.links[row].ends[byTarget] }
 
 // Find returns the row of a pair, which may hold no value, or NoPair.
 func (l *Links) Find(source, target Entity) uint32 {
-	ends := [2]Entity{source, target}
 	own := l.lists[bySource].Get(source.Index())
-	switch {
-	case l.links[own.first].ends == ends:
+	switch first := &l.links[own.first]; {
+	case first.ends[bySource] == source && first.ends[byTarget] == target:
 		return own.first
 	case own.first == own.last:
 		return NoPair
 	}
-	return l.index[ends]
+	return l.index[[2]Entity{source, target}]
 }
 
 // First returns the row of source's oldest pair that holds a value, or NoPair.

@@ -105,12 +105,20 @@ func (r *Reader) appendIDs(dst []uint32) []uint32 {
 // AppendSteps appends indexes in any order, each as its signed difference from the one before.
 // Pairs use it, since they are not sorted by source.
 func AppendSteps(dst []byte, ids []uint32) []byte {
-	last := uint32(0)
+	at, last := len(dst), uint32(0)
+	dst = slices.Grow(dst, binary.MaxVarintLen32*len(ids))
+	dst = dst[:cap(dst)]
 	for _, id := range ids {
-		dst = binary.AppendVarint(dst, int64(int32(id-last)))
+		step := int32(id - last)
+		if zigzag := uint32(step<<1 ^ step>>31); zigzag < 1<<7 {
+			dst[at] = byte(zigzag)
+			at++
+		} else {
+			at += binary.PutUvarint(dst[at:], uint64(zigzag))
+		}
 		last = id
 	}
-	return dst
+	return dst[:at]
 }
 
 func (r *Reader) appendSteps(dst []uint32, n int) []uint32 {
