@@ -54,7 +54,7 @@ func SVG(rows []Row) []byte {
 		c.high = max(c.high, math.Floor(math.Log10(max(r.Floor, r.Facet, r.Colyseus)))+1)
 	}
 	bottom := float64(top + rowHeight*len(rows))
-	fmt.Fprintf(c, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%g" viewBox="0 0 %[1]d %[2]g" `+
+	fmt.Fprintf(&c.Buffer, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%g" viewBox="0 0 %[1]d %[2]g" `+
 		`font-family="Helvetica, Arial, sans-serif" font-size="14" role="img">`+"\n", width, bottom+32)
 	c.WriteString("<title>Time per tick of the floor, Facet and Colyseus</title>\n")
 	c.text(8, 24, "start", ink, `font-size="17" font-weight="bold"`, "Time per tick (log scale; further left is faster)")
@@ -91,15 +91,15 @@ func (c *canvas) x(micros float64) float64 {
 }
 
 func (c *canvas) mark(s series, x, y float64) {
-	fmt.Fprintf(c, `<g transform="translate(%.1f %g)" fill="%s">%s</g>`+"\n", x, y, s.colour, s.mark)
+	fmt.Fprintf(&c.Buffer, `<g transform="translate(%.1f %g)" fill="%s">%s</g>`+"\n", x, y, s.colour, s.mark)
 }
 
 func (c *canvas) rule(x1, y1, x2, y2, opacity float64) {
-	fmt.Fprintf(c, `<path d="M%.1f %gL%.1f %g" stroke="%s" stroke-opacity="%g"/>`+"\n", x1, y1, x2, y2, ink, opacity)
+	fmt.Fprintf(&c.Buffer, `<path d="M%.1f %gL%.1f %g" stroke="%s" stroke-opacity="%g"/>`+"\n", x1, y1, x2, y2, ink, opacity)
 }
 
 func (c *canvas) text(x, y float64, anchor, colour, attributes, text string) {
-	fmt.Fprintf(c, `<text x="%.1f" y="%g" text-anchor="%s" fill="%s" %s>%s</text>`+"\n",
+	fmt.Fprintf(&c.Buffer, `<text x="%.1f" y="%g" text-anchor="%s" fill="%s" %s>%s</text>`+"\n",
 		x, y, anchor, colour, attributes, html.EscapeString(text))
 }
 
