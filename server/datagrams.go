@@ -30,16 +30,25 @@ func (s *Server) collectUnreliable(yield func(filter.Player, []byte) bool) {
 	s.findMoved()
 	s.offerUnreliable()
 	s.noteAckedChanges()
-	for slot := range s.roster.players {
-		if l := s.roster.players[slot].link; l != nil && len(l.tasks)+len(l.progress) > 0 {
-			s.offerAcked(l)
-			s.schedule(l)
-		}
-	}
+	s.serveBusy()
 	s.pager.collects[s.pager.count%deltaWindow] = s.seq
 	s.pager.count = (s.pager.count + 1) % deltaWindow
 	s.finishWork()
 	s.deliverDatagrams(yield)
+}
+
+// serveBusy packs the datagrams of the players with work, and never looks at the others.
+func (s *Server) serveBusy() {
+	p := &s.pager
+	p.serving = p.busy.Drain(p.serving[:0])
+	for slot := range p.serving.All() {
+		if l := s.roster.players[slot].link; l != nil && len(l.tasks)+len(l.progress) > 0 {
+			s.offerAcked(l)
+			if s.schedule(l); len(l.progress) > 0 {
+				p.busy.Add(slot)
+			}
+		}
+	}
 }
 
 // task is the slots of a page that a player is to get.
@@ -120,6 +129,9 @@ func (s *Server) offerUnreliable() {
 					p.link.tasks[last].slots |= slots
 				} else if slots != 0 && p.ready {
 					p.link.tasks = append(p.link.tasks, task{page: g, slots: slots})
+					if last < 0 {
+						s.pager.busy.Add(slot)
+					}
 				}
 			}
 		}

@@ -67,15 +67,17 @@ type pager struct {
 	unreliable []*page
 	changed    []*page // acked, since the last CollectUnreliable
 	priorities map[uint32]priority
+	busy       bitset.Marks // the slots of all players with a task or a progress
 
 	// collects has the sequence numbers of the latest CollectUnreliable calls, as a ring.
 	collects [deltaWindow]uint64
 	count    int
 
-	spare  []*progress
-	bundle []bundled
-	key    []byte
-	shared []*audience
+	serving bitset.Sparse
+	spare   []*progress
+	bundle  []bundled
+	key     []byte
+	shared  []*audience
 }
 
 // deltaWindow is for how many datagram collects the server keeps a value that has been replaced.

@@ -72,6 +72,7 @@ func (p *pager) progressOf(l *link, g *page) *progress {
 		cohorts: append(v.cohorts[:0], cohort{slots: ^uint64(0), seq: max(p.previous(), l.since)}),
 	}
 	g.viewers, l.progress = slices.Insert(g.viewers, i, v), append(l.progress, v)
+	p.busy.Add(l.slot)
 	return v
 }
 
