@@ -46,7 +46,7 @@ func (k *walk) step(l *Links) bool {
 	row := k.pending[len(k.pending)-1]
 	k.pending = k.pending[:len(k.pending)-1]
 	k.push(l.links[row].next[k.side])
-	next := l.links[row].ends[1-k.side]
+	next := l.ends[row][1-k.side]
 	if !l.rows.Has(row) || k.seen.Has(next.Index()) {
 		return false
 	}

@@ -17,7 +17,6 @@ const (
 )
 
 type link struct {
-	ends       [2]Entity
 	prev, next [2]uint32
 	pins       uint32
 }
@@ -31,6 +30,7 @@ type Links struct {
 	OnReshape hooks.List[func(source Entity)]
 
 	rows  *Rows
+	ends  [][2]Entity // apart from links, since reads, writes and collects need only these
 	links []link
 	free  []uint32
 	lists [2]bitset.Paged[list] // by entity index
@@ -40,20 +40,20 @@ type Links struct {
 }
 
 func newLinks(rows *Rows) *Links {
-	return &Links{rows: rows, links: make([]link, NoPair+1), index: map[[2]Entity]uint32{}}
+	return &Links{rows: rows, ends: make([][2]Entity, NoPair+1), links: make([]link, NoPair+1), index: map[[2]Entity]uint32{}}
 }
 
 // Source returns the entity that has the pair at row.
-func (l *Links) Source(row uint32) Entity { return l.links[row].ends[bySource] }
+func (l *Links) Source(row uint32) Entity { return l.ends[row][bySource] }
 
 // Target returns the entity that the pair at row points at.
-func (l *Links) Target(row uint32) Entity { return l.links[row].ends[byTarget] }
+func (l *Links) Target(row uint32) Entity { return l.ends[row][byTarget] }
 
 // Find returns the row of a pair, which may hold no value, or NoPair.
 func (l *Links) Find(source, target Entity) uint32 {
 	own := l.lists[bySource].Get(source.Index())
-	switch first := &l.links[own.first]; {
-	case first.ends[bySource] == source && first.ends[byTarget] == target:
+	switch first := &l.ends[own.first]; {
+	case first[bySource] == source && first[byTarget] == target:
 		return own.first
 	case own.first == own.last:
 		return NoPair
@@ -112,12 +112,12 @@ func (l *Links) Place(source, target Entity) uint32 {
 	if n := len(l.free); n > 0 {
 		row, l.free = l.free[n-1], l.free[:n-1]
 	} else {
-		row, l.links = uint32(len(l.links)), append(l.links, link{})
+		row, l.links, l.ends = uint32(len(l.links)), append(l.links, link{}), append(l.ends, [2]Entity{})
 	}
 	added := &l.links[row]
-	added.ends = [2]Entity{source, target}
-	l.index[added.ends] = row
-	for side, e := range added.ends {
+	l.ends[row] = [2]Entity{source, target}
+	l.index[l.ends[row]] = row
+	for side, e := range l.ends[row] {
 		own := l.lists[side].At(e.Index())
 		if added.prev[side] = own.last; own.last == NoPair {
 			own.first = row
@@ -183,7 +183,7 @@ func (l *Links) recycle(row uint32) {
 	if gone.pins > 0 || l.rows.Has(row) {
 		return
 	}
-	for side, e := range gone.ends {
+	for side, e := range l.ends[row] {
 		prev, next := gone.prev[side], gone.next[side]
 		// The list of a dead entity has lost its head, which may by now be another entity's.
 		own := l.lists[side].At(e.Index())
@@ -198,8 +198,8 @@ func (l *Links) recycle(row uint32) {
 			own.last = prev
 		}
 	}
-	delete(l.index, gone.ends)
-	l.links[row] = link{}
+	delete(l.index, l.ends[row])
+	l.links[row], l.ends[row] = link{}, [2]Entity{}
 	l.free = append(l.free, row)
 }
 
