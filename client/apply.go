@@ -43,6 +43,7 @@ func (c *Client) apply(buf []byte, wanted string, kinds ...wire.Kind) error {
 		}
 		c.catalog.Freeze()
 		c.fireEvents()
+		c.finishLingering()
 		return c.faults.take()
 	})
 }
@@ -102,6 +103,7 @@ func (c *Client) applyFrame() {
 	if f.Kind == wire.Update {
 		c.removeValues()
 		c.findGoing()
+		c.setLingering()
 		c.deleteGoing()
 	} else {
 		c.reconcile()
@@ -113,6 +115,7 @@ func (c *Client) applyFrame() {
 }
 
 func (c *Client) noteTick() {
+	c.taps.Applying = c.frame.Header
 	if c.frame.Seq > c.newest {
 		c.newest, c.tick = c.frame.Seq, c.frame.Tick
 	}

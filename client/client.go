@@ -13,6 +13,7 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/internal/catalog"
 	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/schema"
 )
@@ -39,8 +40,13 @@ type Config struct {
 	OnError func(error)
 }
 
+type tapped = tap.Point[*tap.Client]
+
 // Client holds one player's view of a server's world.
 type Client struct {
+	tapped
+
+	taps    tap.Client
 	cfg     Config
 	world   *store.World
 	catalog *catalog.Catalog
@@ -79,6 +85,8 @@ func New(w *ecs.World, s *schema.Schema, cfg Config) *Client {
 		cfg.OnError = func(err error) { slog.Error("facet client", "error", err) }
 	}
 	c := &Client{cfg: cfg, world: (*store.World)(w), catalog: catalog.New(s)}
+	c.taps.Catalog = c.catalog
+	c.tapped = tap.NewPoint(&c.taps)
 	c.addShares()
 	c.shapes = c.shapeOf
 	c.detach = c.world.Watch(watcher{c})

@@ -52,6 +52,9 @@ type events struct {
 	going         []going
 	added, owners []store.Entity
 	values        []valueEvent
+	// These go only after tap.Client.Between has run.
+	late      []going
+	lingering map[store.Entity]store.Entity // by Ref
 }
 
 func (c *Client) runDeletionHooks(g going) {
@@ -118,6 +121,8 @@ func (c *Client) clearEvents() {
 		ev.share.decoded.Zero(ev.value)
 		ev.share.pending = 0
 	}
+	e.late = emptied(e.late)
+	clear(e.lingering)
 	e.going, e.added, e.owners, e.values = emptied(e.going), emptied(e.added), emptied(e.owners), emptied(e.values)
 }
 

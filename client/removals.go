@@ -65,6 +65,7 @@ func (c *Client) erase(sh *share, row uint32) {
 type going struct {
 	entity    store.Entity
 	destroyed bool
+	detached  bool // its index has been freed already
 }
 
 func (c *Client) findGoing() {
@@ -78,7 +79,7 @@ func (c *Client) findGoing() {
 				c.replicas.set(index, replica{})
 			} else if l := c.replicas.locals.At(row); !l.going {
 				l.going = true
-				c.events.going = append(c.events.going, going{c.world.At(row), s.Op == wire.Destroy})
+				c.events.going = append(c.events.going, going{entity: c.world.At(row), destroyed: s.Op == wire.Destroy})
 			}
 		}
 	}
@@ -110,7 +111,9 @@ func (c *Client) deleteGoing() {
 		if c.isMapped(g.entity) {
 			c.unmap(g.entity)
 		}
-		c.replicas.set(refs[i], replica{})
+		if !g.detached {
+			c.replicas.set(refs[i], replica{})
+		}
 	}
 	c.events.going = list[:0]
 }

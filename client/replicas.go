@@ -22,6 +22,7 @@ type local struct {
 	arrived bool         // as opposed to registered in advance
 	global  bool
 	owned   bool
+	named   bool // it arrived with a global or custom id
 	going   bool // in this frame
 }
 
@@ -148,6 +149,9 @@ func (c *Client) GetClientEntity(r globalid.Ref) (ecs.Entity, bool) {
 	ref := store.Entity(r)
 	if known := c.replicas.get(ref.Index()); known.generation != 0 && known.generation == ref.Generation() && known.row != store.SkipRow {
 		return ecs.Entity(c.world.At(known.row)), true
+	}
+	if e := c.events.lingering[ref]; c.isMapped(e) {
+		return ecs.Entity(e), true
 	}
 	e, ok := c.replicas.registered[ref]
 	return ecs.Entity(e), ok

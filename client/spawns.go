@@ -72,6 +72,9 @@ func (c *Client) spawnEntities() {
 	}
 	for _, a := range order {
 		c.resolve(a)
+		if row := c.replicas.get(a.ref.Index()).row; row != store.SkipRow {
+			c.replicas.locals.At(row).named = true
+		}
 	}
 	as.named = nil
 }

@@ -19,7 +19,7 @@ func (c *Client) writeValues() (complete bool) {
 		}
 		p := c.shares.find(s.Subject)
 		if sh := p.share; p.codec == nil && sh.entry.Codec.Flat && !sh.entry.Delta && sh.links == nil &&
-			sh.changed.empty() && !sh.rows.Observed() {
+			sh.changed.empty() && !sh.rows.Observed() && c.taps.Incoming[sh.entry.Def] == nil {
 			c.copyValues(p, s)
 			continue
 		}
@@ -164,6 +164,11 @@ func (c *Client) recompose() {
 func (c *Client) put(sh *share, row uint32, err error) {
 	ev := valueEvent{share: sh, value: sh.pending}
 	ev.entity, ev.target = c.ends(sh, row)
+	if incoming := c.taps.Incoming[sh.entry.Def]; incoming != nil && err == nil {
+		for _, fn := range incoming {
+			fn(ev.entity, sh.decoded.Value(ev.value))
+		}
+	}
 	if err == nil && sh.changed.overrides.Empty() {
 		err = c.store(ev)
 	} else {

@@ -3,6 +3,7 @@ package schema
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/codec"
@@ -37,6 +38,29 @@ var Delta Option = option(func(r *spec.Rule) error {
 	r.Delta = true
 	return nil
 })
+
+// OwnerWritable lets an entity's owner write the component, or with [Field] one field of it, in its
+// own world. A facet.Net carries the write to the server, past the game's validator.
+var OwnerWritable = writableBy(spec.OwnerWrites)
+
+// ViewerWritable is [OwnerWritable] for every player that sees the value, as in a shared editor.
+var ViewerWritable = writableBy(spec.ViewersWrite)
+
+func writableBy(w spec.Writers) Option {
+	return option(func(r *spec.Rule) error {
+		r.Writers = max(r.Writers, w)
+		return nil
+	})
+}
+
+func checkWriters(s spec.Share) error {
+	writable := s.Writers != spec.NoWriters ||
+		slices.ContainsFunc(s.Fields, func(f spec.Field) bool { return f.Writers != spec.NoWriters })
+	if writable && (s.Def.IsRelation || s.Def.Type.Size() == 0) {
+		return errors.New("only a component with a value can be writable: send a message instead")
+	}
+	return nil
+}
 
 // To sets a ceiling: no player outside f is sent the value, whatever a server's Set… call says.
 // Several ceilings all apply.
@@ -75,7 +99,7 @@ func Preprocessor(p serdes.AnyPreprocessor) Option {
 	})
 }
 
-// Field applies [To], [Serdes] or [Delta] to one exported field of a struct, by its name in Go.
+// Field applies [To], [Serdes], [Delta] or writability to one exported field of a struct, by its name in Go.
 //
 // A player outside a field's ceiling holds the zero value there, and is not told when it changes.
 // Only the first 63 fields can have one. Neither a ceiling nor a codec can reach inside a value

@@ -20,11 +20,9 @@ import (
 // Schema is an immutable set of entries. Any number of worlds may use one at once.
 type Schema spec.Schema
 
-// Entry is one item of a schema.
-type Entry struct {
-	share spec.Share
-	err   error
-}
+// Entry is one item of a schema: the result of [Share], or of the Entry method of a message, a
+// request, a kind or an input.
+type Entry spec.Entry
 
 // Share returns the entry for a component, a tag, a relation, or a pair from pairs.Of or
 // Relation.For. With no [Mode] the id replicates only where a server's Set… call marks it.
@@ -36,13 +34,13 @@ type Entry struct {
 func Share(id ecs.ID, options ...Option) Entry {
 	key := store.KeyOf(id)
 	if err := spec.CheckID(key); err != nil {
-		return Entry{err: err}
+		return Entry(spec.NewEntry(spec.Share{}, nil, err))
 	}
 	share := spec.Share{Def: key.Def}
-	if err := cmp.Or(applyAll(&share.Rule, options), checkMode(share)); err != nil {
-		return Entry{err: spec.Fault(ErrInvalid, key.Def.Name, err)}
+	if err := cmp.Or(applyAll(&share.Rule, options), checkMode(share), checkWriters(share)); err != nil {
+		return Entry(spec.NewEntry(spec.Share{}, nil, spec.Fault(ErrInvalid, key.Def.Name, err)))
 	}
-	return Entry{share: share}
+	return Entry(spec.NewEntry(share, nil, nil))
 }
 
 // New returns the schema of the entries, whose order does not matter. Its error lists every entry
@@ -52,7 +50,7 @@ func Share(id ecs.ID, options ...Option) Entry {
 // unexported, an interface, a func, a channel or an ecs.Entity. Send a globalid.Ref or use a pair in
 // place of an entity; for the others, give the id or the field a codec or a preprocessor.
 func New(entries ...Entry) (*Schema, error) {
-	shares, faults := sorted(entries)
+	shares, declarations, faults := sorted(entries)
 	byDef := make(map[*store.Def]*spec.Share, len(shares))
 	for i := range shares {
 		byDef[shares[i].Def] = &shares[i]
@@ -65,13 +63,16 @@ func New(entries ...Entry) (*Schema, error) {
 			items = append(items, encoding.Describe(share.Def))
 		}
 	}
+	for _, d := range declarations {
+		items = append(items, d.Item)
+	}
 	if _, err := manifest.New(items).Marshal(); err != nil {
 		faults = append(faults, fmt.Errorf("%w: too large for a handshake: %w", ErrInvalid, err))
 	}
 	if len(faults) > 0 {
 		return nil, errors.Join(faults...)
 	}
-	return (*Schema)(spec.NewSchema(shares)), nil
+	return (*Schema)(spec.NewSchema(shares, declarations)), nil
 }
 
 // Must is [New] for a schema that is declared in a var block. It panics on an error.
@@ -84,15 +85,21 @@ func Must(entries ...Entry) *Schema {
 }
 
 // sorted returns the good entries by name, and the faults of the others.
-func sorted(entries []Entry) (shares []spec.Share, faults []error) {
+func sorted(entries []Entry) (shares []spec.Share, declarations []*spec.Declaration, faults []error) {
 	for i, e := range entries {
-		switch {
-		case e.err != nil:
-			faults = append(faults, e.err)
-		case e.share.Def == nil:
-			faults = append(faults, fmt.Errorf("%w: entry %d is the zero Entry", ErrInvalid, i))
-		default:
-			shares = append(shares, e.share)
+		share, declaration, err := spec.Entry(e).Open()
+		if err == nil && share.Def == nil && declaration == nil {
+			err = fmt.Errorf("%w: entry %d is the zero Entry", ErrInvalid, i)
+		}
+		if err != nil {
+			faults = append(faults, err)
+			continue
+		}
+		if share.Def != nil {
+			shares = append(shares, share)
+		}
+		if declaration != nil {
+			declarations = append(declarations, declaration)
 		}
 	}
 	slices.SortStableFunc(shares, func(a, b spec.Share) int { return cmp.Compare(a.Def.Name, b.Def.Name) })
@@ -101,5 +108,15 @@ func sorted(entries []Entry) (shares []spec.Share, faults []error) {
 			faults = append(faults, fmt.Errorf("%w: %q is shared twice", ErrDuplicate, name))
 		}
 	}
-	return shares, faults
+	slices.SortStableFunc(declarations, func(a, b *spec.Declaration) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+	})
+	for i, d := range declarations {
+		if d.Name == "" {
+			faults = append(faults, fmt.Errorf("%w: a %s has no name", ErrInvalid, d.Kind))
+		} else if i > 0 && d.Kind == declarations[i-1].Kind && d.Name == declarations[i-1].Name {
+			faults = append(faults, fmt.Errorf("%w: %s %q is declared twice", ErrDuplicate, d.Kind, d.Name))
+		}
+	}
+	return shares, declarations, faults
 }

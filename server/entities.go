@@ -6,6 +6,7 @@ import (
 	"github.com/facet/facet/globalid"
 	"github.com/facet/facet/internal/bitset"
 	"github.com/facet/facet/internal/graph"
+	"github.com/facet/facet/internal/hooks"
 	"github.com/facet/facet/internal/store"
 )
 
@@ -23,6 +24,7 @@ type entities struct {
 	marked  bitset.Grid  // the numbers of the ids that an entity has a mark for
 	names
 
+	onHandover    hooks.List[func(store.Entity)]
 	childOf       *store.Links
 	followParents bool // some filter has used filter.Parent
 
@@ -75,6 +77,9 @@ func (s *Server) handOver(row uint32, to filter.Player) {
 		}
 	}
 	record.owner = to
+	for fn := range s.entities.onHandover.All() {
+		fn(s.world.At(row))
+	}
 	s.entities.stale.Add(row)
 }
 
@@ -84,6 +89,17 @@ func (s *Server) Owner(e ecs.Entity) filter.Player {
 		return 0
 	}
 	return s.entities.records.Get(store.Entity(e).Index()).owner
+}
+
+// Owned returns the entities that p owns.
+func (s *Server) Owned(p filter.Player) []ecs.Entity {
+	var owned []ecs.Entity
+	if slot, err := s.slot(p); err == nil {
+		for row := range s.roster.players[slot].owned.All() {
+			owned = append(owned, ecs.Entity(s.world.At(row)))
+		}
+	}
+	return owned
 }
 
 // Ref returns the name by which clients know e, or 0 if e is not alive.

@@ -82,8 +82,13 @@ func (s *Server) Sees(p filter.Player, e ecs.Entity) bool {
 		return false
 	}
 	s.replayMarkers()
+	return s.verdict(p, store.Entity(e).Index()) == graph.In
+}
+
+// verdict answers for the entity at index by the filters as they are now, with no set computed.
+func (s *Server) verdict(p filter.Player, index uint32) graph.Verdict {
 	var buf [8]uint32
-	line := append(buf[:0], store.Entity(e).Index()) // e and the ancestors that its filter depends on
+	line := append(buf[:0], index) // e and the ancestors that its filter depends on
 	for parent, ok := s.dependsOn(line[0]); ok; parent, ok = s.dependsOn(parent) {
 		line = append(line, parent)
 	}
@@ -97,5 +102,5 @@ func (s *Server) Sees(p filter.Player, e ecs.Entity) bool {
 		verdict = s.graph.ByID(record.filter).Test(
 			graph.Question{Player: graph.Player(p), Owner: graph.Player(record.owner), Parent: verdict})
 	}
-	return verdict == graph.In
+	return verdict
 }

@@ -105,9 +105,10 @@ func (s *Server) RemovePlayer(p filter.Player) {
 		return
 	}
 	s.PausePlayer(p)
-	for row := range s.roster.players[slot].owned.All() {
-		s.entities.records.At(row).owner = 0
-		s.entities.stale.Add(row)
+	owned := s.roster.players[slot].owned
+	s.roster.players[slot].owned = nil
+	for row := range owned.All() {
+		s.handOver(row, 0)
 	}
 	s.roster.players[slot] = player{}
 	s.graph.RemovePlayer(graph.Player(p))

@@ -35,6 +35,9 @@ func (s *Server) schedule(l *link) {
 	} else {
 		l.crowded = s.takeTurns(l, tasks)
 	}
+	if l.crowded || numbered == 0 {
+		l.heldBack = s.seq
+	}
 	k.closeDatagram()
 	if l.saved += l.budget; k.spent > 0 || len(tasks) == 0 {
 		l.saved = 0

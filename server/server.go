@@ -17,6 +17,7 @@ import (
 	"github.com/facet/facet/internal/catalog"
 	"github.com/facet/facet/internal/graph"
 	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/schema"
 )
 
@@ -48,6 +49,8 @@ const (
 
 // Server replicates one world to its players.
 type Server struct {
+	tapped
+
 	cfg     Config
 	world   *store.World
 	catalog *catalog.Catalog
@@ -94,6 +97,7 @@ func New(w *ecs.World, s *schema.Schema, cfg Config) *Server {
 	srv.audiences.init(srv.graph)
 	srv.fulls.init()
 	srv.pager.audiences = &srv.audiences
+	srv.tapped = tap.NewPoint[tap.Server](insider{srv})
 	srv.addTracks()
 	srv.watchWorld()
 	srv.watchMarkers()

@@ -43,15 +43,19 @@ type Catalog struct {
 	byDef   map[*store.Def]*Entry
 	customs []*globalid.CustomID // ascending by name
 	frozen  bool
+
+	declarations []*spec.Declaration
 }
 
 // New returns a catalog of s. Nil is the empty schema.
 func New(s *schema.Schema) *Catalog {
 	var shares []spec.Share
+	var declarations []*spec.Declaration
 	if s != nil {
-		shares = (*spec.Schema)(s).Shares()
+		shares, declarations = (*spec.Schema)(s).Shares(), (*spec.Schema)(s).Declarations()
 	}
 	c := &Catalog{entries: make([]Entry, len(shares)), byDef: make(map[*store.Def]*Entry, len(shares))}
+	c.declarations = declarations
 	for i, share := range shares {
 		id, _ := share.Def.Public.(ecs.ID)
 		c.entries[i] = Entry{
@@ -74,6 +78,16 @@ func New(s *schema.Schema) *Catalog {
 
 func (e *Entry) use(encoding spec.Encoding) {
 	e.encoding, e.Codec, e.Delta, e.Hidden = encoding, encoding.Codec, encoding.Delta, encoding.Hidden
+}
+
+// Writers returns which clients may write a field of the value, or with -1 all of it.
+func (e *Entry) Writers(field int) spec.Writers {
+	return max(e.encoding.Writers, e.encoding.FieldWriters[field])
+}
+
+// Writable reports whether some client may write some of the value.
+func (e *Entry) Writable() bool {
+	return e.encoding.Writers != spec.NoWriters || len(e.encoding.FieldWriters) > 0
 }
 
 // Len returns the number of entries.
@@ -133,6 +147,9 @@ func (c *Catalog) GenerateHandshake() handshake.Info {
 	}
 	for _, id := range c.customs {
 		items = append(items, manifest.Item{Kind: "custom id", Name: id.Name()})
+	}
+	for _, d := range c.declarations {
+		items = append(items, d.Item)
 	}
 	return handshake.Info(manifest.New(items))
 }

@@ -26,8 +26,8 @@ type Manifest struct {
 // New returns the manifest of this protocol with the given items, which it sorts and keeps.
 func New(items []Item) Manifest {
 	slices.SortFunc(items, compareItems)
-	for _, item := range items {
-		slices.SortFunc(item.Properties, compareNames)
+	for i, item := range items { // copies, since a declaration's are shared between goroutines
+		items[i].Properties = slices.SortedFunc(slices.Values(item.Properties), compareNames)
 	}
 	return Manifest{protocol: wire.Protocol, items: items}
 }

@@ -1,6 +1,9 @@
 package spec
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/facet/facet/internal/codec"
 	"github.com/facet/facet/internal/manifest"
 	"github.com/facet/facet/internal/store"
@@ -19,6 +22,13 @@ func (e Encoding) Describe(def *store.Def) manifest.Item {
 	add(def.IsRelation, "relation")
 	add(def.IsRelation && def.Exclusive, "exclusive")
 	add(def.IsRelation && def.Cascade, "cascade")
+	writers := func(w Writers) term.Term { return term.New([...]string{"", "owner", "viewers"}[w]) }
+	add(e.Writers != NoWriters, "writers", writers(e.Writers))
+	var fields []term.Term
+	for _, i := range slices.Sorted(maps.Keys(e.FieldWriters)) {
+		fields = append(fields, term.New(def.Type.Field(i).Name, writers(e.FieldWriters[i])))
+	}
+	add(len(fields) > 0, "field writers", fields...)
 	if def.Relation != nil {
 		halves := []term.Term{term.New(def.Relation.Name), term.New(def.Target.Name)}
 		add(!def.OfTarget, "for", halves...)

@@ -15,6 +15,9 @@ type Encoding struct {
 	Codec  *codec.Codec   // with the preprocessor folded in
 	Delta  bool           // on the value or on any field
 	Hidden []FieldCeiling // ascending by field
+	// Writers may write the whole value, and FieldWriters the fields with these indexes as well.
+	Writers      Writers
+	FieldWriters map[int]Writers
 
 	preprocessor *codec.Preprocessor
 }
@@ -33,7 +36,7 @@ func Resolve(s Share, relation *Share) (Encoding, error) {
 	if relation != nil && !s.Def.OfTarget {
 		rule = inherit(s.Def.Type, rule, relation.Rule)
 	}
-	e := Encoding{Delta: rule.AnyDelta(), preprocessor: rule.Preprocessor}
+	e := Encoding{Delta: rule.AnyDelta(), Writers: rule.Writers, preprocessor: rule.Preprocessor}
 	fieldCodecs, err := e.takeFields(s.Def.Type, rule.Fields)
 	if err != nil {
 		return Encoding{}, Fault(ErrInvalid, s.Def.Name, err)
@@ -101,13 +104,18 @@ func (e *Encoding) takeFields(t reflect.Type, fields []Field) (map[int]*codec.Co
 		if f.Codec != nil {
 			codecs[i] = f.Codec
 		}
-		if f.Ceiling == nil {
-			continue
+		if i >= codec.MaskFields && (f.Ceiling != nil || f.Writers != NoWriters) {
+			return nil, fmt.Errorf("field %s: only the first %d fields can have a ceiling or writers", f.Name, codec.MaskFields)
 		}
-		if i >= codec.MaskFields {
-			return nil, fmt.Errorf("field %s: only the first %d fields can have a ceiling", f.Name, codec.MaskFields)
+		if f.Ceiling != nil {
+			e.Hidden = append(e.Hidden, FieldCeiling{i, f.Name, f.Ceiling})
 		}
-		e.Hidden = append(e.Hidden, FieldCeiling{i, f.Name, f.Ceiling})
+		if f.Writers != NoWriters {
+			if e.FieldWriters == nil {
+				e.FieldWriters = map[int]Writers{}
+			}
+			e.FieldWriters[i] = f.Writers
+		}
 	}
 	slices.SortFunc(e.Hidden, func(a, b FieldCeiling) int { return a.Field - b.Field })
 	return codecs, nil
@@ -151,6 +159,9 @@ func (e *Encoding) build(t reflect.Type, rule Rule, fieldCodecs map[int]*codec.C
 		if _, err := e.Codec.Select(e.Codec.Fields() &^ (1 << h.Field)); err != nil {
 			return fmt.Errorf("field %s cannot have a ceiling: %w", h.Name, err)
 		}
+	}
+	if len(e.FieldWriters) > 0 && e.Codec.Fields() == 0 {
+		return errors.New("its codec takes the value as a whole, so no field can be writable on its own")
 	}
 	return nil
 }

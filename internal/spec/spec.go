@@ -19,11 +19,17 @@ var (
 
 // Schema is the underlying type of schema.Schema.
 type Schema struct {
-	shares []Share // ascending by name
+	shares       []Share        // ascending by name
+	declarations []*Declaration // ascending by kind and name
 }
 
 // NewSchema returns the schema of shares, which are ascending by name and have all been resolved.
-func NewSchema(shares []Share) *Schema { return &Schema{shares} }
+func NewSchema(shares []Share, declarations []*Declaration) *Schema {
+	return &Schema{shares, declarations}
+}
+
+// Declarations returns what higher packages added, ascending by kind and name.
+func (s *Schema) Declarations() []*Declaration { return s.declarations }
 
 // Shares returns the components and relations, ascending by name. Callers do not change them.
 func (s *Schema) Shares() []Share { return s.shares }
@@ -41,8 +47,19 @@ type Rule struct {
 	Codec        *codec.Codec // for the preprocessor's output; nil: the default
 	Preprocessor *codec.Preprocessor
 	Delta        bool
+	Writers      Writers
 	Fields       []Field // with distinct names
 }
+
+// Writers says which clients may write a value.
+type Writers uint8
+
+// The choices, from the fewest writers to the most.
+const (
+	NoWriters Writers = iota
+	OwnerWrites
+	ViewersWrite
+)
 
 // Field is the rule for one field of a struct.
 type Field struct {

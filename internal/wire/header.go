@@ -61,6 +61,15 @@ func (h *Header) Append(dst []byte) []byte {
 	return dst
 }
 
+// PeekHeader returns the header of a buffer from a server, which is zero if it has none.
+func PeekHeader(buf []byte) (h Header) {
+	r := NewReader(buf)
+	if h.read(&r); r.err != nil {
+		return Header{}
+	}
+	return h
+}
+
 func (h *Header) read(r *Reader) {
 	*h = Header{Kind: Kind(r.Byte())}
 	if h.Kind < Full || h.Kind > Datagram {

@@ -42,6 +42,20 @@ func (r *Reader) Bytes(n int) []byte {
 	return b
 }
 
+// Blob returns the next uvarint's worth of bytes, without copying them.
+func (r *Reader) Blob() []byte { return r.Bytes(int(min(r.Uvarint(), math.MaxInt32))) }
+
+// Peek returns all that is unread, and leaves it so.
+func (r *Reader) Peek() []byte { return r.rest }
+
+// Rest returns all that is unread, without copying it.
+func (r *Reader) Rest() []byte { return r.Bytes(len(r.rest)) }
+
+// AppendBlob appends what Reader.Blob reads.
+func AppendBlob[S string | []byte](dst []byte, s S) []byte {
+	return append(binary.AppendUvarint(dst, uint64(len(s))), s...)
+}
+
 // Byte returns the next byte.
 func (r *Reader) Byte() byte {
 	if b := r.Bytes(1); b != nil {

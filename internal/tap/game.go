@@ -1,0 +1,65 @@
+package tap
+
+import (
+	"time"
+
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/spec"
+	"github.com/facet/facet/internal/wire"
+)
+
+// Game is the inside of a facet.Net.
+type Game struct {
+	Declarations []*spec.Declaration
+	// Timeline is nil until package predict is used with this Net.
+	Timeline Timeline
+	// Rates are the server's: the Net's own, or those of the one that it has joined.
+	Rates Rates
+	// Ticks is the server's tick. On a client it is the newest one heard of.
+	Ticks uint64
+	// Report hands a fault to the Net's error event.
+	Report func(error)
+
+	// What the timeline counts for facet.Stats.
+	Lead, LargestCorrection                          float64
+	Corrections, MissedInputs, Inputs, RefusedInputs uint64
+}
+
+// Rates are in Hz.
+type Rates struct{ Tick, Send, Datagram int }
+
+// Step returns the length of a tick.
+func (r Rates) Step() time.Duration { return time.Second / time.Duration(r.Tick) }
+
+// Sent describes what one send gave one player.
+type Sent struct {
+	// Whole is set if both kinds of collect ran and nothing was held back, so that a client with
+	// the frame After and all the datagrams has the state of this tick.
+	Whole     bool
+	After     uint64
+	Seq       uint64 // of the datagrams
+	Datagrams int
+}
+
+// Timeline is what package predict adds to a Net.
+type Timeline interface {
+	// On the server.
+	BeforeTick()
+	AfterTick()
+	// FromPlayer reports whether the bytes were well formed.
+	FromPlayer(p filter.Player, body []byte) bool
+	AppendStamp(dst []byte, p filter.Player, sent Sent) []byte
+	// Forget runs when p leaves or loses its link.
+	Forget(p filter.Player)
+
+	// On a client.
+	// Restart runs when a link begins or ends.
+	Restart()
+	Applied(header wire.Header)
+	FromServer(body []byte)
+	// Advance moves the client's clock on by dt, and calls step for each tick that is then due,
+	// between that tick's input and its prediction. It sends through send.
+	Advance(dt time.Duration, step func(), send func(body []byte))
+	// Clock returns the tick that the client simulates, and the one that it shows.
+	Clock() (tick uint64, view float64)
+}

@@ -1,0 +1,58 @@
+// Package tap lets Facet's higher packages reach into its lower ones without widening the public
+// API. A public type embeds a Point, whose only method is unexported.
+package tap
+
+import (
+	"reflect"
+
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/catalog"
+	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/wire"
+)
+
+// Point holds what Of returns.
+type Point[T any] struct{ inside T }
+
+// NewPoint returns a Point of inside.
+func NewPoint[T any](inside T) Point[T] { return Point[T]{inside} }
+
+func (p Point[T]) open() T { return p.inside }
+
+// Of returns what the Point in a public value holds.
+func Of[T any](public interface{ open() T }) T { return public.open() }
+
+// Server is the inside of a server.Server.
+type Server interface {
+	Catalog() *catalog.Catalog
+	// Seq returns the sequence number of the last collect.
+	Seq() uint64
+	// Last returns that of p's last reliable frame.
+	Last(p filter.Player) uint64
+	// Crowded reports whether the last CollectUnreliable held something back from p.
+	Crowded(p filter.Player) bool
+	// Shown reports whether p is shown e's component now, and which of its fields p is not.
+	Shown(p filter.Player, e store.Entity, def *store.Def) (shown bool, hidden uint64)
+	// OnHandover runs fn, which must not change the world, when an entity changes owner.
+	OnHandover(fn func(store.Entity))
+}
+
+// Client is the inside of a client.Client.
+type Client struct {
+	Catalog *catalog.Catalog
+	// Applying is the header of the buffer whose values are being written, or were last.
+	Applying wire.Header
+	// Incoming sees each decoded value of a component before it is written, and may change it.
+	// It must not change the world.
+	Incoming map[*store.Def][]func(e store.Entity, v reflect.Value)
+	// Between, while it is set, runs after a frame's values and hooks and before its deletions.
+	Between func()
+}
+
+// Intercept adds fn to Incoming.
+func (c *Client) Intercept(def *store.Def, fn func(e store.Entity, v reflect.Value)) {
+	if c.Incoming == nil {
+		c.Incoming = map[*store.Def][]func(store.Entity, reflect.Value){}
+	}
+	c.Incoming[def] = append(c.Incoming[def], fn)
+}
