@@ -27,6 +27,7 @@ type progress struct {
 
 	pass  float64 // under a budget: its place in the queue
 	round uint64  // the slots that have had their turn
+	cut   uint64  // those of round whose entity is too large for one datagram, and has more to go
 }
 
 // link is a player's datagram state.

@@ -71,6 +71,8 @@ func (s *Server) takeTurns(l *link, tasks []task) (left bool) {
 	clock, served, latest := math.Inf(1), l.clock, l.clock
 	for i := range tasks {
 		t, v := &tasks[i], tasks[i].progress
+		// An entity that has gained a value since its turn takes another, so that they go together.
+		v.round &^= t.page.straddling(t.slots, v.round) &^ v.cut
 		sent := s.pack(t, t.slots&^v.round)
 		if v.round |= sent; t.slots&^v.round == 0 {
 			v.round = s.pack(t, t.slots&^sent)
@@ -81,7 +83,7 @@ func (s *Server) takeTurns(l *link, tasks []task) (left bool) {
 		if sent != 0 {
 			served = max(served, v.pass)
 		}
-		if sent != t.slots {
+		if v.cut = t.page.straddling(t.slots, v.round); sent != t.slots {
 			clock = min(clock, v.pass)
 		}
 		v.pass += stride(t) * float64(bits.OnesCount64(sent)) / float64(bits.OnesCount64(t.slots))
@@ -93,4 +95,12 @@ func (s *Server) takeTurns(l *link, tasks []task) (left bool) {
 		l.clock = latest
 	}
 	return left
+}
+
+// straddling returns those of done that have kin among the rest of slots.
+func (g *page) straddling(slots, done uint64) (kin uint64) {
+	for rest := slots &^ done; rest != 0 && done != 0; rest &^= kin | rest&-rest {
+		kin |= g.slots[bits.TrailingZeros64(rest)].kin
+	}
+	return kin & done
 }

@@ -45,3 +45,41 @@ func TestProbeIsSavedUpForUnderASmallBudget(t *testing.T) {
 		})
 	}
 }
+
+func TestValueAddedUnderABudgetTravelsWithItsSiblings(t *testing.T) {
+	first, second := ecs.NewComponent[uint64]("first"), ecs.NewComponent[uint64]("second")
+	shared := schema.Must(schema.Share(first, schema.Unreliable), schema.Share(second, schema.Unreliable))
+	world, copies := ecs.NewWorld(), ecs.NewWorld()
+	srv, cl := server.New(world, shared, server.Config{}), client.New(copies, shared, client.Config{})
+	p := srv.AddPlayer()
+	require.NoError(t, srv.MarkPlayerReady(p))
+	srv.SetBudget(p, 40)
+	var entities []ecs.Entity
+	for range 8 {
+		entities = append(entities, world.Spawn())
+		require.NoError(t, srv.SetNetworked(entities[len(entities)-1], nil))
+	}
+
+	for tick := range uint64(12) {
+		for _, e := range entities {
+			first.Set(world, e, tick)
+		}
+		if tick == 1 { // it has just had its turn; adding both anew puts them level on the stream
+			first.Remove(world, entities[0])
+			first.Set(world, entities[0], tick)
+		}
+		if tick > 0 {
+			second.Set(world, entities[0], tick)
+		}
+		for _, buf := range srv.CollectUpdates() {
+			require.NoError(t, cl.ApplyUpdates(buf))
+		}
+		for _, buf := range srv.CollectUnreliable() {
+			require.NoError(t, cl.ApplyUnreliable(buf))
+			for e, want := range second.All(copies) {
+				got, _ := first.Get(copies, e)
+				require.Equal(t, want, got, "tick %d", tick)
+			}
+		}
+	}
+}
