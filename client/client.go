@@ -85,7 +85,7 @@ func New(w *ecs.World, s *schema.Schema, cfg Config) *Client {
 		cfg.OnError = func(err error) { slog.Error("facet client", "error", err) }
 	}
 	c := &Client{cfg: cfg, world: (*store.World)(w), catalog: catalog.New(s)}
-	c.taps.Catalog = c.catalog
+	c.taps.Catalog, c.taps.Later = c.catalog, c.later
 	c.tapped = tap.NewPoint(&c.taps)
 	c.addShares()
 	c.shapes = c.shapeOf

@@ -52,6 +52,8 @@ type events struct {
 	going         []going
 	added, owners []store.Entity
 	values        []valueEvent
+	later         []func()
+	fired         bool // later has run
 	// These go only after tap.Client.Between has run.
 	late      []going
 	lingering map[store.Entity]store.Entity // by Ref
@@ -83,6 +85,14 @@ func (c *Client) runDeletionOverrides(e store.Entity) (ran bool) {
 	return ran
 }
 
+func (c *Client) later(fn func()) {
+	if c.applying && !c.events.fired {
+		c.events.later = append(c.events.later, fn)
+	} else {
+		fn()
+	}
+}
+
 // fireEvents runs once the buffer's own writes are in the world. Overrides come first, since what
 // they do stands for the rest of those writes.
 func (c *Client) fireEvents() {
@@ -93,6 +103,10 @@ func (c *Client) fireEvents() {
 			}
 		}
 	}
+	for i := 0; i < len(c.events.later); i++ {
+		c.events.later[i]()
+	}
+	c.events.fired = true
 	for _, e := range c.events.added {
 		for fn := range c.hooks.added.All() {
 			if c.isMapped(e) {
@@ -121,7 +135,7 @@ func (c *Client) clearEvents() {
 		ev.share.decoded.Zero(ev.value)
 		ev.share.pending = 0
 	}
-	e.late = emptied(e.late)
+	e.late, e.later, e.fired = emptied(e.late), nil, false
 	clear(e.lingering)
 	e.going, e.added, e.owners, e.values = emptied(e.going), emptied(e.added), emptied(e.owners), emptied(e.values)
 }

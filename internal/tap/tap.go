@@ -47,6 +47,8 @@ type Client struct {
 	Incoming map[*store.Def][]func(e store.Entity, v reflect.Value)
 	// Between, while it is set, runs after a frame's values and hooks and before its deletions.
 	Between func()
+	// Later runs fn once the buffer being applied is in the world, before its other hooks.
+	Later func(fn func())
 }
 
 // Intercept adds fn to Incoming.

@@ -1,0 +1,142 @@
+package facet
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+	"unicode/utf8"
+
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/server"
+	"github.com/facet/facet/transport"
+)
+
+// Config holds a Net's settings. Its zero value works.
+type Config struct {
+	// World is the authoritative world, and View the one that the local player sees. By default
+	// both are new. They must differ.
+	World, View *ecs.World
+	// Replicator configures the server.Server. Net sets its Epoch and OnError.
+	Replicator server.Config
+	// Name is the local player's, offline and as host.
+	Name string
+	// Dedicated leaves a server with no player of its own.
+	Dedicated bool
+
+	// TickRate is the simulation's steps a second; 60 by default. A client takes the server's.
+	TickRate int
+	// SendRate and DatagramRate are how often the stream and datagrams are collected; each is 20
+	// by default, and at most TickRate.
+	SendRate, DatagramRate int
+	// MaxCatchUp is the most steps that one late Update runs; 8 by default. The rest of the time is lost.
+	MaxCatchUp int
+
+	// MaxPlayers counts the host's own player and suspended ones too; 64 by default.
+	MaxPlayers int
+	// Accept admits or refuses a client, also one that resumes. It runs on a goroutine of its own,
+	// so it may call a database, but must not touch the Net. Only the text of an error from Refuse
+	// reaches the client. By default everyone is admitted.
+	Accept func(ctx context.Context, a Applicant) (Admission, error)
+	// AcceptTimeout is the deadline of Accept's context; 5 s by default.
+	AcceptTimeout time.Duration
+	// JoinsPerTick spreads a crowd over time; 4 by default.
+	JoinsPerTick int
+	// AllowTools admits, through Accept, clients that send no handshake, and sends them the server's.
+	AllowTools bool
+
+	// Timeout is the silence that ends a link; 10 s by default.
+	Timeout time.Duration
+	// ResumeGrace is how long a player whose link was lost keeps its place. By default it has none.
+	ResumeGrace time.Duration
+	// KeepOwned passes all of a leaver's entities to the server, as the tag Keep does for one.
+	KeepOwned bool
+
+	// PauseAt is the bytes that may wait on a player's stream, besides a full state, before its
+	// updates pause; 256 KiB by default.
+	PauseAt int
+	// SlowTimeout is how long a pause may last; 30 s by default.
+	SlowTimeout time.Duration
+	// MaxWaiting is the bytes of reliable messages that may wait for one player; 4 MiB by default.
+	MaxWaiting int
+	// InboundRate is the bytes a second that a player may send, of everything together; 256 KiB by
+	// default. Four seconds' worth may come at once, and each record counts 32 bytes more.
+	InboundRate int
+
+	// HideRoster keeps the list of players from clients, and HideOwners who owns what they see.
+	HideRoster, HideOwners bool
+}
+
+// Applicant is a client that asks to join. All of it but Peer is the client's own word.
+type Applicant struct {
+	Room, Name string
+	Hello      []byte
+	Peer       transport.Peer
+	// Resuming is set if it has the token of a player that is still here.
+	Resuming bool
+	// Tool is set if it sent no handshake. See Config.AllowTools.
+	Tool bool
+}
+
+// Admission lets a client in.
+type Admission struct {
+	// Account, unless it is empty, names who this is. A client admitted under the account of a
+	// player that is still here takes that player over.
+	Account string
+	// Data becomes a new player's Data.
+	Data any
+}
+
+// The limits that are not settings.
+const (
+	heartbeatEvery = time.Second
+	connectTimeout = 10 * time.Second // for a client to get its full state
+	helloTimeout   = 5 * time.Second
+	maxPending     = 1024 // connections that are not yet players, for each door
+	maxAccepts     = 64   // concurrent calls of Config.Accept
+	maxPosted      = 1 << 16
+	recordCost     = 32
+	inboundBurst   = 4 // seconds of Config.InboundRate
+)
+
+func (c *Config) complete() error {
+	for name, v := range map[string]int64{
+		"TickRate": int64(c.TickRate), "SendRate": int64(c.SendRate), "DatagramRate": int64(c.DatagramRate),
+		"MaxCatchUp": int64(c.MaxCatchUp), "MaxPlayers": int64(c.MaxPlayers), "JoinsPerTick": int64(c.JoinsPerTick),
+		"AcceptTimeout": int64(c.AcceptTimeout), "Timeout": int64(c.Timeout), "ResumeGrace": int64(c.ResumeGrace),
+		"PauseAt": int64(c.PauseAt), "SlowTimeout": int64(c.SlowTimeout), "MaxWaiting": int64(c.MaxWaiting),
+		"InboundRate": int64(c.InboundRate),
+	} {
+		if v < 0 {
+			return fmt.Errorf("%w: Config.%s is negative", ErrMisuse, name)
+		}
+	}
+	c.World, c.View = cmp.Or(c.World, ecs.NewWorld()), cmp.Or(c.View, ecs.NewWorld())
+	c.TickRate = cmp.Or(c.TickRate, 60)
+	c.SendRate, c.DatagramRate = cmp.Or(c.SendRate, min(20, c.TickRate)), cmp.Or(c.DatagramRate, min(20, c.TickRate))
+	c.MaxCatchUp, c.MaxPlayers, c.JoinsPerTick = cmp.Or(c.MaxCatchUp, 8), cmp.Or(c.MaxPlayers, 64), cmp.Or(c.JoinsPerTick, 4)
+	c.AcceptTimeout, c.Timeout = cmp.Or(c.AcceptTimeout, 5*time.Second), cmp.Or(c.Timeout, 10*time.Second)
+	c.PauseAt, c.SlowTimeout = cmp.Or(c.PauseAt, 256<<10), cmp.Or(c.SlowTimeout, 30*time.Second)
+	c.MaxWaiting, c.InboundRate = cmp.Or(c.MaxWaiting, 4<<20), cmp.Or(c.InboundRate, 256<<10)
+	switch {
+	case c.World == c.View:
+		return fmt.Errorf("%w: Config.World and Config.View are the same world", ErrMisuse)
+	case c.TickRate > envelope.MaxRate:
+		return fmt.Errorf("%w: Config.TickRate is over %d", ErrMisuse, envelope.MaxRate)
+	case max(c.SendRate, c.DatagramRate) > c.TickRate:
+		return fmt.Errorf("%w: Config.SendRate or DatagramRate is over TickRate", ErrMisuse)
+	case c.Replicator.MaxDatagram > transport.MaxDatagram:
+		return fmt.Errorf("%w: Config.Replicator.MaxDatagram is over the %d bytes that a link carries", ErrMisuse, transport.MaxDatagram)
+	case c.Timeout < 2*heartbeatEvery:
+		return fmt.Errorf("%w: Config.Timeout is under two heartbeats (%v)", ErrMisuse, 2*heartbeatEvery)
+	}
+	return checkName("Config.Name", c.Name)
+}
+
+func checkName(what, name string) error {
+	if len(name) > envelope.MaxName || !utf8.ValidString(name) {
+		return fmt.Errorf("%w: %s is over %d bytes, or not UTF-8", ErrMisuse, what, envelope.MaxName)
+	}
+	return nil
+}

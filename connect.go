@@ -1,0 +1,257 @@
+package facet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/wire"
+	"github.com/facet/facet/transport"
+)
+
+// Join says where a client goes, and who it says it is.
+type Join struct {
+	// Addr and Fingerprint go to the dial function.
+	Addr, Fingerprint string
+	// Room is empty for a server that has no rooms.
+	Room string
+	// Name has at most 128 bytes.
+	Name string
+	// Hello is for Config.Accept, such as a login ticket. It has at most 16 KiB.
+	Hello []byte
+}
+
+// The pause between two attempts to reconnect doubles from the first to the last.
+const firstBackoff, lastBackoff = 100 * time.Millisecond, 3 * time.Second
+
+// maxRedirects bounds the redirects in a row, each within connectTimeout of the last.
+const maxRedirects = 8
+
+// remote is a client's connection to a server elsewhere, across all the links that it takes.
+type remote struct {
+	dial   transport.Dialer
+	join   Join
+	status Status
+	result *error // of a Connect that is waiting
+
+	token envelope.Token
+	grace time.Duration
+
+	dialled  chan dialled // nil unless a dial is under way
+	stopDial context.CancelFunc
+	retryAt  time.Time
+	deadline time.Time // of this attempt
+	giveUpAt time.Time
+	backoff  time.Duration
+
+	redirects    int
+	redirectedAt time.Time
+}
+
+type dialled struct {
+	conn transport.Conn
+	err  error
+}
+
+// Connect joins a server, and runs the Net until View has the full state. After 10 s, or when ctx
+// ends, it gives up and the Net is offline again. A refusal is an *Error. The Net calls dial again
+// to resume or to follow a redirect.
+func (n *Net) Connect(ctx context.Context, dial transport.Dialer, join Join) error {
+	if n.loop.busy {
+		return fmt.Errorf("%w: Connect was called from a callback; use BeginConnect", ErrMisuse)
+	}
+	if err := n.BeginConnect(dial, join); err != nil {
+		return err
+	}
+	r, result := n.guest.remote, error(nil)
+	if r == nil { // a callback has disconnected already
+		return &Error{Reason: Left}
+	}
+	r.result = &result
+	err := n.runUntil(ctx, func() bool { return r.result == nil })
+	if err == nil && r.result != nil {
+		n.outsideCallbacks(func() { n.guest.leave(fmt.Errorf("facet: connecting to %s: %w", join.Addr, context.Cause(ctx))) })
+	}
+	return errors.Join(err, result)
+}
+
+// BeginConnect is Connect for a loop that must not wait: it returns at once, and OnConnect or
+// OnDisconnect tells the result. The offline player leaves first.
+func (n *Net) BeginConnect(dial transport.Dialer, join Join) error {
+	switch err := errors.Join(checkName("Join.Name", join.Name), checkName("Join.Room", join.Room)); {
+	case err != nil:
+		return err
+	case n.closed:
+		return ErrClosed
+	case dial == nil || len(join.Hello) > envelope.MaxValue:
+		return fmt.Errorf("%w: no dial function, or a hello value over %d bytes", ErrMisuse, envelope.MaxValue)
+	case n.Role() != Offline && len(n.loop.deferred) == 0:
+		return fmt.Errorf("%w: only an offline game can connect, and this one's role is %v", ErrMisuse, n.Role())
+	}
+	join.Hello = slices.Clone(join.Hello)
+	n.outsideCallbacks(func() {
+		if n.closed || n.Role() != Offline {
+			n.report(fmt.Errorf("%w: BeginConnect found the game no longer offline", ErrMisuse))
+			return
+		}
+		n.host.dismissLocal(Left)
+		n.guest.remote, n.game.Ticks = &remote{dial: dial, join: join, status: Connecting}, 0
+		n.freeze()
+		n.guest.redial()
+	})
+	return nil
+}
+
+// redial starts a dial that is due, and takes up one that has finished.
+func (g *guest) redial() {
+	n, r := g.net, g.remote
+	switch {
+	case r == nil || g.link.conn != nil:
+	case r.dialled == nil && !n.now.Before(r.retryAt):
+		ctx, stop := context.WithCancel(context.Background())
+		done, dial, join := make(chan dialled), r.dial, r.join
+		r.dialled, r.stopDial, r.deadline = done, stop, n.now.Add(connectTimeout)
+		go func() {
+			conn, err := dial(ctx, join.Addr, join.Fingerprint)
+			select {
+			case done <- dialled{conn, err}:
+			case <-ctx.Done():
+				if err == nil {
+					_ = conn.Close(uint32(Left), "") // nobody wants it any more
+				}
+			}
+		}()
+	default:
+		select {
+		case d := <-r.dialled:
+			r.cancelDial()
+			g.greet(d)
+		default:
+		}
+	}
+}
+
+func (r *remote) cancelDial() {
+	if r != nil && r.dialled != nil {
+		r.stopDial()
+		r.dialled = nil
+	}
+}
+
+func (g *guest) greet(d dialled) {
+	r := g.remote
+	hello := envelope.Hello{Protocol: wire.Protocol, Room: r.join.Room, Name: r.join.Name, Value: r.join.Hello, Token: r.token}
+	if d.err == nil {
+		g.attach(d.conn)
+		hello.Handshake, d.err = g.client.GenerateHandshake().MarshalBinary()
+	}
+	if d.err != nil {
+		g.lose(fmt.Errorf("facet: connecting to %s: %w", r.join.Addr, d.err))
+	} else if err := g.link.send(g.net.now, hello.Append(nil), false); errors.Is(err, transport.ErrTooLarge) {
+		g.leave(fmt.Errorf("facet: the hello: %w", err)) // any other failure is the next poll's, with its reason
+	}
+}
+
+func (g *guest) checkDeadlines() {
+	n, r := g.net, g.remote
+	switch {
+	case r == nil:
+	case r.status != Online && (r.dialled != nil || g.link.conn != nil) && !n.now.Before(r.deadline):
+		g.lose(&Error{LinkLost, fmt.Sprintf("no full state came from %s within %v", r.join.Addr, connectTimeout)})
+	case r.status == Online && n.now.Sub(g.link.heard) >= n.cfg.Timeout:
+		g.lose(&Error{LinkLost, "timed out"})
+	}
+}
+
+// arrive runs when a link's first full state is in View.
+func (g *guest) arrive() {
+	events, r := &g.net.events, g.remote
+	again := r != nil && r.status == Reconnecting
+	if r != nil {
+		r.status, r.result = Online, nil
+	}
+	if again {
+		fire(&events.reconnect, g.resumed)
+		return
+	}
+	for fn := range events.connect.All() {
+		fn()
+	}
+}
+
+// lose handles the end of a link or of an attempt at one, and tries again if that can help.
+func (g *guest) lose(why error) {
+	n, r := g.net, g.remote
+	if r == nil { // the loopback link: the local player joins anew
+		n.host.dismissLocal(LinkLost)
+		return
+	}
+	refusal, refused := errors.AsType[*Error](why)
+	switch {
+	case r.status == Online && r.grace > 0 && errors.Is(why, LinkLost):
+		r.status, r.giveUpAt, r.backoff, r.retryAt = Reconnecting, n.now.Add(r.grace), firstBackoff, n.now
+		g.detach(false)
+		fire(&n.events.linkLost, why)
+		return
+	case r.status != Reconnecting:
+	case refused && refusal.Reason == BadToken && r.token != envelope.Token{}:
+		r.token, r.retryAt = envelope.Token{}, n.now // start afresh
+		g.detach(false)
+		return
+	case n.now.Before(r.giveUpAt) && (!refused || slices.Contains([]Reason{LinkLost, Busy, Internal}, refusal.Reason)):
+		// Half of the pause is random, so that a crowd does not come back all at once.
+		r.retryAt = n.now.Add(r.backoff/2 + time.Duration(randomNumber()%uint64(r.backoff/2)))
+		r.backoff = min(2*r.backoff, lastBackoff)
+		r.cancelDial()
+		g.detach(false)
+		return
+	}
+	g.leave(why)
+}
+
+// leave ends the connection for good.
+func (g *guest) leave(why error) {
+	n, r := g.net, g.remote
+	if r == nil {
+		return
+	}
+	if g.ready {
+		g.writer.flush()
+	}
+	r.cancelDial()
+	g.detach(true)
+	g.remote, n.game.Rates, n.game.Ticks = nil, n.ownRates(), n.host.ticks
+	if r.result != nil {
+		*r.result, r.result = why, nil
+	}
+	fire(&n.events.disconnect, why)
+}
+
+func (g *guest) receiveGoodbye(data []byte) {
+	n, r := g.net, g.remote
+	bye, err := envelope.ParseGoodbye(data)
+	if err != nil {
+		g.lose(&Error{Malformed, "the goodbye: " + err.Error()})
+		return
+	}
+	if r == nil || Reason(bye.Reason) != Redirected {
+		g.lose(&Error{Reason(bye.Reason), bye.Text})
+		return
+	}
+	if n.now.Sub(r.redirectedAt) > connectTimeout {
+		r.redirects = 0
+	}
+	if r.redirects++; r.redirects > maxRedirects {
+		g.leave(&Error{Redirected, "too many redirects in a row"})
+		return
+	}
+	r.join.Addr, r.join.Fingerprint, r.join.Room = bye.Addr, bye.Fingerprint, bye.Room
+	if len(bye.Value) > 0 {
+		r.join.Hello = bye.Value
+	}
+	r.status, r.token, r.retryAt, r.redirectedAt = Connecting, envelope.Token{}, n.now, n.now
+	g.detach(true)
+}

@@ -1,0 +1,140 @@
+package facet
+
+import (
+	"time"
+
+	"github.com/facet/facet/client"
+	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/pace"
+	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/transport"
+)
+
+// guest is the side of a Net that has the local player. Its link leads to the Net's own host, or
+// to a server elsewhere.
+type guest struct {
+	net    *Net
+	client *client.Client
+	inside *tap.Client
+	remote *remote // nil unless the role is Client
+
+	link   link
+	me     Member
+	roster []Member // by ascending ID
+	session
+	writer writer
+	calls  calls
+
+	clock clock
+	ticks uint64
+
+	// Method values, made once.
+	step, between func()
+	sendTimeline  func([]byte)
+}
+
+// session is what lasts as long as one link.
+type session struct {
+	welcomed, resumed bool
+	ready             bool   // it has had a full state
+	resyncing         bool   // it has asked for another
+	held              []byte // the records that wait for that
+	records           envelope.Records
+	asOf              uint64 // the server's last collect that the stream has told of
+	rates             []pace.Bucket
+
+	newest               uint64 // datagram
+	newestAt, reportedAt time.Time
+	reported             uint64
+	upstream             []byte // records for this tick's datagram
+}
+
+func (g *guest) init(n *Net, c *client.Client) {
+	g.net, g.client, g.inside = n, c, tap.Of[*tap.Client](c)
+	g.step, g.between = g.tick, g.handleRecords
+	g.sendTimeline = func(body []byte) {
+		g.upstream = envelope.AppendRecord(g.upstream, envelope.Timeline, body)
+		g.flushUpstream()
+	}
+}
+
+// attach starts a link.
+func (g *guest) attach(conn transport.Conn) {
+	g.link, g.session = g.net.newLink(conn), session{}
+	g.link.condition(g.net.conditions)
+}
+
+// detach ends the link. With forget the player is over too, and View is emptied.
+func (g *guest) detach(forget bool) {
+	why := &Error{Reason: LinkLost}
+	if forget {
+		why.Reason = Left
+	}
+	g.net.closeLink(&g.link, why)
+	g.session = session{}
+	g.writer.restart()
+	if t := g.net.game.Timeline; t != nil {
+		t.Restart()
+	}
+	g.calls.fail(ErrNoLink)
+	if forget {
+		g.client.Reset()
+		g.pruneRoster(nil)
+		g.me = Member{}
+	}
+}
+
+func (g *guest) abandon() {
+	g.remote.cancelDial()
+	g.remote = nil
+	g.net.closeLink(&g.link, &Error{Reason: Left})
+}
+
+// advance runs the local player's ticks that are due, and sends what they produced.
+func (g *guest) advance(dt time.Duration) {
+	n := g.net
+	if g.link.conn == nil {
+		return
+	}
+	if t := n.game.Timeline; t != nil && g.ready {
+		t.Advance(dt, g.step, g.sendTimeline)
+	} else if g.ready {
+		for range g.clock.steps(dt, n.game.Rates.Step(), n.cfg.MaxCatchUp) {
+			g.tick()
+		}
+	}
+	if g.welcomed {
+		g.flushUpstream()
+		g.link.beat(n.now)
+	}
+}
+
+func (g *guest) tick() {
+	rates := g.net.game.Rates
+	fire(&g.net.events.clientTick, rates.Step())
+	if g.ticks++; due(g.ticks, rates.Send, rates.Tick) {
+		g.writer.flush()
+	}
+}
+
+// flushUpstream sends acknowledgements, the report and input in one datagram, since packets are
+// what a server pays for.
+func (g *guest) flushUpstream() {
+	n := g.net
+	for ack := range g.client.CollectUpstream() {
+		g.upstream = envelope.AppendRecord(g.upstream, envelope.Ack, ack)
+	}
+	if g.newest != g.reported && n.now.Sub(g.reportedAt) >= pace.ReportEvery {
+		var room [32]byte
+		report := envelope.AppendNumbers(room[:0], g.newest, uint64(n.now.Sub(g.newestAt).Milliseconds()), g.link.received)
+		g.upstream, g.reported, g.reportedAt = envelope.AppendRecord(g.upstream, envelope.Report, report), g.newest, n.now
+	}
+	if len(g.upstream) > 0 {
+		n.scratch = append(append(n.scratch[:0], envelope.PacketKind), g.upstream...)
+		_ = g.link.send(n.now, n.scratch, true) // it may be lost
+		g.upstream = g.upstream[:0]
+	}
+}
+
+// Link returns the round trip, loss and totals of the local player's link, or zeros if it has none.
+func (n *Net) Link() transport.Stats { return n.guest.link.stats() }

@@ -1,0 +1,97 @@
+package facet
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/manifest"
+	"github.com/facet/facet/internal/spec"
+	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/term"
+	"github.com/facet/facet/schema"
+)
+
+// Kind is a named set of components, such as a tank, that the server spawns in one call and that
+// clients have a factory for.
+type Kind struct {
+	tag         ecs.Tag
+	members     []*store.Def
+	declaration spec.Declaration
+	err         error
+}
+
+// NewKind declares a kind. Its components and tags are shared in the schema as usual.
+func NewKind(name string, components ...ecs.ID) *Kind {
+	k := &Kind{tag: ecs.NewTag("kind." + name)}
+	var names []term.Term
+	for _, id := range components {
+		if def := store.KeyOf(id).Def; def == nil || def.IsRelation {
+			k.err = spec.Fault(schema.ErrInvalid, name, errors.New("a kind is made of components and tags"))
+		} else {
+			k.members, names = append(k.members, def), append(names, term.New(def.Name))
+		}
+	}
+	slices.SortFunc(names, func(a, b term.Term) int { return strings.Compare(a.Name, b.Name) })
+	k.declaration.Item = manifest.Item{Kind: "kind", Name: name, Properties: []term.Term{term.New("components", names...)}}
+	return k
+}
+
+// Entry returns the kind's entry for schema.New.
+func (k *Kind) Entry() schema.Entry {
+	share := spec.Share{Def: store.KeyOf(k.tag).Def, Rule: spec.Rule{Mode: uint8(schema.Once)}}
+	return schema.Entry(spec.NewEntry(share, &k.declaration, k.err))
+}
+
+// Tag returns the tag that entities of the kind have, in World and in View.
+func (k *Kind) Tag() ecs.Tag { return k.tag }
+
+// Spawn makes an entity of the kind in World, with the zero value of each component. It belongs to
+// owner, or with nil to the server, and is networked to everyone until SetNetworked gives it a
+// filter. A shared component that has no mode in the schema is marked reliable.
+func (k *Kind) Spawn(n *Net, owner *Player) ecs.Entity {
+	w, srv, shared := n.cfg.World, n.host.srv, n.host.inside.Catalog()
+	if shared.Find(store.KeyOf(k.tag).Def) == nil {
+		n.report(fmt.Errorf("facet: kind %q: %w: add its Entry", k.declaration.Name, schema.ErrNotShared))
+	}
+	e := w.Spawn()
+	n.report(srv.SetNetworked(e, filter.All))
+	if owner != nil {
+		n.report(srv.SetOwner(e, owner.id))
+	}
+	for _, def := range k.members {
+		if entry := shared.Find(def); entry != nil && entry.Mode == 0 {
+			n.report(srv.SetReliable(e, entry.ID, filter.All))
+		}
+		if w.Alive(e) { // an observer may have deleted it
+			(*store.World)(w).Table(def).Copy(store.Entity(e).Index(), def.NewScratch(), 0)
+		}
+	}
+	k.tag.Add(w, e)
+	return e
+}
+
+// OnAppear is the kind's factory: it runs fn for each entity of the kind that appears in View,
+// once all of its components are there.
+func (k *Kind) OnAppear(n *Net, fn func(e ecs.Entity)) (cancel func()) {
+	c, w := n.guest.client, n.cfg.View
+	// A full state sends the tag again, and an adopted entity fires no OnAdded, so it is the tag's
+	// first arrival in the world that counts.
+	live := true
+	stop := k.tag.OnAdd(w, func(e ecs.Entity, _ struct{}) {
+		if _, replicated := c.GetServerEntity(e); replicated {
+			n.guest.inside.Later(func() {
+				if live && k.tag.Has(w, e) {
+					fn(e)
+				}
+			})
+		}
+	})
+	return func() {
+		live = false
+		stop()
+	}
+}

@@ -1,0 +1,102 @@
+package facet
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/facet/facet/schema"
+	"github.com/facet/facet/transport"
+)
+
+// DefaultPort is where a server listens unless --port says otherwise.
+const DefaultPort = 40000
+
+// Launch holds the flags that choose a game's role.
+type Launch struct {
+	Server, Host     bool
+	Port, MaxClients int
+	Cert, Key        string
+	// Join is where to connect, if its Addr is set. The game may add its Hello.
+	Join Join
+	// Output gets the line in which a server says where it listens; by default os.Stdout.
+	Output io.Writer
+}
+
+// Flags puts the launch flags on fs: --server, --host, --port, --max-clients, --cert, --key,
+// --connect, --fingerprint, --room and --name.
+func Flags(fs *flag.FlagSet) *Launch {
+	l := new(Launch)
+	fs.BoolVar(&l.Server, "server", false, "run a dedicated server")
+	fs.BoolVar(&l.Host, "host", false, "play, and let others join")
+	fs.IntVar(&l.Port, "port", DefaultPort, "the UDP `port` to listen on, or to connect to if --connect names none")
+	fs.IntVar(&l.MaxClients, "max-clients", 0, "the most players at once (default: the game's)")
+	fs.StringVar(&l.Cert, "cert", "", "the server's certificate `file`; made with --key if neither exists")
+	fs.StringVar(&l.Key, "key", "", "the server's private key `file`")
+	fs.StringVar(&l.Join.Addr, "connect", "", "join the server at this `host[:port]`")
+	fs.StringVar(&l.Join.Fingerprint, "fingerprint", "", "trust the certificate with this `hash`, which the server prints")
+	fs.StringVar(&l.Join.Room, "room", "", "the `name` of the room to join")
+	fs.StringVar(&l.Join.Name, "name", "", "this player's `name`")
+	return l
+}
+
+// Start returns a Net in the role that the flags ask for, or offline. It calls setup, which
+// registers the game's callbacks, before it listens or connects over the carrier.
+func (l *Launch) Start(ctx context.Context, s *schema.Schema, cfg Config, carrier transport.Carrier, setup func(*Net)) (*Net, error) {
+	serving := l.Server || l.Host
+	switch {
+	case l.Server && l.Host, serving && l.Join.Addr != "":
+		return nil, fmt.Errorf("%w: choose one of --server, --host and --connect", ErrMisuse)
+	case l.Port < 0 || l.Port > 65535 || l.MaxClients < 0:
+		return nil, fmt.Errorf("%w: --port is from 0 to 65535, and --max-clients is not negative", ErrMisuse)
+	case (l.Cert == "") != (l.Key == ""):
+		return nil, fmt.Errorf("%w: --cert and --key go together", ErrMisuse)
+	case serving && carrier.Listen == nil:
+		return nil, fmt.Errorf("%w: this carrier cannot listen", ErrMisuse)
+	}
+	cfg.Dedicated, cfg.MaxPlayers, cfg.Name = l.Server, cmp.Or(l.MaxClients, cfg.MaxPlayers), cmp.Or(l.Join.Name, cfg.Name)
+	n, err := New(s, cfg)
+	if err != nil {
+		return nil, err
+	}
+	switch setup(n); {
+	case serving:
+		err = l.listen(n, carrier)
+	case l.Join.Addr != "":
+		join := l.Join
+		join.Addr, join.Name = withPort(join.Addr, l.Port), cfg.Name
+		err = n.Connect(ctx, carrier.Dial, join)
+	}
+	if err != nil {
+		n.Close()
+		return nil, err
+	}
+	return n, nil
+}
+
+// withPort adds a port to a bare host. A URL is the carrier's to read.
+func withPort(addr string, port int) string {
+	if _, _, err := net.SplitHostPort(addr); err == nil || strings.Contains(addr, "/") {
+		return addr
+	}
+	return net.JoinHostPort(strings.Trim(addr, "[]"), strconv.Itoa(port))
+}
+
+func (l *Launch) listen(n *Net, carrier transport.Carrier) error {
+	ln, err := carrier.Listen(":"+strconv.Itoa(l.Port), l.Cert, l.Key)
+	if err != nil {
+		return err
+	}
+	line := fmt.Sprint("listening on ", ln.Addr())
+	if trusted, ok := ln.(interface{ Fingerprint() string }); ok {
+		line += " with --fingerprint " + trusted.Fingerprint()
+	}
+	_, _ = fmt.Fprintln(cmp.Or(l.Output, io.Writer(os.Stdout)), line) // a closed output is no reason to stop
+	return n.Listen(ln)
+}

@@ -1,0 +1,70 @@
+package facet
+
+import (
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/globalid"
+	"github.com/facet/facet/internal/store"
+)
+
+// Ref returns the name by which the other end knows an entity of w, which is World or View, or 0.
+func (n *Net) Ref(w *ecs.World, e ecs.Entity) globalid.Ref {
+	switch w {
+	case n.cfg.World:
+		return n.host.srv.Ref(e)
+	case n.cfg.View:
+		ref, _ := n.guest.client.GetServerEntity(e)
+		return ref
+	}
+	return 0
+}
+
+// Entity returns the entity of View that a Ref from the server names.
+func (n *Net) Entity(r globalid.Ref) (ecs.Entity, bool) { return n.guest.client.GetClientEntity(r) }
+
+// Resolve returns the entity of World that a Ref from a player names, if that player sees it.
+func (n *Net) Resolve(from *Player, r globalid.Ref) (ecs.Entity, bool) {
+	e, ok := n.host.srv.Resolve(from.id, r)
+	if !ok {
+		n.host.stats.Refused.Refs++
+	}
+	return e, ok
+}
+
+// ownerID tells viewers who owns an entity. Net adds it to every schema.
+var ownerID = ecs.NewComponent[filter.Player]("facet.owner")
+
+// Owner returns who owns an entity of w, which is World or View, or 0 for the server. Under
+// Config.HideOwners, View knows only the local player's own.
+func (n *Net) Owner(w *ecs.World, e ecs.Entity) filter.Player {
+	switch {
+	case w == n.cfg.World:
+		return n.host.srv.Owner(e)
+	case w == n.cfg.View && n.guest.client.Owns(e):
+		return n.guest.me.ID
+	}
+	owner, _ := ownerID.Get(w, e)
+	return owner
+}
+
+func (h *host) noteHandover(e store.Entity) {
+	*h.authority.handedAt.At(e.Index()) = h.inside.Seq()
+	if !h.net.cfg.HideOwners {
+		h.handedOver.Add(e.Index())
+	}
+}
+
+func (h *host) publishOwners() {
+	w := h.net.cfg.World
+	h.words = h.handedOver.Drain(h.words[:0])
+	for index := range h.words.All() {
+		if !(*store.World)(w).InUse(index) {
+			continue
+		}
+		if e := ecs.Entity((*store.World)(w).At(index)); h.srv.Owner(e) == 0 {
+			ownerID.Remove(w, e)
+		} else {
+			ecs.SetIfChanged(w, e, ownerID, h.srv.Owner(e))
+		}
+	}
+}

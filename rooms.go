@@ -1,0 +1,135 @@
+package facet
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/facet/facet/transport"
+)
+
+// Rooms serves many games on the same listeners. Each room is a dedicated Net with its own world
+// and goroutine. A client names its room in Join.Room, which never creates one. Rooms is safe for
+// concurrent use.
+type Rooms struct {
+	door    *door
+	refused doorCounts
+	running sync.WaitGroup
+
+	mu     sync.Mutex
+	rooms  map[string]*Room
+	closed bool
+}
+
+// Room is an open room.
+type Room struct {
+	net  *Net
+	stop context.CancelFunc
+	done chan struct{}
+	err  error
+}
+
+// NewRooms starts to accept clients on the listeners, which it then owns.
+func NewRooms(listeners ...transport.Listener) (*Rooms, error) {
+	if err := checkListeners(listeners); err != nil {
+		return nil, err
+	}
+	rs := &Rooms{rooms: map[string]*Room{}}
+	rs.door = newDoor(func(name string) *gate {
+		if room := rs.Room(name); room != nil {
+			return &room.net.host.gate
+		}
+		return nil
+	}, &rs.refused, func(err error) { slog.Error("facet", "error", err) })
+	rs.door.listen(listeners)
+	return rs, nil
+}
+
+// Open runs n as a room, on a goroutine of its own. n is new, has Config.Dedicated and its
+// callbacks set, and from now on is reached only from those and through Post. A panic in one of
+// them ends this room alone.
+func (rs *Rooms) Open(name string, n *Net) (*Room, error) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	switch err := checkName("a room's name", name); {
+	case err != nil:
+		return nil, err
+	case rs.closed || n.closed:
+		return nil, ErrClosed
+	case rs.rooms[name] != nil:
+		return nil, fmt.Errorf("%w: room %q is open already", ErrMisuse, name)
+	case !n.cfg.Dedicated || n.host.open:
+		return nil, fmt.Errorf("%w: a room's Net has Config.Dedicated, and is not listening", ErrMisuse)
+	}
+	n.host.room = true
+	n.host.openGate()
+	ctx, stop := context.WithCancel(context.Background())
+	room := &Room{net: n, stop: stop, done: make(chan struct{})}
+	rs.rooms[name] = room
+	rs.running.Go(func() { rs.run(ctx, name, room) })
+	return room, nil
+}
+
+func (rs *Rooms) run(ctx context.Context, name string, room *Room) {
+	defer close(room.done)
+	defer func() {
+		if cause := recover(); cause != nil {
+			room.err = fmt.Errorf("facet: room %q: %w", name, panicError(cause))
+			slog.Error("facet", "error", room.err) // not OnError, which is the code that has just failed
+		}
+		rs.mu.Lock()
+		delete(rs.rooms, name)
+		rs.mu.Unlock()
+		room.stop()
+		room.net.release()
+	}()
+	room.err = room.net.Run(ctx)
+}
+
+// Room returns the open room with this name, or nil.
+func (rs *Rooms) Room(name string) *Room {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	return rs.rooms[name]
+}
+
+// Names returns the names of the open rooms, sorted.
+func (rs *Rooms) Names() []string {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	return slices.Sorted(maps.Keys(rs.rooms))
+}
+
+// Refused counts the clients that were turned away before they reached a room.
+func (rs *Rooms) Refused() Refusals {
+	return Refusals{Joins: rs.refused.joins.Load(), Malformed: rs.refused.malformed.Load()}
+}
+
+// Close closes every room and the listeners, and waits for them. Do not call it from a room's callback.
+func (rs *Rooms) Close() {
+	rs.mu.Lock()
+	first := !rs.closed
+	rs.closed = true
+	for _, room := range rs.rooms {
+		room.stop()
+	}
+	rs.mu.Unlock()
+	if rs.running.Wait(); first {
+		rs.door.close()
+	}
+}
+
+// Net returns the room's game. From another goroutine, call only its Post.
+func (r *Room) Net() *Net { return r.net }
+
+// Close starts to close the room, whose players are told Shutdown.
+func (r *Room) Close() { r.stop() }
+
+// Wait returns once the room has closed, with an error if a panic ended it.
+func (r *Room) Wait() error {
+	<-r.done
+	return r.err
+}

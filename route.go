@@ -1,0 +1,244 @@
+package facet
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"time"
+
+	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/codec"
+	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/hooks"
+	"github.com/facet/facet/internal/manifest"
+	"github.com/facet/facet/internal/pace"
+	"github.com/facet/facet/internal/spec"
+	"github.com/facet/facet/internal/term"
+	"github.com/facet/facet/internal/wire"
+	"github.com/facet/facet/schema"
+	"github.com/facet/facet/serdes"
+	"github.com/facet/facet/transport"
+)
+
+// Direction is who may send a message or a request. The receiver enforces it.
+type Direction uint8
+
+// The directions.
+const (
+	ToServer Direction = 1 << iota
+	ToClients
+	BothWays = ToServer | ToClients
+)
+
+// Option is a setting of a message or a request.
+type Option func(*route)
+
+// Unreliable sends a message at once, as one datagram, which may be lost, repeated or reordered.
+func Unreliable() Option { return func(r *route) { r.unreliable = true } }
+
+// Rate limits how many a player may send in a second, and at once. The default is 100 and 200. A
+// client's own Net refuses more. The server allows twice the burst, since a network bunches
+// messages, and drops and counts the rest.
+func Rate(perSecond float64, burst int) Option {
+	return func(r *route) { r.limit = pace.Limit{Rate: perSecond, Burst: float64(burst)} }
+}
+
+// MaxSize limits the encoded bytes, to at most 512 KiB. The default is 64 KiB, or what fits a datagram.
+func MaxSize(bytes int) Option { return func(r *route) { r.maxSize = bytes } }
+
+// Timeout is how long a request waits for its reply; 10 s by default.
+func Timeout(d time.Duration) Option { return func(r *route) { r.timeout = d } }
+
+// Codec names the codec of a message, or of a request's question or reply, whichever has its type.
+func Codec(c serdes.AnyCodec) Option {
+	return func(r *route) {
+		given, err := codec.Unwrap(c)
+		fits := false
+		for i, old := range r.codecs {
+			if err == nil && old.Type == given.Type {
+				r.codecs[i], fits = given, true
+			}
+		}
+		if !fits {
+			r.err = cmp.Or(err, fmt.Errorf("the codec is not for %v", r.codecs[0].Type))
+		}
+	}
+}
+
+const (
+	largestMessage  = 512 << 10
+	largestDatagram = transport.MaxDatagram - 16 // less the packet's and the record's own bytes
+)
+
+// route is the declaration of a message or a request.
+type route struct {
+	declaration spec.Declaration
+	direction   Direction
+	codecs      []*codec.Codec // a request's second is its reply's
+	unreliable  bool
+	limit       pace.Limit
+	maxSize     int
+	timeout     time.Duration
+	err         error
+}
+
+func (r *route) String() string { return fmt.Sprintf("%s %q", r.declaration.Kind, r.declaration.Name) }
+
+func (r *route) isRequest() bool { return len(r.codecs) == 2 }
+
+func newRoute(kind, name string, direction Direction, options []Option, types ...reflect.Type) *route {
+	r := &route{direction: direction, limit: pace.Limit{Rate: 100, Burst: 200}, timeout: 10 * time.Second}
+	for _, t := range types {
+		r.codecs = append(r.codecs, codec.Default(t))
+	}
+	for _, option := range options {
+		option(r)
+	}
+	most, usual := largestMessage, 64<<10
+	if r.unreliable {
+		most, usual = largestDatagram, largestDatagram
+	}
+	r.maxSize = cmp.Or(r.maxSize, usual)
+	switch {
+	case direction < ToServer || direction > BothWays:
+		r.err = errors.New("its direction is not ToServer, ToClients or BothWays")
+	case r.maxSize < 0 || r.maxSize > most:
+		r.err = fmt.Errorf("MaxSize is not from 1 to %d", most)
+	case !(r.limit.Rate > 0) || r.limit.Burst < 1 || r.timeout <= 0:
+		r.err = errors.New("its Rate and Timeout must be above 0")
+	case r.unreliable && r.isRequest():
+		r.err = errors.New("a request cannot be unreliable")
+	}
+	properties := []term.Term{term.New("direction", term.New(nameOf(direction, "", "to server", "to clients", "both ways")))}
+	for i, c := range r.codecs {
+		r.err = cmp.Or(r.err, c.Err())
+		properties = append(properties, term.New([...]string{"codec", "reply codec"}[i], c.Term))
+	}
+	if r.unreliable {
+		properties = append(properties, term.New("unreliable"))
+	}
+	r.declaration = spec.Declaration{Item: manifest.Item{Kind: kind, Name: name, Properties: properties}, Owner: r}
+	return r
+}
+
+func (r *route) entry() schema.Entry {
+	if r.err != nil {
+		return schema.Entry(spec.NewEntry(spec.Share{}, nil, spec.Fault(schema.ErrInvalid, r.declaration.Name, r.err)))
+	}
+	return schema.Entry(spec.NewEntry(spec.Share{}, &r.declaration, nil))
+}
+
+// encode appends a value: the message or question, or with 1 the reply.
+func encode[T any](dst []byte, r *route, which int, v T) ([]byte, error) {
+	out, err := r.codecs[which].AppendBare(dst, reflect.ValueOf(&v).Elem())
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("facet: %v: %w", r, err)
+	case len(out)-len(dst) > r.maxSize:
+		return nil, fmt.Errorf("%w: %v has %d bytes, and its limit is %d", ErrTooLarge, r, len(out)-len(dst), r.maxSize)
+	}
+	return out, nil
+}
+
+// handler gets a decoded message or request. from is nil on a client, and call 0 for a message.
+type handler func(from *Player, call uint64, v reflect.Value)
+
+// binding is a route in one Net.
+type binding struct {
+	*route
+	number   int
+	handlers [2]hooks.List[handler] // by the direction that they receive, less 1
+}
+
+type routes struct {
+	list    []*binding // by number
+	byRoute map[*route]*binding
+}
+
+func (rs *routes) init(declarations []*spec.Declaration) {
+	rs.byRoute = map[*route]*binding{}
+	for _, d := range declarations {
+		if r, ok := d.Owner.(*route); ok {
+			b := &binding{route: r, number: len(rs.list)}
+			rs.list, rs.byRoute[r] = append(rs.list, b), b
+		}
+	}
+}
+
+// bind returns r's binding, if r may go in this direction.
+func (n *Net) bind(r *route, direction Direction) (*binding, error) {
+	switch b := n.routes.byRoute[r]; {
+	case n.closed:
+		return nil, ErrClosed
+	case b == nil:
+		return nil, fmt.Errorf("facet: %v: %w: add its Entry", r, schema.ErrNotShared)
+	case r.direction&direction == 0:
+		return nil, fmt.Errorf("%w: %v does not go in that direction", ErrMisuse, r)
+	default:
+		return b, nil
+	}
+}
+
+func (n *Net) handle(r *route, direction Direction, fn handler) (cancel func()) {
+	b, err := n.bind(r, direction)
+	if n.report(err); err != nil {
+		return func() {}
+	}
+	return b.handlers[direction-1].Add(fn)
+}
+
+func (b *binding) allow(buckets *[]pace.Bucket, now time.Time, bursts float64) bool {
+	*buckets = bitset.Extend(*buckets, b.number+1)
+	return (*buckets)[b.number].Take(now, pace.Limit{Rate: b.limit.Rate, Burst: bursts * b.limit.Burst}, 1)
+}
+
+// deliver handles a message or a request from a player, or with nil from the server. It reports
+// whether that was well formed.
+func (n *Net) deliver(from *Player, kind envelope.Kind, body []byte, datagram bool) bool {
+	r := wire.NewReader(body)
+	number, call := r.Uvarint(), uint64(0)
+	if kind == envelope.Request {
+		call = r.Uvarint()
+	}
+	if r.Err() != nil || number >= uint64(len(n.routes.list)) {
+		return false
+	}
+	b, direction, refused := n.routes.list[number], ToClients, &n.host.stats.Refused
+	if from != nil {
+		direction = ToServer
+	}
+	switch {
+	case b.isRequest() != (call != 0) || b.unreliable != datagram:
+		return false
+	case b.direction&direction == 0:
+		refused.Direction++
+		return true
+	case from != nil && !b.allow(&from.rates, n.now, 2):
+		refused.Rate++
+		n.refuseCall(from, call, &Error{Reason: Flooding})
+		return true
+	}
+	v := reflect.New(b.codecs[0].Type).Elem()
+	err := ErrTooLarge
+	if from == nil || r.Len() <= b.maxSize {
+		err = b.codecs[0].DecodeBare(r.Rest(), v)
+	}
+	switch handlers := &b.handlers[direction-1]; {
+	case err != nil && from != nil:
+		refused.Malformed++
+		n.refuseCall(from, call, &Error{Reason: Malformed})
+	case err != nil:
+		n.report(fmt.Errorf("facet: %v from the server: %w", b.route, err))
+		n.refuseCall(from, call, &Error{Reason: Malformed})
+	case handlers.Empty():
+		n.refuseCall(from, call, &Error{Internal, "nothing handles this request"})
+	default:
+		for fn := range handlers.All() {
+			if fn(from, call, v); call != 0 {
+				break // a request has one reply
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,230 @@
+package facet
+
+import (
+	"bytes"
+	"fmt"
+	"reflect"
+
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/globalid"
+	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/wire"
+	"github.com/facet/facet/internal/writable"
+)
+
+// unitState is what a client knows of one writable unit of one value, as encodings.
+type unitState struct {
+	server    []byte // the newest from the server
+	serverSeq uint64
+	local     []byte // what View held when last looked at
+	unsent    bool
+	write     uint64 // the last write of it that has no verdict yet, or 0
+}
+
+// pending reports whether the local value is newer than any that the server can have sent.
+func (u *unitState) pending() bool { return u.unsent || u.write != 0 }
+
+type valueState struct {
+	entity store.Entity
+	units  []unitState
+}
+
+// watched is one writable component of View.
+type watched struct {
+	*writable.Component
+	table   store.Table
+	values  bitset.Paged[valueState]
+	changed bitset.Marks
+	unsent  bitset.Marks
+}
+
+// writer is a client's side of writes. It finds them by comparing encodings, so it needs no help
+// to tell the game's writes from the server's.
+type writer struct {
+	net      *Net
+	world    *store.World
+	watched  []*watched
+	byNumber map[uint64]*watched
+	last     uint64 // numbers the writes
+	words    bitset.Sparse
+	buf      []byte
+}
+
+func (w *writer) start(n *Net) {
+	w.net, w.world, w.byNumber = n, (*store.World)(n.cfg.View), map[uint64]*watched{}
+	for _, c := range writable.All(n.guest.inside.Catalog) {
+		if c != nil {
+			at := &watched{Component: c, table: w.world.Table(c.Entry.Def)}
+			w.watched, w.byNumber[uint64(c.Entry.Number)] = append(w.watched, at), at
+			n.guest.inside.Intercept(c.Entry.Def, func(e store.Entity, v reflect.Value) { w.incoming(at, e, v) })
+		}
+	}
+	if len(w.watched) > 0 {
+		w.world.Watch(w)
+	}
+}
+
+// Changed implements store.Watcher.
+func (w *writer) Changed(rows *store.Rows, written, _ bitset.Sparse) {
+	for _, c := range w.watched {
+		if c.table.Rows() == rows {
+			for _, word := range written {
+				c.changed.AddWord(word)
+			}
+		}
+	}
+}
+
+// Deleting implements store.Watcher.
+func (w *writer) Deleting([]store.Entity) {}
+
+// stateOf returns the state of e's value, or nil if the server has sent none or it is gone.
+func (w *writer) stateOf(c *watched, e store.Entity) []unitState {
+	if s := c.values.Get(e.Index()); s.entity == e && w.world.Has(e, store.Key{Def: c.Entry.Def}) {
+		return s.units
+	}
+	return nil
+}
+
+// incoming keeps the echo of an older write from undoing a newer one.
+func (w *writer) incoming(c *watched, e store.Entity, v reflect.Value) {
+	seq, fresh, s := w.net.guest.inside.Applying.Seq, w.stateOf(c, e) == nil, c.values.At(e.Index())
+	s.entity, s.units = e, bitset.Extend(s.units, len(c.Units))
+	for i := range s.units {
+		u, unit := &s.units[i], &c.Units[i]
+		if fresh {
+			*u = unitState{server: u.server, local: u.local}
+		}
+		stale := seq < u.serverSeq // a verdict has told of a later value
+		if !stale {
+			u.server, _ = unit.Append(u.server[:0], v) // it has just been decoded
+			u.serverSeq = seq
+		}
+		if u.pending() || stale {
+			_ = unit.Overlay(v, u.local) // it was encoded here
+		} else {
+			u.local = append(u.local[:0], u.server...)
+		}
+	}
+}
+
+// note finds what the game has written since it last ran.
+func (w *writer) note() {
+	for _, c := range w.watched {
+		c.table.Rows().Flush()
+		w.words = c.changed.Drain(w.words[:0])
+		for row := range w.words.All() {
+			if c.table.Rows().Has(row) {
+				w.noteValue(c, w.world.At(row))
+			}
+		}
+	}
+}
+
+func (w *writer) noteValue(c *watched, e store.Entity) {
+	units, v := w.stateOf(c, e), c.table.Value(e.Index())
+	for i := range units {
+		u, unit := &units[i], &c.Units[i]
+		var err error
+		if w.buf, err = unit.Append(w.buf[:0], v); err != nil {
+			_ = unit.Overlay(v, u.local) // it was encoded before
+			w.net.reportLater(fmt.Errorf("facet: a write to %q of entity %v was undone: %w", c.Entry.Def.Name, e, err))
+		} else if !bytes.Equal(w.buf, u.local) {
+			u.local, u.unsent = append(u.local[:0], w.buf...), true
+			c.unsent.Add(e.Index())
+		}
+	}
+}
+
+// flush sends the writes that the game has made.
+func (w *writer) flush() {
+	if len(w.watched) == 0 {
+		return
+	}
+	g := &w.net.guest
+	w.note()
+	for _, c := range w.watched {
+		w.words = c.unsent.Drain(w.words[:0])
+		for row := range w.words.All() {
+			e := c.values.Get(row).entity
+			if ref, ok := g.client.GetServerEntity(ecs.Entity(e)); ok && !w.send(c, w.stateOf(c, e), uint64(ref)) {
+				c.unsent.Add(row)
+			}
+		}
+	}
+}
+
+// send reports false if the write must wait for room on the link.
+func (w *writer) send(c *watched, units []unitState, ref uint64) bool {
+	g := &w.net.guest
+	var mask uint64
+	for i := range units {
+		if units[i].unsent {
+			mask |= 1 << i
+		}
+	}
+	if mask == 0 {
+		return true
+	}
+	w.buf = envelope.AppendNumbers(w.buf[:0], w.last+1, g.asOf, ref, uint64(c.Entry.Number), mask)
+	for i := range units {
+		if units[i].unsent {
+			w.buf = append(w.buf, units[i].local...)
+		}
+	}
+	tooLarge := len(w.buf) > largestMessage
+	if tooLarge {
+		w.net.reportLater(fmt.Errorf("%w: a write to %q is not sent, and lasts until the server's next", ErrTooLarge, c.Entry.Def.Name))
+	} else if w.net.sendRecord(&g.link, envelope.Write, w.buf, false) != nil {
+		return false
+	}
+	w.last++
+	for i := range units {
+		if u := &units[i]; u.unsent && !tooLarge {
+			u.write = w.last
+		}
+		units[i].unsent = false
+	}
+	return true
+}
+
+// receiveVerdict makes the local copy the server's, except where the game has written it again.
+func (w *writer) receiveVerdict(body []byte) {
+	g, r := &w.net.guest, wire.NewReader(body)
+	write, ref, c := r.Uvarint(), r.Uvarint(), w.byNumber[r.Uvarint()]
+	e, ok := g.client.GetClientEntity(globalid.Ref(ref))
+	if !ok || c == nil {
+		return
+	}
+	w.note()
+	units := w.stateOf(c, store.Entity(e))
+	for r.Len() > 0 {
+		i := int(r.Byte())
+		if i >= len(units) {
+			return
+		}
+		if data, u := c.Units[i].Read(&r), &units[i]; r.Err() == nil && u.serverSeq <= g.asOf {
+			u.server, u.serverSeq = append(u.server[:0], data...), g.asOf
+		}
+	}
+	row := store.Entity(e).Index()
+	for i := range units {
+		u := &units[i]
+		if u.write <= write {
+			u.write = 0
+		}
+		if !u.pending() && !bytes.Equal(u.local, u.server) && c.Units[i].Overlay(c.table.Value(row), u.server) == nil {
+			u.local = append(u.local[:0], u.server...)
+			c.table.Rows().MarkWritten(row)
+		}
+	}
+}
+
+// restart forgets the writes of a link that has ended. The next full state puts View right.
+func (w *writer) restart() {
+	for _, c := range w.watched {
+		c.values, c.unsent = bitset.Paged[valueState]{}, bitset.Marks{}
+	}
+}
