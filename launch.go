@@ -23,18 +23,21 @@ type Launch struct {
 	Server, Host     bool
 	Port, MaxClients int
 	Cert, Key        string
+	// Bind is the address that a server listens on; by default all of this machine's.
+	Bind string
 	// Join is where to connect, if its Addr is set. The game may add its Hello.
 	Join Join
 	// Output gets the line in which a server says where it listens; by default os.Stdout.
 	Output io.Writer
 }
 
-// Flags puts the launch flags on fs: --server, --host, --port, --max-clients, --cert, --key,
-// --connect, --fingerprint, --room and --name.
+// Flags puts the launch flags on fs: --server, --host, --bind, --port, --max-clients, --cert,
+// --key, --connect, --fingerprint, --room and --name.
 func Flags(fs *flag.FlagSet) *Launch {
 	l := new(Launch)
 	fs.BoolVar(&l.Server, "server", false, "run a dedicated server")
 	fs.BoolVar(&l.Host, "host", false, "play, and let others join")
+	fs.StringVar(&l.Bind, "bind", "", "the IP `address` to listen on (default: all)")
 	fs.IntVar(&l.Port, "port", DefaultPort, "the UDP `port` to listen on, or to connect to if --connect names none")
 	fs.IntVar(&l.MaxClients, "max-clients", 0, "the most players at once (default: the game's)")
 	fs.StringVar(&l.Cert, "cert", "", "the server's certificate `file`; made with --key if neither exists")
@@ -89,7 +92,7 @@ func withPort(addr string, port int) string {
 }
 
 func (l *Launch) listen(n *Net, carrier transport.Carrier) error {
-	ln, err := carrier.Listen(":"+strconv.Itoa(l.Port), l.Cert, l.Key)
+	ln, err := carrier.Listen(net.JoinHostPort(l.Bind, strconv.Itoa(l.Port)), l.Cert, l.Key)
 	if err != nil {
 		return err
 	}

@@ -194,6 +194,10 @@ func (n *Net) Close() {
 		defer n.release() // even if a callback panics
 		n.guest.leave(&Error{Reason: Left})
 		n.host.shut()
+		if n.host.local != nil { // it gets its last messages, as the others just have
+			n.host.sendStream()
+			n.guest.receive()
+		}
 		n.host.dismissLocal(Shutdown)
 	})
 }
