@@ -142,3 +142,20 @@ func TestBadBudgetsAndWeightsAreRefused(t *testing.T) {
 	}
 	require.ErrorIs(t, r.SetPriorityFor(e, filter.Owner, 2), filter.ErrBad)
 }
+
+func TestABudgetIsNotSavedUpWhileThereIsNothingToSend(t *testing.T) {
+	const budget = 100
+	r := rig.New(t, schema.Share(x, schema.Unreliable, schema.Serdes(counting(new(int)))))
+	p, es := r.Join(), crowd(r, x, 200)
+	r.SetBudget(p.ID, budget)
+	setAll(r, x, es, -1)
+	for range 20 {
+		r.Tick()
+	}
+	require.Len(t, r.Faults(), len(es))
+
+	setAll(r, x, es, 1)
+	r.Tick()
+	require.NotEmpty(t, p.Datagrams)
+	require.LessOrEqual(t, len(p.Bytes())-len(p.Frame), budget)
+}

@@ -39,7 +39,7 @@ func (s *Server) schedule(l *link) {
 		l.heldBack = s.seq
 	}
 	k.closeDatagram()
-	if l.saved += l.budget; k.spent > 0 || len(tasks) == 0 {
+	if l.saved += l.budget; k.spent > 0 || !k.full {
 		l.saved = 0
 	}
 	l.tasks = slices.Delete(l.tasks, 0, len(l.tasks))
