@@ -47,8 +47,9 @@ func (s *Server) beginCollect() bool {
 	defer func() { s.collecting = begun }() // in case a Func panics
 	s.takeMarkers()
 	s.graph.Ask()
-	begun, s.busy = true, true
-	return true
+	begun = !s.closed // that code may have closed the server
+	s.busy = begun
+	return begun
 }
 
 func (s *Server) finishWork() {

@@ -151,3 +151,17 @@ func TestAPlayerWhoStopsReadingHoldsNobodyUp(t *testing.T) {
 	r.Tick()
 	require.Equal(t, line, rig.Get(stalled, e, text))
 }
+
+func TestAServerClosedAsACollectBeginsYieldsNothing(t *testing.T) {
+	r := rig.New(t, schema.Share(likes, schema.Reliable))
+	p, a, b := r.Join(), r.Spawn(nil), r.Spawn(nil)
+	likes.Set(r.World, a, b, 1)
+	r.Tick()
+
+	r.Must(r.SetNetworked(a, filter.Func(func(filter.Player) bool {
+		r.Close()
+		return true
+	})))
+	r.Collect()
+	require.Empty(t, p.Bytes())
+}

@@ -105,7 +105,7 @@ func New(w *ecs.World, s *schema.Schema, cfg Config) *Server {
 }
 
 // Close detaches the server from its world, which stays as it is. Afterwards the collects yield
-// nothing, and the calls that return an error return ErrClosed.
+// nothing, and a call about an entity, a player or a group that can fail returns ErrClosed.
 func (s *Server) Close() {
 	for _, detach := range s.detach {
 		detach()
