@@ -8,7 +8,7 @@ import (
 
 // Component names a kind of value that an entity can have. It is small, comparable and valid in
 // every world. Reads give shallow copies: write a slice or map inside a value through Mut, or Set
-// the value again, or the change is not replicated.
+// the value again, or the change is not replicated. No entity has or takes the zero Component.
 type Component[T any] store.Component[T]
 
 // Tag is a component with no value.
@@ -42,7 +42,7 @@ func (c Component[T]) Name() string { return store.Key{Def: c.def()}.String() }
 
 // Set gives e the value v. It returns false if e is not alive.
 func (c Component[T]) Set(w *World, e Entity, v T) bool {
-	if !w.Alive(e) {
+	if !w.Alive(e) || c.def() == nil {
 		return false
 	}
 	store.ColumnOf[T](w.store(), c.def()).Set(store.Entity(e).Index(), v)
@@ -68,7 +68,7 @@ func (c Component[T]) Has(w *World, e Entity) bool { return c.find(w, e) != nil 
 
 // Mut marks e's value as changed and returns a pointer to write it through, or nil if e has none.
 // The pointer is good until the world next spawns, deletes, adds or removes something, or is
-// collected.
+// collected, which a server's GetFull does too.
 func (c Component[T]) Mut(w *World, e Entity) *T {
 	return store.Mut[T]((*store.World)(w), store.Component[T](c).Def(), store.Entity(e))
 }

@@ -24,6 +24,9 @@ func (c Component[T]) OnRemove(w *World, fn func(e Entity, v T)) (cancel func())
 }
 
 func (c Component[T]) observe(w *World, event store.Event, fn func(Entity, T)) (cancel func()) {
+	if c.def() == nil {
+		return func() {}
+	}
 	column := store.ColumnOf[T](w.store(), c.def())
 	return column.Rows().Observe(event, func(row uint32) { fn(Entity(w.store().At(row)), column.Get(row)) })
 }
@@ -55,6 +58,9 @@ func (w watcher) Changed(table *store.Rows, written, reshaped bitset.Sparse) {
 
 // Track starts following the component in w. Entities that have it now count as changed.
 func (c Component[T]) Track(w *World) *Tracker {
+	if c.def() == nil {
+		return &Tracker{stop: func() {}}
+	}
 	t := &Tracker{world: w.store(), table: w.store().Table(c.def()).Rows()}
 	for row := range t.table.All() {
 		t.changed.Add(row)
@@ -68,6 +74,9 @@ func (c Component[T]) Track(w *World) *Tracker {
 // collect, it ends the life of the component's Mut pointers.
 func (t *Tracker) Changed() iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
+		if t.table == nil {
+			return
+		}
 		t.table.Flush()
 		t.rows = t.changed.Drain(t.rows[:0])
 		going := true

@@ -163,3 +163,23 @@ func TestALoopMayChangeTheWorld(t *testing.T) {
 	}
 	require.Zero(t, w.Len())
 }
+
+func TestNoEntityHasOrTakesTheZeroComponent(t *testing.T) {
+	var zero ecs.Component[int]
+	w := ecs.NewWorld()
+	e, tracker := w.Spawn(), zero.Track(w)
+	defer tracker.Close()
+	defer zero.OnSet(w, func(ecs.Entity, int) { t.Error("it was set") })()
+
+	require.False(t, zero.Set(w, e, 1))
+	require.False(t, zero.Add(w, e))
+	require.False(t, zero.Has(w, e))
+	require.False(t, zero.Remove(w, e))
+	require.Nil(t, zero.Mut(w, e))
+	for range zero.All(w) {
+		t.Error("an entity has it")
+	}
+	for range tracker.Changed() {
+		t.Error("it changed")
+	}
+}

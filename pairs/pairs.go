@@ -71,6 +71,9 @@ func (r Relation[T]) find(w *ecs.World, e, target ecs.Entity) (*store.Column[T],
 // Set gives e the pair with target, holding v. It returns false if either is not alive, or if the
 // pair would close a cycle in a Cascade relation.
 func (r Relation[T]) Set(w *ecs.World, e, target ecs.Entity, v T) bool {
+	if r.def() == nil {
+		return false
+	}
 	column := store.ColumnOf[T]((*store.World)(w), r.def())
 	row := column.Rows().Links.Admit(store.Entity(e), store.Entity(target))
 	if row == store.NoPair {
@@ -141,7 +144,7 @@ func (r Relation[T]) Sources(w *ecs.World, target ecs.Entity) iter.Seq[ecs.Entit
 
 // For returns the pair of r with a component or tag as its target, which holds r's value. It is
 // used and shared like a component, and the same arguments give the same one. The relation's
-// traits do not apply to it. For panics if target is nil or a Pair.
+// traits do not apply to it. For panics if r is zero, or target is nil or a Pair.
 func (r Relation[T]) For(target ecs.ID) ecs.Component[T] {
 	return componentPair[T](r.def(), store.KeyOf(target), false)
 }
@@ -152,6 +155,9 @@ func Of[T any](r Relation[struct{}], target ecs.Component[T]) ecs.Component[T] {
 }
 
 func componentPair[T any](relation *store.Def, target store.Key, ofTarget bool) ecs.Component[T] {
+	if relation == nil {
+		panic("pairs: the zero Relation has no pairs: make one with NewRelation")
+	}
 	if target.Def == nil || target.IsPair {
 		panic(fmt.Sprintf("pairs: %v cannot be the target of %s: name a component or tag", target, relation.Name))
 	}

@@ -204,3 +204,18 @@ func TestTheSameArgumentsGiveTheSamePair(t *testing.T) {
 	require.Equal(t, slices.Repeat([]int{2}, 6), slices.Collect(maps.Values(ids)))
 	require.Panics(t, func() { likes.For(likes.To(1)) })
 }
+
+func TestNoEntityHasOrTakesTheZeroRelation(t *testing.T) {
+	var zero pairs.Relation[int]
+	w := ecs.NewWorld()
+	a, b := w.Spawn(), w.Spawn()
+	require.False(t, zero.Add(w, a, b))
+	require.False(t, zero.Remove(w, a, b))
+	for range zero.Targets(w, a) {
+		t.Error("it has a target")
+	}
+	for range zero.Sources(w, b) {
+		t.Error("it has a source")
+	}
+	require.PanicsWithValue(t, "pairs: the zero Relation has no pairs: make one with NewRelation", func() { zero.For(pairs.ChildOf) })
+}

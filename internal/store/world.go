@@ -142,9 +142,9 @@ func (w *World) TablesOfAny(indexes bitset.Word) iter.Seq[*Rows] {
 	}
 }
 
-// Find returns d's table, or nil if this world has not used it.
+// Find returns d's table, or nil if d is nil or this world has not used it.
 func (w *World) Find(d *Def) Table {
-	if uint(d.number) < uint(len(w.byDef)) {
+	if d != nil && uint(d.number) < uint(len(w.byDef)) {
 		return w.byDef[d.number]
 	}
 	return nil
