@@ -38,6 +38,7 @@ func (s *Server) SetNetworked(e ecs.Entity, f filter.Input) error {
 	if err := s.usable(store.Entity(e)); err != nil {
 		return aboutEntity(store.Entity(e), err)
 	}
+	s.markers.overrule(e, aboutNetworked)
 	n, err := s.compile(f)
 	if row := store.Entity(e).Index(); s.hold(&s.entities.records.At(row).filter, n) {
 		s.entities.stale.Add(row)
@@ -47,6 +48,7 @@ func (s *Server) SetNetworked(e ecs.Entity, f filter.Input) error {
 
 // StopNetworked hides e from everyone. Its marks stay, for when SetNetworked brings it back.
 func (s *Server) StopNetworked(e ecs.Entity) {
+	s.markers.overrule(e, aboutNetworked)
 	row := store.Entity(e).Index()
 	if s.usable(store.Entity(e)) == nil && s.hold(&s.entities.records.At(row).filter, nil) {
 		s.entities.stale.Add(row)

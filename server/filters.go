@@ -81,7 +81,7 @@ func (s *Server) Sees(p filter.Player, e ecs.Entity) bool {
 	if s.usable(store.Entity(e)) != nil {
 		return false
 	}
-	s.replayMarkers()
+	_ = s.replayMarkers() // takeMarkers reports them
 	return s.verdict(p, store.Entity(e).Index()) == graph.In
 }
 

@@ -12,9 +12,9 @@ import (
 // not add these components.
 var (
 	// Networked stands for SetNetworked and StopNetworked.
-	Networked = newMarker("Networked", (*Server).SetNetworked, (*Server).StopNetworked)
+	Networked = newMarker("Networked", aboutNetworked, (*Server).SetNetworked, (*Server).StopNetworked)
 	// Custom stands for SetCustom and RemoveCustom.
-	Custom = newMarker[globalid.Custom]("Custom", (*Server).SetCustom, (*Server).RemoveCustom)
+	Custom = newMarker[globalid.Custom]("Custom", aboutCustom, (*Server).SetCustom, (*Server).RemoveCustom)
 )
 
 // Reliable returns the marker component for SetReliable and StopReliable of id.
@@ -37,13 +37,16 @@ func Relation(id ecs.ID) ecs.Component[filter.Input] {
 
 // marker is the store.Def.Role of a marker component.
 type marker struct {
-	set  func(s *Server, e ecs.Entity) error
-	stop func(s *Server, e ecs.Entity)
+	about store.Key
+	set   func(s *Server, e ecs.Entity) error
+	stop  func(s *Server, e ecs.Entity)
 }
 
-func newMarker[T any](name string, set func(*Server, ecs.Entity, T) error, stop func(*Server, ecs.Entity)) ecs.Component[T] {
+func newMarker[T any](
+	name string, about store.Key, set func(*Server, ecs.Entity, T) error, stop func(*Server, ecs.Entity),
+) ecs.Component[T] {
 	c := ecs.NewComponent[T](name)
-	store.KeyOf(c).Def.Role = &marker{stop: stop, set: func(s *Server, e ecs.Entity) error {
+	store.KeyOf(c).Def.Role = &marker{about: about, stop: stop, set: func(s *Server, e ecs.Entity) error {
 		if v, ok := c.Get((*ecs.World)(s.world), e); ok {
 			return set(s, e, v)
 		}
@@ -67,7 +70,7 @@ func markerOf(kind string, id ecs.ID, set func(*Server, ecs.Entity, ecs.ID, filt
 		}
 	}
 	return store.Derive(home, markerKey{kind, key}, func() *store.Def {
-		return store.KeyOf(newMarker(kind+"("+key.String()+")",
+		return store.KeyOf(newMarker(kind+"("+key.String()+")", key,
 			func(s *Server, e ecs.Entity, f filter.Input) error { return set(s, e, id, f) },
 			func(s *Server, e ecs.Entity) { s.clearMark(e, id, stopped) },
 		)).Def
@@ -75,7 +78,33 @@ func markerOf(kind string, id ecs.ID, set func(*Server, ecs.Entity, ecs.ID, filt
 }
 
 // markers lists the markers that Mut has handed out. Their values are read when they next matter.
-type markers []lentMarker
+type markers struct {
+	lent []lentMarker
+	// overruled has how many were lent when the game last made a call about a subject. That call
+	// came later, so it beats them.
+	overruled map[subject]int
+	reading   bool // the calls being made are the markers' own
+}
+
+// subject is what a call is about: an entity's shared id, its filter or its custom id.
+type subject struct {
+	entity ecs.Entity
+	id     store.Key
+}
+
+// The ids in a subject that is not about a shared id.
+var aboutNetworked, aboutCustom = store.Key{Def: store.NewDef[struct{}]("")}, store.Key{Def: store.NewDef[struct{}]("")}
+
+// overrule notes a call about e's id.
+func (m *markers) overrule(e ecs.Entity, id store.Key) {
+	if len(m.lent) == 0 || m.reading {
+		return
+	}
+	if m.overruled == nil {
+		m.overruled = map[subject]int{}
+	}
+	m.overruled[subject{e, id}] = len(m.lent)
+}
 
 type lentMarker struct {
 	*marker
@@ -95,10 +124,15 @@ func (s *Server) watchMarker(rows *store.Rows) {
 		return
 	}
 	at := func(row uint32) ecs.Entity { return ecs.Entity(s.world.At(row)) }
-	set := func(row uint32) { s.report(m.set(s, at(row))) }
+	set := func(row uint32) {
+		s.markers.reading = true // a pointer from Mut is still good after a Set
+		err := m.set(s, at(row))
+		s.markers.reading = false
+		s.report(err)
+	}
 	s.detach = append(s.detach,
 		rows.Observe(store.Replaced, set),
-		rows.Observe(store.Lent, func(row uint32) { s.markers = append(s.markers, lentMarker{m, at(row)}) }),
+		rows.Observe(store.Lent, func(row uint32) { s.markers.lent = append(s.markers.lent, lentMarker{m, at(row)}) }),
 		rows.Observe(store.Removing, func(row uint32) {
 			if !s.world.Dying(s.world.At(row)) { // a deleted entity was not hidden first
 				m.stop(s, at(row))
@@ -109,18 +143,28 @@ func (s *Server) watchMarker(rows *store.Rows) {
 	}
 }
 
-// replayMarkers makes the calls for lent markers, which may still be written afterwards.
-func (s *Server) replayMarkers() {
-	for _, lent := range s.markers {
-		_ = lent.set(s, lent.entity) // takeMarkers reports it
+// replayMarkers makes the calls for lent markers, which may still be written afterwards, and
+// returns their errors.
+func (s *Server) replayMarkers() (errs []error) {
+	m := &s.markers
+	m.reading = true
+	for i, lent := range m.lent {
+		if i < m.overruled[subject{lent.entity, lent.about}] {
+			continue
+		}
+		if err := lent.set(s, lent.entity); err != nil {
+			errs = append(errs, err)
+		}
 	}
+	m.reading = false
+	return errs
 }
 
 // takeMarkers makes those calls for the last time.
 func (s *Server) takeMarkers() {
-	lent := s.markers
-	s.markers = nil
-	for _, m := range lent {
-		s.report(m.set(s, m.entity))
+	errs := s.replayMarkers()
+	s.markers = markers{}
+	for _, err := range errs {
+		s.report(err)
 	}
 }

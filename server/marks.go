@@ -94,7 +94,7 @@ func (s *Server) ForceChange(e ecs.Entity, id ecs.ID) {
 	sh, err := s.shareOf(key, anyKind)
 	s.report(about(entity, key, err))
 	row := entity.Index()
-	if err != nil || sh.links != nil || !sh.rows.Has(row) {
+	if err != nil || key.Def.IsRelation || !sh.rows.Has(row) {
 		return
 	}
 	sh.rows.MarkWritten(row)
@@ -117,6 +117,9 @@ const (
 
 func (s *Server) shareOf(id store.Key, want kinds) (*share, error) {
 	sh := s.tracks.byDef[id.Def]
+	if sh == nil && !id.IsPair {
+		sh = s.tracks.covering[id.Def]
+	}
 	switch {
 	case sh == nil:
 		return nil, schema.ErrNotShared

@@ -230,3 +230,42 @@ func TestAValueThatFailsToEncodeCostsOnlyItself(t *testing.T) {
 		require.EqualValues(t, 3, rig.Get(a, bad, x))
 	})
 }
+
+func TestACallBeatsAnEarlierWriteToAMarkerThroughMut(t *testing.T) {
+	r := rig.New(t, schema.Share(x))
+	p, hidden, shown, revived := r.Join(), r.World.Spawn(), spawn(r, x, 1), r.World.Spawn()
+	server.Networked.Set(r.World, hidden, filter.Only())
+	server.Networked.Set(r.World, revived, filter.Only())
+	server.Reliable(x).Set(r.World, shown, filter.Only())
+
+	*server.Networked.Mut(r.World, hidden) = filter.All
+	r.StopNetworked(hidden)
+	*server.Reliable(x).Mut(r.World, shown) = filter.All
+	r.Must(r.SetFilter(shown, x, filter.Only()))
+	server.Networked.Mut(r.World, revived)
+	r.StopNetworked(revived)
+	*server.Networked.Mut(r.World, revived) = filter.All
+	require.False(t, r.Sees(p.ID, hidden))
+
+	r.Tick()
+	require.False(t, p.Has(hidden))
+	require.False(t, rig.Holds(p, shown, x))
+	require.True(t, p.Has(revived))
+}
+
+func TestSetRelationCoversAComponentPairThatIsSharedOnItsOwn(t *testing.T) {
+	pair := likes.For(x)
+	r := rig.New(t, schema.Share(pair))
+	in, out, e := r.Join(), r.Join(), spawn(r, pair, 7)
+	r.Must(r.SetRelation(e, likes, in.ID))
+	r.ForceChange(e, likes)
+	require.ErrorIs(t, r.SetPair(e, likes.To(e), nil), schema.ErrNotShared)
+	r.Tick()
+	require.EqualValues(t, 7, rig.Get(in, e, pair))
+	require.False(t, rig.Holds(out, e, pair))
+
+	r.World.Delete(e)
+	heir := spawn(r, pair, 8)
+	r.Tick()
+	require.False(t, rig.Holds(in, heir, pair))
+}

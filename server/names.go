@@ -84,6 +84,7 @@ func (s *Server) SetCustom(e ecs.Entity, by globalid.Custom) error {
 
 // RemoveCustom takes e's custom id away.
 func (s *Server) RemoveCustom(e ecs.Entity) {
+	s.markers.overrule(e, aboutCustom)
 	if row := store.Entity(e).Index(); s.usable(store.Entity(e)) == nil {
 		s.rename(row, name{global: s.entities.named[row].global})
 	}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/internal/bitset"
 	"github.com/facet/facet/internal/catalog"
 	"github.com/facet/facet/internal/graph"
@@ -67,6 +68,7 @@ func (sh *share) ruleOf(e store.Entity, id store.Key) mark {
 
 // putMark records a mark and makes the items under it stale.
 func (s *Server) putMark(sh *share, e store.Entity, id store.Key, mode schema.Mode, filter *graph.Node) {
+	s.markers.overrule(ecs.Entity(e), id)
 	if filter == s.graph.All {
 		filter = nil
 	}

@@ -1,8 +1,11 @@
 package server
 
 import (
+	"cmp"
+
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/catalog"
 	"github.com/facet/facet/internal/codec"
 	"github.com/facet/facet/internal/graph"
 	"github.com/facet/facet/internal/store"
@@ -100,6 +103,7 @@ func (t *track) unpinAll() {
 type tracks struct {
 	all      []*track
 	byDef    map[*store.Def]*share
+	covering map[*store.Def]*share // relations of which only component pairs are shared
 	byNumber []*share
 	byTable  []*share // by store.Rows.Index
 	awake    []*track // for the next settle
@@ -132,7 +136,7 @@ func (s *Server) addTracks() {
 	ts := &s.tracks
 	ts.add(&track{})
 	ts.add(&track{})
-	ts.byDef, ts.byNumber = map[*store.Def]*share{}, []*share{nil}
+	ts.byDef, ts.covering, ts.byNumber = map[*store.Def]*share{}, map[*store.Def]*share{}, []*share{nil}
 	for n := 1; n <= s.catalog.Len(); n++ {
 		entry := s.catalog.Entry(n)
 		table := s.world.Table(entry.Def)
@@ -158,11 +162,22 @@ func (s *Server) addTracks() {
 		}
 	}
 	for _, t := range ts.all[ownership+1:] {
-		if sh := t.share; t.subject.Main() && sh.entry.Relation != nil {
-			sh.relation = ts.byDef[sh.entry.Relation.Def]
+		if sh := t.share; t.subject.Main() && sh.entry.Def.Relation != nil {
+			sh.relation = ts.relationOf(sh.entry.Def.Relation)
 			sh.relation.derived = append(sh.relation.derived, sh)
 		}
 	}
+}
+
+// relationOf returns the share of a component pair's relation. One that the schema lacks gets a
+// share with marks alone, so that SetRelation covers its component pairs all the same.
+func (ts *tracks) relationOf(def *store.Def) *share {
+	sh := cmp.Or(ts.byDef[def], ts.covering[def])
+	if sh == nil {
+		sh = &share{entry: &catalog.Entry{Number: len(ts.byNumber)}}
+		ts.covering[def], ts.byNumber = sh, append(ts.byNumber, sh)
+	}
+	return sh
 }
 
 // under returns what is under both ceilings, of which the second may be nil.
