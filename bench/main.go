@@ -17,6 +17,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/facet/facet/bench/internal/capacity"
 )
@@ -33,6 +34,7 @@ var suites = map[string]suite{
 	"capacity":  {run: runCapacity},
 	"cliffs":    {run: runCliffs},
 	"motion":    {run: runMotion, file: true},
+	"soak":      {run: runSoak},
 	"interest":  {run: runInterest},
 }
 
@@ -40,6 +42,7 @@ type options struct {
 	file       string
 	json       bool
 	rounds     int
+	length     time.Duration
 	workload   string
 	cpuProfile string
 	noColyseus bool
@@ -62,6 +65,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	flags.SetOutput(stderr)
 	flags.BoolVar(&opts.json, "json", false, `print one {"figure": NAME, "value": NUMBER} a line`)
 	flags.IntVar(&opts.rounds, "rounds", 5, "take the median of this many rounds")
+	flags.DurationVar(&opts.length, "length", 20*time.Second, "how long the soak plays")
 	flags.StringVar(&opts.workload, "workload", "", "run only the workload with this `name`")
 	flags.StringVar(&opts.cpuProfile, "cpuprofile", "", "write a profile of -workload's steady ticks to this `file`")
 	flags.BoolVar(&opts.noColyseus, "no-colyseus", false, "skip the comparison with Colyseus")
@@ -85,6 +89,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		return fmt.Errorf("%s takes no file, and flags go first: bench [flags] %[1]s", name)
 	case opts.rounds < 1:
 		return fmt.Errorf("-rounds is %d, and must be at least 1", opts.rounds)
+	case opts.length <= 0:
+		return fmt.Errorf("-length is %v, and must be above zero", opts.length)
 	case opts.cpuProfile != "" && opts.workload == "":
 		return errors.New("-cpuprofile needs -workload")
 	case opts.chart != "" && (name != "workloads" || opts.workload == ackedName || opts.noColyseus):
