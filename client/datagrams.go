@@ -52,6 +52,7 @@ func (c *Client) applyDatagram() (ahead bool) {
 	c.noteTick()
 	complete := c.writeValues()
 	if f.After > c.last {
+		c.acks.hear(f.Number)
 		return true
 	}
 	if complete && f.Number != 0 {
@@ -75,16 +76,21 @@ const ackHistory = 1024
 
 // acks remembers which of the latest numbered datagrams were applied.
 type acks struct {
-	applied [ackHistory / 64]uint64 // a ring, by number
-	newest  uint64
-	oldest  uint64 // that is yet to be acknowledged, or 0
-	ranges  []wire.AckRange
-	buf     []byte
+	applied     [ackHistory / 64]uint64 // a ring, by number
+	newest      uint64
+	oldest      uint64 // that is yet to be acknowledged, or 0
+	heard, told uint64 // the newest that was ahead of the stream, and the last such one reported
+	ranges      []wire.AckRange
+	buf         []byte
 }
 
 func (a *acks) has(n uint64) bool {
 	return a.newest-n < ackHistory && a.applied[n%ackHistory/64]>>(n%64)&1 != 0
 }
+
+func (a *acks) hear(n uint64) { a.heard = max(a.heard, n) }
+
+func (a *acks) due() bool { return a.oldest != 0 || a.heard > max(a.told, a.newest) }
 
 func (a *acks) add(n uint64) {
 	if n > a.newest {
@@ -105,7 +111,10 @@ func (a *acks) add(n uint64) {
 // a lost one.
 func (a *acks) take() []byte {
 	a.ranges = a.ranges[:0]
-	for n := a.newest; n >= a.oldest && a.newest-n < ackHistory; {
+	if a.heard > max(a.told, a.newest) {
+		a.ranges, a.told = append(a.ranges, wire.AckRange{Newest: a.heard}), a.heard
+	}
+	for n := a.newest; a.oldest != 0 && n >= a.oldest && a.newest-n < ackHistory; {
 		if !a.has(n) {
 			n--
 			continue
@@ -127,7 +136,7 @@ func (a *acks) take() []byte {
 // is read-only and valid until the loop's next step.
 func (c *Client) CollectUpstream() iter.Seq2[[]byte, bool] {
 	return func(yield func([]byte, bool) bool) {
-		if c.acks.oldest != 0 && !c.closed {
+		if c.acks.due() && !c.closed {
 			yield(c.acks.take(), false)
 		}
 	}

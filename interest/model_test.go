@@ -31,7 +31,6 @@ type model struct {
 	*game
 	rng        *rand.Rand
 	flat       bool
-	leavers    bool
 	hysteresis float64
 	team       *filter.Source
 	players    []*rig.Player
@@ -81,10 +80,8 @@ func (m *model) step() {
 	case 8:
 		m.team.Remove(m.players[p].ID)
 	case 9:
-		if m.leavers {
-			m.RemovePlayer(m.players[p].ID)
-			m.players[p] = m.Join()
-		}
+		m.RemovePlayer(m.players[p].ID)
+		m.players[p] = m.Join()
 	case 10, 11, 12:
 		v.Close()
 		*v = *m.open()
@@ -198,7 +195,6 @@ func TestClientsHoldWhatGeometrySays(t *testing.T) {
 		flat, hysteresis := seed%2 == 0, float64(seed/2%2)*0.7
 		t.Run(fmt.Sprintf("seed %d flat %v hysteresis %v", seed, flat, hysteresis), func(t *testing.T) {
 			m := newModel(t, seed, flat, hysteresis)
-			m.leavers = true
 			m.play(t)
 		})
 	}

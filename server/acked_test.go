@@ -114,7 +114,7 @@ func TestAckedValuesKeepArrivingWhileTheStreamIsStalled(t *testing.T) {
 	a, e := r.Join(), spawn(r, position, rig.Vec{})
 	r.Tick()
 	r.Spawn(nil)
-	for tick := range 50 {
+	for tick := range 400 { // far beyond the patience for a player that acknowledges nothing
 		position.Set(r.World, e, rig.Vec{X: float64(tick)})
 		r.Collect()
 		a.Receive(a.Datagrams...)

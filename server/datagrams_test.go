@@ -48,7 +48,7 @@ func TestADatagramThatOvertakesTheStreamMakesNoPhantom(t *testing.T) {
 		require.Equal(t, 1, a.World.Len())
 		require.Zero(t, joiner.World.Len())
 		require.EqualValues(t, 2, rig.Get(a, e, x), "a stalled stream holds nothing up")
-		require.Empty(t, a.Upstream(), "it has not applied all of the datagram")
+		require.False(t, slices.ContainsFunc(a.Upstream(), rig.Acknowledges), "it has not applied all of the datagram")
 
 		a.Receive(delayed)
 		joiner.Receive(first)

@@ -96,6 +96,12 @@ func (f *flights) retire() {
 
 func (f *flights) acknowledge(a wire.AckRange) {
 	left := uint64(len(f.list) - f.head)
+	if behind := f.newest - a.Newest; a.Bits == 0 && behind < left {
+		// The link is alive and has carried that much, so a stalled stream slows nothing down.
+		if sent := f.list[len(f.list)-1-int(behind)].sent; sent > f.arrived {
+			f.arrived, f.unanswered = sent, 0
+		}
+	}
 	for set := a.Bits; set != 0; set &= set - 1 {
 		number := a.Newest - uint64(bits.TrailingZeros32(set))
 		if f.newest-number >= left {

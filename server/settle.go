@@ -275,7 +275,8 @@ func (s *Server) move(t *track, row uint32, to audienceID) {
 	t.moved.Add(row)
 	s.tracks.wake(t)
 	from, next := s.audiences.all[was.now], s.audiences.all[to]
-	if t.share != nil && from.mode != next.mode {
+	// A player who is holding must hear of a new mode, and of the writes that the old one ignored.
+	if from.mode != next.mode && was.now != 0 && (to != 0 || from.mode == schema.Once || from.mode == schema.Unreliable) {
 		s.stamp(t, row)
 	}
 	if to == 0 {

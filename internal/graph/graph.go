@@ -7,6 +7,7 @@ package graph
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/facet/facet/internal/bitset"
@@ -86,9 +87,7 @@ func (g *Graph) AddPlayer() (Player, uint32) {
 		g.slots = append(g.slots, p)
 	}
 	g.members[p] = &member{slot: slot}
-	for leaf := range g.mentions[p] {
-		leaf.putSlot(slot, true)
-	}
+	g.relist(p, slot, true)
 	return p, slot
 }
 
@@ -101,14 +100,22 @@ func (g *Graph) RemovePlayer(p Player) {
 	for len(m.aliases) > 0 {
 		g.RemoveAlias(m.aliases[len(m.aliases)-1])
 	}
-	for leaf := range g.mentions[p] {
-		leaf.putSlot(m.slot, false)
-	}
+	g.relist(p, m.slot, false)
 	delete(g.mentions, p)
 	delete(g.members, p)
 	g.assign(ownerGroup(p), nil)
 	g.slots[m.slot] = 0
 	g.freeSlots = append(g.freeSlots, m.slot)
+}
+
+// relist goes by ID, since the order of changes decides the order of a frame's chunks.
+func (g *Graph) relist(p Player, slot uint32, listed bool) {
+	leaves := slices.AppendSeq(g.pending, maps.Keys(g.mentions[p]))
+	slices.SortFunc(leaves, byID)
+	for _, leaf := range leaves {
+		leaf.putSlot(slot, listed)
+	}
+	g.pending = forget(leaves)
 }
 
 // Slot returns p's place in the values of nodes, and whether p is registered.

@@ -107,7 +107,7 @@ func (g *Graph) combine(op op, start int) *Node {
 		if op == opOr {
 			neutral = g.Nobody
 		}
-		slices.SortFunc(inputs, func(a, b *Node) int { return cmp.Compare(a.ID, b.ID) })
+		slices.SortFunc(inputs, byID)
 		inputs = slices.DeleteFunc(slices.Compact(inputs), func(n *Node) bool { return n == neutral })
 		switch len(inputs) {
 		case 0:
@@ -130,6 +130,8 @@ func (g *Graph) combine(op op, start int) *Node {
 	}
 	return n
 }
+
+func byID(a, b *Node) int { return cmp.Compare(a.ID, b.ID) }
 
 func (g *Graph) register(n *Node) {
 	n.shape = string(g.shape)

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/facet/facet/client"
+	"github.com/facet/facet/internal/rig"
 	"github.com/facet/facet/server"
 )
 
@@ -72,7 +73,7 @@ func (s *sim) shuffleAcks(d dice) {
 
 func (s *sim) collectAcks(p *player) {
 	for buf := range p.client.CollectUpstream() {
-		if s.digest.Write(buf); p.streamAt < p.ackableAt {
+		if s.digest.Write(buf); p.streamAt < p.ackableAt && rig.Acknowledges(buf) {
 			fail("acknowledgements", "%v acknowledges a datagram that is ahead of its stream, or none", p)
 		}
 		p.lastAck = bytes.Clone(buf)

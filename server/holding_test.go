@@ -1,0 +1,23 @@
+package server_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/schema"
+)
+
+func TestHidingAndShowingAValueSendsNothingToAPlayerWhoTookItInFull(t *testing.T) {
+	r := rig.New(t, schema.Share(x, schema.Reliable))
+	a, e := r.Add(), spawn(r, x, 1)
+	a.Receive(r.Full(a))
+	r.StopNetworked(e)
+	r.Tick()
+	r.Must(r.SetNetworked(e, nil))
+	r.Must(r.MarkPlayerReady(a.ID))
+	r.Tick()
+	require.Empty(t, a.Frame)
+	require.EqualValues(t, 1, rig.Get(a, e, x))
+}
