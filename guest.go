@@ -112,7 +112,7 @@ func (g *guest) advance(dt time.Duration) {
 func (g *guest) tick() {
 	rates := g.net.game.Rates
 	fire(&g.net.events.clientTick, rates.Step())
-	if g.ticks++; due(g.ticks, rates.Send, rates.Tick) {
+	if g.ticks++; rates.Due(g.ticks, rates.Send) {
 		g.writer.flush()
 	}
 }

@@ -26,7 +26,6 @@ type host struct {
 	players []*Player // in the order they joined
 	byID    map[filter.Player]*Player
 	local   *Player
-	seated  bool // local has its slot
 	stats   Stats
 
 	clock      clock
@@ -44,6 +43,9 @@ func (h *host) init(n *Net, srv *server.Server) {
 	h.gate = gate{
 		net: n, accepts: make(chan struct{}, maxAccepts), started: make(chan struct{}),
 		tokens: map[tokenKey]*Player{}, accounts: map[string]*Player{},
+	}
+	if !n.cfg.Dedicated {
+		h.gate.taken = 1 // the Net's own player's, which nobody can take while that is away
 	}
 	h.entryTurns = n.cfg.JoinsPerTick
 	h.inside.OnHandover(h.noteHandover)
@@ -91,13 +93,15 @@ func (n *Net) Listen(listeners ...transport.Listener) error {
 
 func (h *host) openGate() {
 	h.open = true
-	h.seatLocal()
 	h.gate.locked(func() { h.gate.closed = false })
 }
 
 // Drain refuses new players, and closes the Net when the last one elsewhere has left. Suspended
-// players may still resume. Run then returns.
+// players may still resume. Run then returns. On a client it does nothing.
 func (n *Net) Drain() {
+	if !n.IsServer() {
+		return
+	}
 	n.host.draining = true
 	n.host.gate.locked(func() { n.host.gate.draining = true })
 }
@@ -161,8 +165,8 @@ func (h *host) update(dt time.Duration) {
 	step := n.ownRates().Step()
 	for range h.clock.steps(dt, step, n.cfg.MaxCatchUp) {
 		h.tick(step)
-		stream = stream || due(h.ticks, n.cfg.SendRate, n.cfg.TickRate)
-		datagrams = datagrams || due(h.ticks, n.cfg.DatagramRate, n.cfg.TickRate)
+		stream = stream || n.ownRates().Due(h.ticks, n.cfg.SendRate)
+		datagrams = datagrams || n.ownRates().Due(h.ticks, n.cfg.DatagramRate)
 		if len(n.loop.deferred) > 0 {
 			break
 		}

@@ -25,7 +25,7 @@ func (l *loop) close() {
 }
 
 // Post has fn run on the Net's goroutine, in its next Update. It is safe from any goroutine, and
-// fails if the Net is closed or 65,536 functions are waiting.
+// fails if the Net is closed or 65,536 functions are waiting. Those still waiting at Close never run.
 func (n *Net) Post(fn func()) error {
 	l := &n.loop
 	l.mu.Lock()
@@ -147,11 +147,6 @@ func (c *clock) steps(dt, step time.Duration, most int) int {
 	n := c.spare / step
 	c.spare -= n * step
 	return int(min(n, time.Duration(most)))
-}
-
-// due reports whether something with this rate happens at tick.
-func due(tick uint64, rate, tickRate int) bool {
-	return tick%uint64(tickRate)*uint64(rate)%uint64(tickRate) < uint64(rate)
 }
 
 // Tick returns the number of the simulation's step. On a client it is the tick that package

@@ -102,6 +102,7 @@ func New(s *schema.Schema, cfg Config) (*Net, error) {
 	}
 	n := &Net{cfg: cfg, now: time.Now()}
 	n.game = tap.Game{Declarations: (*spec.Schema)(s).Declarations(), Rates: n.ownRates(), Report: n.report}
+	n.game.TellViewers, n.game.MaxCatchUp = n.host.tellViewers, cfg.MaxCatchUp
 	n.tapped = tap.NewPoint(&n.game)
 	n.loop.wake = make(chan struct{}, 1)
 	n.routes.init(n.game.Declarations)

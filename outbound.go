@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/internal/pace"
 	"github.com/facet/facet/internal/tap"
@@ -118,7 +119,9 @@ func (h *host) sendPacket(p *Player, frame []byte) {
 		n.report(fmt.Errorf("facet: player %d: %w", p.id, err))
 		p.dismiss(&Error{Internal, "the game's state is larger than this link can carry"})
 	case err != nil: // the backlog is full, or the next poll finds the link gone
-		h.stats.Pauses++
+		if errors.Is(err, transport.ErrBacklog) {
+			h.stats.Pauses++
+		}
 		h.pause(p)
 	default:
 		if frame != nil && wire.Kind(frame[0]) == wire.Restart {
@@ -173,6 +176,15 @@ func (h *host) sendStamps(t tap.Timeline, stream, datagrams bool) {
 			sent.Datagrams = p.flow.datagrams
 		}
 		_ = n.sendRecord(&p.link, envelope.Timeline, t.AppendStamp(room[:0], p.id, sent), true) // it may be lost
+	}
+}
+
+func (h *host) tellViewers(e ecs.Entity, body []byte) {
+	record := envelope.AppendRecord(nil, envelope.Timeline, body)
+	for _, p := range h.players {
+		if p.flow.current && p.link.conn != nil && h.srv.Sees(p.id, e) {
+			h.enqueue(p, record)
+		}
 	}
 }
 

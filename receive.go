@@ -92,7 +92,7 @@ func (g *guest) apply(data []byte, apply func([]byte) error) error {
 		n.game.Ticks = g.client.Tick()
 	}
 	if t := n.game.Timeline; t != nil {
-		t.Applied(wire.PeekHeader(data))
+		t.Applied(data)
 	}
 	return nil
 }
@@ -199,6 +199,10 @@ func (g *guest) handleRecords() {
 		case envelope.Collect:
 			r := wire.NewReader(body)
 			g.asOf = r.Uvarint()
+		case envelope.Timeline:
+			if t := g.net.game.Timeline; t != nil {
+				t.FromServer(body)
+			}
 		case envelope.Verdict:
 			g.writer.receiveVerdict(body)
 		}

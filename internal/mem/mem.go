@@ -1,8 +1,8 @@
 // Package mem holds Facet's only use of unsafe: a value's memory, seen as bytes.
 //
 // Copying those bytes is what lets a packed column go to the wire without a call per field.
-// Callers pass only types without pointers, so the collector never misses one, and write only
-// bytes that are valid for the type.
+// Callers never write over a pointer, so the collector misses none, and write only bytes that are
+// valid for the type.
 package mem
 
 import (

@@ -3,9 +3,9 @@ package tap
 import (
 	"time"
 
+	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/spec"
-	"github.com/facet/facet/internal/wire"
 )
 
 // Game is the inside of a facet.Net.
@@ -19,6 +19,10 @@ type Game struct {
 	Ticks uint64
 	// Report hands a fault to the Net's error event.
 	Report func(error)
+	// TellViewers sends a timeline's record, after the next frame, to the players that see e.
+	TellViewers func(e ecs.Entity, body []byte)
+	// MaxCatchUp is the most ticks that one Update may run.
+	MaxCatchUp int
 
 	// What the timeline counts for facet.Stats.
 	Lead, LargestCorrection                          float64
@@ -30,6 +34,11 @@ type Rates struct{ Tick, Send, Datagram int }
 
 // Step returns the length of a tick.
 func (r Rates) Step() time.Duration { return time.Second / time.Duration(r.Tick) }
+
+// Due reports whether something with this rate happens at tick.
+func (r Rates) Due(tick uint64, rate int) bool {
+	return tick%uint64(r.Tick)*uint64(rate)%uint64(r.Tick) < uint64(rate)
+}
 
 // Sent describes what one send gave one player.
 type Sent struct {
@@ -55,7 +64,7 @@ type Timeline interface {
 	// On a client.
 	// Restart runs when a link begins or ends.
 	Restart()
-	Applied(header wire.Header)
+	Applied(buf []byte)
 	FromServer(body []byte)
 	// Advance moves the client's clock on by dt, and calls step for each tick that is then due,
 	// between that tick's input and its prediction. It sends through send.

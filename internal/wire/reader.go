@@ -75,6 +75,12 @@ func (r *Reader) Uvarint() uint64 {
 	return v
 }
 
+// Varint returns the next zigzag varint.
+func (r *Reader) Varint() int64 {
+	v := r.Uvarint()
+	return int64(v>>1) ^ -int64(v&1)
+}
+
 // Uint32 returns the next uvarint, which must fit 32 bits.
 func (r *Reader) Uint32() uint32 {
 	v := r.Uvarint()

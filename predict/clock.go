@@ -1,0 +1,108 @@
+package predict
+
+import (
+	"math"
+	"slices"
+)
+
+// worst remembers the highest of the readings in a sliding window of time.
+type worst struct{ readings []reading } // descending by value
+
+type reading struct{ at, value float64 }
+
+func (w *worst) add(now, window, value float64) {
+	w.readings = slices.DeleteFunc(w.readings, func(r reading) bool { return r.value <= value || r.at < now-window })
+	w.readings = append(w.readings, reading{now, value})
+}
+
+// window is for how long one slow packet sets a clock, in seconds.
+const window = 2
+
+const (
+	// margin is how many ticks early the slowest packets should reach the server. Each repeats the
+	// inputs before it, so an input is late only if that many in a row are lost.
+	margin = 3
+	// The input clock runs at most this much faster or slower, or hurry if it is over two ticks out.
+	nudge, hurry = 0.05, 0.5
+)
+
+// inputClock runs ahead of the server by as much as input needs to get there in time.
+type inputClock struct {
+	time    float64 // tick is simulated as soon as time is past tick-1
+	tick    uint64
+	skipped uint64 // the tick before the last jump
+	started bool
+	// shift is all that has been added to the machine's own pace. The server's word on a packet
+	// says what shift should have been when that was sent, so its delay causes no overshoot.
+	shift  float64
+	wanted worst
+}
+
+// advance reports whether the clock jumped over ticks.
+func (c *inputClock) advance(t *timeline, elapsed float64) (jumped bool) {
+	newest := float64(t.stamps.newest)
+	c.time += elapsed
+	if len(c.wanted.readings) > 0 {
+		off, most := c.wanted.readings[0].value-c.shift, nudge*elapsed
+		if math.Abs(off) > 2 {
+			most = hurry * elapsed
+		}
+		off = max(-most, min(off, most))
+		c.time, c.shift = c.time+off, c.shift+off
+	}
+	if behind := !c.started || c.time < newest; behind {
+		ahead := min(t.ticks(t.net.Link().RTT), float64(t.ring()/2)) + margin
+		c.time, c.started, c.wanted = newest+math.Ceil(ahead), true, worst{}
+	}
+	// With no word from the server it stops, before the histories run out.
+	if limit := max(newest+float64(t.ring()*3/4), float64(c.tick)); c.time > limit {
+		c.time, c.shift = limit, c.shift+limit-c.time
+	}
+	if due := uint64(math.Ceil(c.time)); due > c.tick+uint64(t.game.MaxCatchUp) {
+		c.skipped, c.tick = c.tick, due-1
+		return true
+	}
+	return false
+}
+
+// hear takes the server's word that the packet with this tick came so many ticks early.
+func (c *inputClock) hear(t *timeline, tick uint64, early int64) {
+	if sent := t.sentAt(tick); sent != nil && !sent.repeated {
+		c.wanted.add(t.local, window*float64(t.game.Rates.Tick), sent.shift+margin-float64(early))
+	}
+}
+
+// fraction returns how far the clock is through the present tick, above 0 and up to 1.
+func (c *inputClock) fraction() float64 { return max(0, min(c.time-float64(c.tick)+1, 1)) }
+
+// viewClock trails the newest state by two send intervals, and by the link's jitter on top. One
+// lost update then still leaves two samples around it.
+type viewClock struct {
+	time  float64
+	heard uint64
+	lag   worst // of local time behind the newest tick, when that came
+}
+
+func (c *viewClock) advance(t *timeline, elapsed float64) {
+	second := float64(t.game.Rates.Tick)
+	first := len(c.lag.readings) == 0
+	if newest := t.stamps.newest; newest != c.heard || first {
+		c.heard = newest
+		c.lag.add(t.local, window*second, t.local-float64(newest))
+	}
+	interval := t.interval(t.game.Rates.Datagram)
+	if t.streamedAt != 0 && t.local-t.streamedAt < 5*second {
+		interval = t.interval(min(t.game.Rates.Send, t.game.Rates.Datagram))
+	}
+	goal := t.local - c.lag.readings[0].value - 2*interval
+	off := goal - (c.time + elapsed)
+	if first || off > second/2 {
+		c.time = goal
+		return
+	}
+	// In proportion, so that a reading's own noise does not show in the motion.
+	c.time += elapsed * (1 + max(-hurry, min(off/(second/2), hurry)))
+	if t.stamps.stamped {
+		c.time = min(c.time, max(float64(c.heard)+second, c.time-elapsed))
+	}
+}

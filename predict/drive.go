@@ -1,0 +1,147 @@
+package predict
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"time"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/store"
+)
+
+// Step is one tick of one entity, as a step function gets it.
+type Step[I any] struct {
+	// World is the Net's World on the server, and its View on the owner.
+	World  *ecs.World
+	Entity ecs.Entity
+	// Owner is 0, and Input the zero value, for an entity of the server's own.
+	Owner filter.Player
+	Input I
+	// HasInput is false until the owner's first input has arrived.
+	HasInput bool
+	Tick     uint64
+	Dt       time.Duration
+	// OnServer is set for the run that counts. Replay is set when the owner runs a tick again, which
+	// is no time for sounds and sparks.
+	OnServer, Replay bool
+}
+
+// Rig says what a step function moves, and how its mistakes are shown.
+type Rig struct {
+	// For selects the entities, such as by a facet.Kind's Tag. It must be replicated to the owner.
+	For ecs.Tag
+	// State lists the components that the step writes. They must be all that it carries from one
+	// tick to the next, as only they are rewound.
+	State []ecs.ID
+
+	// DeadBand is the difference in a float, on each axis, that is not worth a correction; 0.005
+	// by default. A negative one corrects every difference.
+	DeadBand float64
+	// DeadBands gives some fields another, by names such as "position.Y" or "velocity".
+	DeadBands map[string]float64
+	// Snap is the distance from which a correction is drawn as a jump. By default none is.
+	Snap float64
+	// Decay is the time in which the drawn error falls to 1/e; 100 ms by default. A negative one
+	// makes every correction a jump.
+	Decay time.Duration
+}
+
+// Drive runs step once a tick for each entity that rig selects: on the server, before OnTick, with
+// its owner's input for that tick, and on the owner at once. Given the same state and input, step
+// must give the same result.
+//
+// On the owner, View holds the predicted values of the rig's state, and so do the client's hooks.
+// Both ends round that state as its codecs do.
+func (in Input[I]) Drive(n *facet.Net, rig Rig, step func(Step[I])) error {
+	t := timelineOf(n)
+	c, err := in.in(t)
+	if err != nil {
+		return err
+	}
+	d, err := newDriver(t, rig)
+	if err != nil {
+		return err
+	}
+	d.runServed = func(e ecs.Entity) {
+		s := Step[I]{World: n.World(), Entity: e, Owner: n.Server().Owner(e), Tick: t.game.Ticks, Dt: t.game.Rates.Step(), OnServer: true}
+		s.Input, s.HasInput = c.served(t.feeds[s.Owner])
+		step(s)
+	}
+	d.runPredicted = func(e ecs.Entity, tick uint64, replay bool) {
+		s := Step[I]{World: n.View(), Entity: e, Owner: n.Me().ID, Tick: tick, Dt: t.game.Rates.Step(), Replay: replay}
+		if s.HasInput = t.sentAt(tick) != nil; s.HasInput {
+			s.Input = c.ring[t.place(tick)]
+		}
+		step(s)
+	}
+	t.drivers = append(t.drivers, d)
+	return nil
+}
+
+// driver is one call of Drive.
+type driver struct {
+	t        *timeline
+	selector ecs.Tag
+	state    []*state
+	snap     float64
+	decay    time.Duration
+
+	runServed    func(e ecs.Entity)
+	runPredicted func(e ecs.Entity, tick uint64, replay bool)
+
+	served []ecs.Entity
+	driven []*driven
+}
+
+func newDriver(t *timeline, rig Rig) (*driver, error) {
+	d := &driver{t: t, selector: rig.For, snap: cmp.Or(rig.Snap, math.Inf(1)), decay: cmp.Or(rig.Decay, 100*time.Millisecond)}
+	_, _, err := t.entries(rig.For)
+	if len(rig.State) == 0 {
+		err = fmt.Errorf("predict: %w: a rig has no State", facet.ErrMisuse)
+	}
+	used := 0
+	for _, id := range rig.State {
+		s, matched, fault := newState(t, id, cmp.Or(rig.DeadBand, 0.005), rig.DeadBands)
+		d.state, used, err = append(d.state, s), used+matched, errors.Join(err, fault)
+	}
+	if err == nil && used < len(rig.DeadBands) {
+		err = fmt.Errorf("predict: %w: some name in DeadBands is no float of the rig's State", facet.ErrMisuse)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i, s := range d.state {
+		t.client.Intercept(s.def, func(e store.Entity, v reflect.Value) { d.incoming(i, e, v) })
+	}
+	return d, nil
+}
+
+// listServed fixes the tick's entities before any step runs, so that one that a step spawns first
+// moves in the next tick on both ends.
+func (d *driver) listServed() {
+	d.served = d.served[:0]
+	for e := range d.selector.All(d.t.net.World()) {
+		d.served = append(d.served, e)
+	}
+}
+
+func (d *driver) serve() {
+	w := d.t.net.World()
+	round := func(e ecs.Entity) {
+		for _, s := range d.state {
+			s.round((*store.World)(w), s.onServer, store.Entity(e))
+		}
+	}
+	for _, e := range d.served {
+		if w.Alive(e) {
+			round(e) // what the rules wrote, which the owner will get rounded
+			d.runServed(e)
+			round(e)
+		}
+	}
+}

@@ -1,0 +1,112 @@
+package predict
+
+import (
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/wire"
+)
+
+type fedInput struct {
+	tick uint64
+	data []byte
+	lag  float64
+}
+
+// feed is the server's buffer of one player's inputs.
+type feed struct {
+	ahead  []fedInput // a ring, by tick
+	newest uint64
+	// applied is the tick of the last input that was used, values holds a pointer to it for each
+	// channel, and lag is how far behind that tick the player's view was.
+	applied uint64
+	values  []any
+	lag     float64
+
+	slowest uint64
+	early   int64
+}
+
+// FromPlayer buffers a packet's inputs. The first that arrives for a tick stands.
+func (t *timeline) FromPlayer(p filter.Player, body []byte) bool {
+	r, now, window := wire.NewReader(body), t.game.Ticks, t.ring()/2
+	newest := r.Uvarint()
+	var packet [maxRepeats]fedInput
+	count := 0
+	for ; r.Len() > 0 && count < maxRepeats; count++ {
+		lag := r.Uint32()
+		packet[count] = fedInput{tick: newest - uint64(count), lag: float64(lag>>1) / lagSteps}
+		switch {
+		case lag&1 == 0:
+			packet[count].data = r.Blob()
+		case count == 0:
+			return false
+		default:
+			packet[count].data = packet[count-1].data
+		}
+	}
+	if r.Finish() != nil || count == 0 || newest < uint64(count) || newest > maxTick {
+		return false
+	}
+	f := t.feeds[p]
+	if newest > now+window || newest+window < now {
+		if t.game.RefusedInputs++; f != nil {
+			f.note(newest, int64(newest-now)) // an honest clock that is this far out must hear of it
+		}
+		return true
+	}
+	if f == nil {
+		f = &feed{ahead: make([]fedInput, window), values: make([]any, len(t.channels))}
+		t.feeds[p] = f
+	}
+	if newest > f.newest {
+		// A gap is packets that were lost, whose inputs have now come that much later.
+		gap := int64(min(newest-f.newest, uint64(count)))
+		f.note(newest, int64(newest-now)-max(gap-margin, 0))
+		f.newest = newest
+	}
+	for _, in := range packet[:count] {
+		if at := &f.ahead[in.tick%window]; in.tick > now && at.tick != in.tick {
+			t.admit(at, in)
+		}
+	}
+	return true
+}
+
+func (f *feed) note(tick uint64, early int64) {
+	if f.slowest == 0 || early < f.early {
+		f.slowest, f.early = tick, early
+	}
+}
+
+func (t *timeline) admit(at *fedInput, in fedInput) {
+	r, ok := &t.reader, len(in.data) <= MaxInput
+	*r = wire.NewReader(in.data)
+	for _, c := range t.channels {
+		ok = ok && c.check(r)
+	}
+	if !ok || r.Len() > 0 {
+		t.game.RefusedInputs++
+		return
+	}
+	*at = fedInput{in.tick, append(at.data[:0], in.data...), in.lag}
+}
+
+// take makes the input for the present tick the player's own.
+func (t *timeline) take(f *feed) {
+	now := t.game.Ticks
+	switch in := &f.ahead[now%uint64(len(f.ahead))]; {
+	case in.tick == now:
+		t.reader = wire.NewReader(in.data)
+		for _, c := range t.channels {
+			c.load(f, &t.reader)
+		}
+		f.applied, f.lag = now, in.lag
+	case f.applied == 0:
+		return
+	default:
+		t.game.MissedInputs++
+	}
+	t.game.Inputs++
+}
+
+// Forget makes p's input the zero value again, so that a lost link does not leave it running.
+func (t *timeline) Forget(p filter.Player) { delete(t.feeds, p) }

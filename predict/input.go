@@ -1,0 +1,178 @@
+package predict
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/codec"
+	"github.com/facet/facet/internal/manifest"
+	"github.com/facet/facet/internal/spec"
+	"github.com/facet/facet/internal/term"
+	"github.com/facet/facet/internal/wire"
+	"github.com/facet/facet/internal/writable"
+	"github.com/facet/facet/schema"
+	"github.com/facet/facet/serdes"
+)
+
+// MaxInput is the most bytes that all of a game's inputs may take for one tick.
+const MaxInput = 256
+
+// Input is a player's controls: one value for each tick. Declare it once and put its Entry in the schema.
+//
+// An input names no entity. The server gives it to what the player owns, so it cannot move
+// anyone else's, and uses one a tick, so sending faster gains nothing.
+type Input[I any] struct{ declared *declaration }
+
+type declaration struct {
+	spec.Declaration
+	codec *codec.Codec
+	err   error
+	open  func(index int) channel
+}
+
+// NewInput declares an input. It travels by the default codec, or by the one given.
+func NewInput[I any](name string, by ...serdes.Codec[I]) Input[I] {
+	d := &declaration{codec: codec.Default(reflect.TypeFor[I]())}
+	if len(by) > 1 {
+		d.err = errors.New("it has two codecs")
+	} else if len(by) == 1 {
+		d.codec, d.err = codec.Unwrap(by[0])
+	}
+	if d.err == nil {
+		d.err = d.codec.Err()
+		d.Item = manifest.Item{Kind: "input", Properties: []term.Term{term.New("codec", d.codec.Term)}}
+	}
+	d.Name, d.Owner = name, d
+	d.open = func(index int) channel { return &inputs[I]{declared: d, index: index} }
+	return Input[I]{d}
+}
+
+// Entry returns the input's entry for schema.New, which reports any fault in it.
+func (in Input[I]) Entry() schema.Entry {
+	d := in.declared
+	if d.err != nil {
+		return schema.Entry(spec.NewEntry(spec.Share{}, nil, spec.Fault(schema.ErrCodec, d.Name, d.err)))
+	}
+	return schema.Entry(spec.NewEntry(spec.Share{}, &d.Declaration, nil))
+}
+
+func (in Input[I]) in(t *timeline) (*inputs[I], error) {
+	for _, c := range t.channels {
+		if c, ok := c.(*inputs[I]); ok && c.declared == in.declared {
+			return c, nil
+		}
+	}
+	return nil, fmt.Errorf("predict: input %q: %w: add its Entry", in.declared.Name, schema.ErrNotShared)
+}
+
+// Set makes v the local player's input for the coming ticks, until the next Set. Call it from
+// OnClientTick, or whenever the controls change. A value with NaN or an infinity, or one that is
+// too large, is an error, and the last one stays.
+func (in Input[I]) Set(n *facet.Net, v I) error {
+	t := timelineOf(n)
+	c, err := in.in(t)
+	if err != nil {
+		return err
+	}
+	c.scratch = v
+	value, room := reflect.ValueOf(&c.scratch).Elem(), MaxInput
+	for _, other := range t.channels {
+		if other != channel(c) {
+			room -= len(other.encoded())
+		}
+	}
+	switch c.spare, err = c.declared.codec.Append(c.spare[:0], value); {
+	case err != nil:
+	case len(c.spare) > room:
+		err = fmt.Errorf("%w: %d bytes, where %d are left of MaxInput", facet.ErrTooLarge, len(c.spare), room)
+	case !c.decode(c.spare): // so that the client predicts with just what the server will get
+		err = fmt.Errorf("%w: it holds NaN or an infinity, or does not decode", facet.ErrMisuse)
+	default:
+		c.current, c.bytes, c.spare = c.scratch, c.spare, c.bytes
+		return nil
+	}
+	return fmt.Errorf("predict: input %q: %w", c.declared.Name, err)
+}
+
+// Get returns, on the server, p's input for the present tick, and whether any has arrived on p's
+// link. Until one has it is the zero value; one that is late repeats the last.
+func (in Input[I]) Get(n *facet.Net, p filter.Player) (v I, arrived bool) {
+	t := timelineOf(n)
+	c, err := in.in(t)
+	if t.game.Report(err); err != nil {
+		return v, false
+	}
+	return c.served(t.feeds[p])
+}
+
+// channel is an input in one Net, whatever its type.
+type channel interface {
+	// encoded returns the local player's present input.
+	encoded() []byte
+	// remember keeps it at a place in the client's ring.
+	remember(place int)
+	copyPlace(to, from int)
+	// check takes one value from r and reports whether it is acceptable.
+	check(r *wire.Reader) bool
+	// load takes a checked value from r as a player's present one.
+	load(f *feed, r *wire.Reader)
+}
+
+type inputs[I any] struct {
+	declared *declaration
+	index    int
+
+	current, scratch I
+	bytes, spare     []byte
+	ring             []I
+}
+
+// decode leaves the value in scratch.
+func (c *inputs[I]) decode(data []byte) bool {
+	var zero I
+	c.scratch = zero
+	v := reflect.ValueOf(&c.scratch).Elem()
+	return c.declared.codec.Decode(data, v) == nil && writable.Finite(v)
+}
+
+func (c *inputs[I]) encoded() []byte {
+	if c.bytes == nil { // if the codec cannot take the zero value, the server refuses it until a Set
+		c.bytes, _ = c.declared.codec.Append(nil, reflect.ValueOf(&c.current).Elem())
+	}
+	return c.bytes
+}
+
+func (c *inputs[I]) remember(place int) {
+	c.ring = bitset.Extend(c.ring, place+1)
+	c.ring[place] = c.current
+}
+
+func (c *inputs[I]) copyPlace(to, from int) {
+	c.ring = bitset.Extend(c.ring, max(to, from)+1)
+	c.ring[to] = c.ring[from]
+}
+
+func (c *inputs[I]) check(r *wire.Reader) bool {
+	data := r.Bytes(c.declared.codec.Layout.Length(r.Peek()))
+	return r.Err() == nil && c.decode(data)
+}
+
+func (c *inputs[I]) load(f *feed, r *wire.Reader) {
+	if f.values[c.index] == nil {
+		f.values[c.index] = new(I)
+	}
+	if c.check(r) {
+		*f.values[c.index].(*I) = c.scratch
+	}
+}
+
+func (c *inputs[I]) served(f *feed) (v I, arrived bool) {
+	if f == nil || f.applied == 0 {
+		return v, false
+	}
+	return *f.values[c.index].(*I), true
+}

@@ -1,0 +1,105 @@
+package predict
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/store"
+)
+
+// MaxRewind is the highest limit that Rewind takes.
+const MaxRewind = 5 * time.Second
+
+// recorder is a Past of any type.
+type recorder interface {
+	record()
+	teleport(e store.Entity, tick uint64)
+}
+
+// Past gives the server the values of one component as a player saw them, for lag compensation.
+type Past[T any] struct{ past[T] }
+
+type past[T any] struct {
+	t         *timeline
+	component ecs.Component[T]
+	limit     time.Duration
+	changes   *ecs.Tracker
+	recorded  bitset.Paged[recorded[T]] // by entity index
+	lastSend  uint64
+	mixer     mixer[T]
+}
+
+type recorded[T any] struct {
+	entity ecs.Entity
+	samples[T]
+}
+
+// Rewind starts to keep the values of c that the server sends, for limit; 0 means half a second.
+// No player is believed to see further back. Give it the blends that Smooth has. The values are
+// shallow copies, so replace a slice or map inside one rather than writing to it.
+func Rewind[T any](n *facet.Net, c ecs.Component[T], limit time.Duration, blends ...Blend) (*Past[T], error) {
+	t := timelineOf(n)
+	m, err := newMixer(t, c, blends)
+	if err == nil && (limit < 0 || limit > MaxRewind) {
+		err = fmt.Errorf("predict: %s: %w: a limit of %v is not from 0 to %v", c.Name(), facet.ErrMisuse, limit, MaxRewind)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p := &Past[T]{past[T]{t: t, component: c, limit: cmp.Or(limit, time.Second/2), changes: c.Track(n.World()), mixer: m}}
+	t.recorders = append(t.recorders, &p.past)
+	return p, nil
+}
+
+// SeenBy returns e's value as the player drew it when it made its input for the present tick. It
+// returns false if the player is not shown that value now. An entity that the player owns is as it
+// is, since that is what the player predicts.
+func (p *Past[T]) SeenBy(player filter.Player, e ecs.Entity) (v T, ok bool) {
+	t := p.t
+	if shown, _ := t.server.Shown(player, store.Entity(e), store.KeyOf(p.component).Def); !shown {
+		return v, false
+	}
+	f, r := t.feeds[player], p.recorded.Get(store.Entity(e).Index())
+	if f == nil || r.entity != e || len(r.list) == 0 || t.net.Server().Owner(e) == player {
+		return p.component.Get(t.net.World(), e)
+	}
+	p.mixer.at(r.list, float64(t.game.Ticks)-min(f.lag, t.ticks(p.limit)), nil)
+	return p.mixer.result(), true
+}
+
+func (p *past[T]) of(e ecs.Entity) *recorded[T] {
+	r := p.recorded.At(store.Entity(e).Index())
+	if r.entity != e {
+		clear(r.list)
+		*r = recorded[T]{e, samples[T]{list: r.list[:0]}}
+	}
+	return r
+}
+
+// record samples at the ticks that are sent, so that it joins the same points as a client does.
+func (p *past[T]) record() {
+	now, rates := p.t.game.Ticks, p.t.game.Rates
+	if !rates.Due(now, rates.Send) && !rates.Due(now, rates.Datagram) {
+		return
+	}
+	kept := p.t.ticks(p.limit)
+	for e := range p.changes.Changed() {
+		if v, ok := p.component.Get(p.t.net.World(), e); ok {
+			p.of(e).add(sample[T]{tick: now, lastSend: float64(max(p.lastSend, 1)), value: v}, float64(now)-kept, int(kept)+2)
+		} else if p.recorded.Get(store.Entity(e).Index()).entity != 0 {
+			p.recorded.At(store.Entity(e).Index()).entity = 0
+		}
+	}
+	p.lastSend = now
+}
+
+func (p *past[T]) teleport(e store.Entity, tick uint64) {
+	if p.component.Has(p.t.net.World(), ecs.Entity(e)) {
+		p.of(ecs.Entity(e)).teleport(tick)
+	}
+}

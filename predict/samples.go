@@ -1,0 +1,133 @@
+package predict
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/blend"
+	"github.com/facet/facet/internal/mem"
+)
+
+type sample[T any] struct {
+	tick uint64
+	// lastSend is when the value would have been sent before, had it changed, or 0 if a change may
+	// have been lost. Until then it was at rest.
+	lastSend float64
+	jump     bool
+	value    T
+}
+
+// maxSamples bounds the history of one value on a client.
+const maxSamples = 64
+
+// samples is the recent past of one value, by ascending tick. A client draws from it, and the
+// server uses the same code to work out what was drawn.
+type samples[T any] struct {
+	list   []sample[T]
+	jumpAt uint64 // the first sample from this tick on is a jump; 0: none
+}
+
+// add also drops the samples that no time from oldest on needs.
+func (ss *samples[T]) add(s sample[T], oldest float64, most int) {
+	stale := 0
+	for stale+1 < len(ss.list) && float64(ss.list[stale+1].tick) <= oldest {
+		stale++
+	}
+	ss.list = slices.Delete(ss.list, 0, stale)
+	if last := len(ss.list) - 1; last >= 0 && ss.list[last].tick >= s.tick {
+		ss.list[last].value = s.value
+		return
+	}
+	if ss.jumpAt != 0 && s.tick >= ss.jumpAt {
+		s.jump, ss.jumpAt = true, 0
+	}
+	ss.list = appendBounded(ss.list, s, most)
+}
+
+func (ss *samples[T]) teleport(tick uint64) {
+	if i := slices.IndexFunc(ss.list, func(s sample[T]) bool { return s.tick >= tick }); i >= 0 {
+		ss.list[i].jump = true
+	} else {
+		ss.jumpAt = tick
+	}
+}
+
+// mixer interpolates values of one type.
+type mixer[T any] struct {
+	shape *blend.Shape
+	a, b  []float64
+	value T // here, since the memory of a local would be allocated
+}
+
+// at leaves the value as of a time in m.value and its floats in m.a. Outside the samples, of which
+// there is at least one, it holds the nearest. rested returns the last tick before its argument
+// at which nothing had been lost, or 0.
+func (m *mixer[T]) at(list []sample[T], time float64, rested func(uint64) uint64) {
+	next := 0
+	for next < len(list) && float64(list[next].tick) <= time {
+		next++
+	}
+	from := &list[max(next-1, 0)]
+	m.value = from.value
+	m.a = m.shape.Read(m.a[:0], mem.Bytes(&from.value))
+	if next == 0 || next == len(list) || list[next].jump {
+		return
+	}
+	to := &list[next]
+	start := max(float64(from.tick), to.lastSend)
+	if to.lastSend == 0 {
+		start = max(start, float64(rested(to.tick)))
+	}
+	if time > start {
+		m.b = m.shape.Read(m.b[:0], mem.Bytes(&to.value))
+		m.shape.Mix(m.a, m.b, (time-start)/(float64(to.tick)-start))
+	}
+}
+
+// result returns m.value with the floats of m.a.
+func (m *mixer[T]) result() T {
+	m.shape.Write(mem.Bytes(&m.value), m.a)
+	return m.value
+}
+
+// Blend says how part of a value is interpolated. By default floats blend, also inside structs and
+// arrays, and everything else steps from one value to the next.
+type Blend struct{ apply func(*blend.Shape) error }
+
+// Discrete makes fields step although they are floats. A name may be a path, such as "Gun.Ammo".
+func Discrete(fields ...string) Blend { return blendEach(fields, (*blend.Shape).Step) }
+
+// Quaternion makes fields of four floats, or with no names the whole value, turn the short way.
+func Quaternion(fields ...string) Blend { return blendEach(fields, (*blend.Shape).Turn) }
+
+func blendEach(fields []string, apply func(*blend.Shape, string) error) Blend {
+	if len(fields) == 0 {
+		fields = []string{""}
+	}
+	return Blend{func(s *blend.Shape) (err error) {
+		for _, field := range fields {
+			err = errors.Join(err, apply(s, field))
+		}
+		return err
+	}}
+}
+
+func newMixer[T any](t *timeline, c ecs.Component[T], blends []Blend) (m mixer[T], err error) {
+	if _, _, err = t.entries(c); err != nil {
+		return m, err
+	}
+	m.shape, err = blend.Of(reflect.TypeFor[T]())
+	for _, b := range blends {
+		if err == nil && b.apply != nil {
+			err = b.apply(m.shape)
+		}
+	}
+	if err != nil {
+		return m, fmt.Errorf("predict: %s: %w: %w", c.Name(), facet.ErrMisuse, err)
+	}
+	return m, nil
+}

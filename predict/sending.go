@@ -1,0 +1,83 @@
+package predict
+
+import (
+	"bytes"
+
+	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/wire"
+)
+
+const (
+	// maxRepeats bounds the ticks in one packet, and maxPacket its bytes.
+	maxRepeats, maxPacket = 16, 512
+	// lagSteps is the steps of a tick in which the view tick travels.
+	lagSteps = 64
+)
+
+// sentInput is one tick of the local player's inputs.
+type sentInput struct {
+	tick     uint64
+	data     []byte
+	lag      uint64  // of the view tick behind tick, in lagSteps
+	shift    float64 // the input clock's
+	repeated bool    // the clock jumped over it, so the server repeats the one before
+}
+
+func (t *timeline) place(tick uint64) int { return int(tick & (t.ring() - 1)) }
+
+// sentAt returns the inputs of a tick, or nil if there were none or they are forgotten.
+func (t *timeline) sentAt(tick uint64) *sentInput {
+	if i := t.place(tick); tick != 0 && i < len(t.sent) && t.sent[i].tick == tick {
+		return &t.sent[i]
+	}
+	return nil
+}
+
+func (t *timeline) sampleInputs() {
+	tick, i := t.clock.tick, t.place(t.clock.tick)
+	t.sent = bitset.Extend(t.sent, int(t.ring()))
+	lag := max(float64(tick)-t.view.time, 0)*lagSteps + 0.5
+	s := &t.sent[i]
+	*s = sentInput{tick: tick, data: s.data[:0], lag: uint64(min(lag, 1<<30)), shift: t.clock.shift}
+	for _, c := range t.channels {
+		s.data = append(s.data, c.encoded()...)
+		c.remember(i)
+	}
+}
+
+// repeatInputs fills the ticks that the clock has jumped over as the server will.
+func (t *timeline) repeatInputs() {
+	last := t.clock.skipped
+	if t.sentAt(last) == nil {
+		return
+	}
+	from := t.place(last)
+	for tick := max(last+1, t.clock.tick-min(t.clock.tick, t.ring()-1)); tick <= t.clock.tick; tick++ {
+		i := t.place(tick)
+		t.sent[i].tick, t.sent[i].repeated = tick, true
+		for _, c := range t.channels {
+			c.copyPlace(i, from)
+		}
+	}
+}
+
+// appendInputs appends the newest tick's inputs, and those before it that the server may lack.
+func (t *timeline) appendInputs(dst []byte) []byte {
+	newest := t.clock.tick
+	dst = envelope.AppendNumbers(dst, newest)
+	var later *sentInput
+	for tick := newest; newest-tick < maxRepeats && len(dst) < maxPacket; tick-- {
+		s := t.sentAt(tick)
+		if s == nil || s.repeated || tick <= t.confirmed && later != nil {
+			break
+		}
+		if later != nil && bytes.Equal(s.data, later.data) {
+			dst = envelope.AppendNumbers(dst, s.lag<<1|1)
+		} else {
+			dst = wire.AppendBlob(envelope.AppendNumbers(dst, s.lag<<1), s.data)
+		}
+		later = s
+	}
+	return dst
+}

@@ -1,0 +1,199 @@
+package predict
+
+import (
+	"math"
+	"reflect"
+	"slices"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/catalog"
+	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/mem"
+	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/wire"
+)
+
+// smoother is a Smoothed of any type.
+type smoother interface {
+	// mark remembers where e is drawn, and absorb keeps it there by an offset that then decays.
+	mark(e store.Entity)
+	absorb(e store.Entity, snap, decay float64)
+	teleport(e store.Entity, tick uint64)
+	forget(e store.Entity)
+	forgetAll()
+}
+
+// Smoothed gives the values of one component to draw.
+type Smoothed[T any] struct{ smooth[T] }
+
+type smooth[T any] struct {
+	t         *timeline
+	component ecs.Component[T]
+	entry     *catalog.Entry
+	shown     bitset.Paged[shown[T]] // by entity index
+	mixer     mixer[T]
+	rested    func(uint64) uint64
+	marked    []float64
+}
+
+type shown[T any] struct {
+	entity store.Entity
+	samples[T]
+	// offset hides a correction. It was whole at the local time since, and decays over decay ticks.
+	offset       []float64
+	since, decay float64
+}
+
+// Smooth starts to keep the recent values of c in View, for Get.
+func Smooth[T any](n *facet.Net, c ecs.Component[T], blends ...Blend) (*Smoothed[T], error) {
+	t := timelineOf(n)
+	m, err := newMixer(t, c, blends)
+	if err != nil {
+		return nil, err
+	}
+	s := &Smoothed[T]{smooth[T]{t: t, component: c, mixer: m, rested: t.stamps.wholeBefore}}
+	// First, so that it sees the server's value before a driver puts the prediction in its place.
+	def := store.KeyOf(c).Def
+	s.entry = t.client.Catalog.Find(def)
+	t.client.Intercept(def, s.incoming)
+	taps := t.client.Incoming[def]
+	taps[0], taps[len(taps)-1] = taps[len(taps)-1], taps[0]
+	n.Client().OnRemoved(c, func(e ecs.Entity) { s.forget(store.Entity(e)) })
+	t.smoothers = append(t.smoothers, &s.smooth)
+	return s, nil
+}
+
+// Get returns the value to draw for an entity of View, and whether it has one. For one that this
+// client predicts, that is between the last two ticks, plus what is left of past corrections. For
+// any other it is the server's at the Net's ViewTick. Nothing that it returns feeds the simulation.
+func (s *Smoothed[T]) Get(e ecs.Entity) (v T, ok bool) {
+	if !s.draw(store.Entity(e)) {
+		return v, false
+	}
+	return s.mixer.result(), true
+}
+
+func (s *smooth[T]) stateOf(e store.Entity) *shown[T] {
+	state := s.shown.At(e.Index())
+	if state.entity != e {
+		clear(state.list)
+		*state = shown[T]{entity: e, samples: samples[T]{list: state.list[:0]}, offset: state.offset[:0]}
+	}
+	return state
+}
+
+func (s *smooth[T]) incoming(e store.Entity, v reflect.Value) {
+	t, state, header := s.t, s.stateOf(e), s.t.client.Applying
+	next := sample[T]{tick: header.Tick, value: *v.Addr().Interface().(*T)}
+	if header.Kind == wire.Update { // the stream loses nothing
+		if next.lastSend = max(float64(next.tick)-t.interval(t.game.Rates.Send), 1); len(state.list) > 0 {
+			t.streamedAt = t.local
+		}
+	}
+	state.add(next, t.view.time, maxSamples)
+}
+
+// draw leaves the value in the mixer.
+func (s *smooth[T]) draw(e store.Entity) bool {
+	m, ok := &s.mixer, false
+	if m.value, ok = s.component.Get(s.t.net.View(), ecs.Entity(e)); !ok {
+		return false
+	}
+	state := s.stateOf(e)
+	m.a = m.shape.Read(m.a[:0], mem.Bytes(&m.value))
+	if k := s.trackOf(e); k != nil {
+		m.b = append(m.b[:0], k.before...)
+		m.shape.Mix(m.a, m.b, 1-s.t.clock.fraction())
+	} else if len(state.list) > 0 && !s.writtenHere(e) {
+		m.at(state.list, s.t.view.time, s.rested)
+	}
+	if len(state.offset) > 0 {
+		const gone = 12 // decays, after which under a hundred-thousandth is left
+		if age := (s.t.local - state.since) / state.decay; age < gone {
+			m.shape.Add(m.a, state.offset, math.Exp(-age))
+		} else {
+			state.offset = state.offset[:0]
+		}
+	}
+	return true
+}
+
+// writtenHere reports whether the player writes the value itself, so that View's is the newest.
+func (s *smooth[T]) writtenHere(e store.Entity) bool {
+	return s.entry.Writable() && s.t.net.Client().Owns(ecs.Entity(e))
+}
+
+func (s *smooth[T]) trackOf(e store.Entity) *track {
+	if p := s.t.driven[e]; p != nil {
+		i := slices.IndexFunc(p.driver.state, func(st *state) bool { return st.def == s.entry.Def })
+		if i >= 0 && len(p.tracks[i].before) == s.mixer.shape.Len() {
+			return &p.tracks[i]
+		}
+	}
+	return nil
+}
+
+func (s *smooth[T]) mark(e store.Entity) {
+	if s.marked = s.marked[:0]; s.draw(e) {
+		s.marked = append(s.marked, s.mixer.a...)
+	}
+}
+
+func (s *smooth[T]) absorb(e store.Entity, snap, decay float64) {
+	if len(s.marked) == 0 {
+		return
+	}
+	state := s.stateOf(e)
+	if state.offset = state.offset[:0]; !s.draw(e) || decay <= 0 {
+		return
+	}
+	if distance := s.mixer.shape.Subtract(s.marked, s.mixer.a); distance > 0 && distance < snap {
+		state.offset, state.since, state.decay = append(state.offset, s.marked...), s.t.local, decay
+	}
+}
+
+func (s *smooth[T]) teleport(e store.Entity, tick uint64) {
+	if s.component.Has(s.t.net.View(), ecs.Entity(e)) {
+		s.stateOf(e).teleport(tick)
+	}
+}
+
+func (s *smooth[T]) forget(e store.Entity) {
+	if s.shown.Get(e.Index()).entity == e {
+		s.shown.At(e.Index()).entity = 0
+	}
+}
+
+func (s *smooth[T]) forgetAll() { s.shown = bitset.Paged[shown[T]]{} }
+
+// Teleport says, on the server, that e has just been put somewhere else. Its viewers then draw the
+// change as a jump, not as a swift move, and Rewind agrees.
+func Teleport(n *facet.Net, e ecs.Entity) {
+	t := timelineOf(n)
+	tick := t.game.Ticks
+	if !t.ticking {
+		tick++ // this tick's state may have been sent already
+	}
+	for _, r := range t.recorders {
+		r.teleport(store.Entity(e), tick)
+	}
+	t.game.TellViewers(e, envelope.AppendNumbers([]byte{teleportRecord}, uint64(n.Ref(n.World(), e)), tick))
+}
+
+func (t *timeline) receiveTeleport(e store.Entity, tick uint64) {
+	for _, s := range t.smoothers {
+		s.teleport(e, tick)
+	}
+	switch p := t.driven[e]; {
+	case p == nil:
+	case p.checked < tick:
+		p.teleport = tick
+	default: // the correction came first
+		for _, s := range t.smoothers {
+			s.mark(e)
+			s.absorb(e, 0, 0)
+		}
+	}
+}

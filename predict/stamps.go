@@ -1,0 +1,145 @@
+package predict
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"slices"
+
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/internal/wire"
+)
+
+// stamp closes one send. Without it, silence about a value could mean unchanged or lost.
+type stamp struct {
+	tick uint64
+	tap.Sent
+	applied  uint64 // the tick of the last input that the server applied
+	received uint64 // of the newest that it has
+	// The packet that was least early since the last stamp: its tick, or 0, and by how many ticks.
+	slowest uint64
+	early   int64
+}
+
+// AppendStamp appends p's stamp for this send.
+func (t *timeline) AppendStamp(dst []byte, p filter.Player, sent tap.Sent) []byte {
+	s := stamp{tick: t.game.Ticks, Sent: sent}
+	if f := t.feeds[p]; f != nil {
+		s.applied, s.received, s.slowest, s.early, f.slowest = f.applied, f.newest, f.slowest, f.early, 0
+	}
+	count := uint64(s.Datagrams) << 1
+	if s.Whole {
+		count |= 1
+	}
+	dst = envelope.AppendNumbers(append(dst, stampRecord), s.tick, s.Seq, s.Seq-s.After, count)
+	for _, tick := range [...]uint64{s.applied, s.received, s.slowest} {
+		dst = binary.AppendVarint(dst, int64(tick-s.tick))
+	}
+	return binary.AppendVarint(dst, s.early)
+}
+
+// maxTick keeps a tick exact as a float64.
+const maxTick = 1 << 52
+
+func readStamp(r *wire.Reader) (s stamp) {
+	s.tick, s.Seq = min(r.Uvarint(), maxTick), r.Uvarint()
+	s.After = s.Seq - r.Uvarint()
+	count := r.Uint32()
+	s.Datagrams, s.Whole = int(count>>1), count&1 != 0
+	for _, tick := range [...]*uint64{&s.applied, &s.received, &s.slowest} {
+		*tick = s.tick + uint64(r.Varint())
+	}
+	s.early = max(-maxEarly, min(r.Varint(), maxEarly))
+	return s
+}
+
+const (
+	maxEarly = 1 << 12
+	// maxStamps bounds the stamps that wait for their state, and the whole ticks that are remembered.
+	maxStamps = 64
+	// maxCounted bounds the datagrams of one send that can be counted.
+	maxCounted = 256
+)
+
+// tally is the datagrams of one collect that were applied before any later one.
+type tally struct {
+	seq   uint64
+	count int
+}
+
+// stamps works out for which ticks the client has had all that the server sent.
+type stamps struct {
+	newest  uint64 // the newest tick heard of
+	stamped bool
+	frame   uint64 // the sequence number of the last one applied
+	tallies []tally
+	sums    []uint32 // of the last tally's datagrams, so that a repeat is not counted
+	waiting []stamp
+	whole   []uint64 // ticks, ascending
+}
+
+// appendBounded drops the oldest of a full list.
+func appendBounded[T any](list []T, v T, most int) []T {
+	if len(list) >= most {
+		list = slices.Delete(list, 0, 1)
+	}
+	return append(list, v)
+}
+
+// Applied notes a frame or datagram that is now in View.
+func (t *timeline) Applied(buf []byte) {
+	s, h := &t.stamps, wire.PeekHeader(buf)
+	s.newest = max(s.newest, min(h.Tick, maxTick))
+	if h.Kind != wire.Datagram {
+		s.frame = h.Seq
+	} else {
+		if n := len(s.tallies); n == 0 || h.Seq > s.tallies[n-1].seq {
+			s.tallies, s.sums = appendBounded(s.tallies, tally{seq: h.Seq}, maxStamps), s.sums[:0]
+		}
+		last, sum := &s.tallies[len(s.tallies)-1], crc32.ChecksumIEEE(buf)
+		if last.seq == h.Seq && len(s.sums) < maxCounted && !slices.Contains(s.sums, sum) {
+			last.count, s.sums = last.count+1, append(s.sums, sum)
+		}
+	}
+	t.game.Ticks = max(t.game.Ticks, s.newest)
+	s.settle()
+}
+
+func (t *timeline) receiveStamp(st stamp) {
+	s := &t.stamps
+	if st.tick >= s.newest && t.clock.started && st.received != 0 {
+		// The stamp took as long to come as the input took to go, near enough.
+		lead := (t.clock.time - float64(st.tick) + float64(st.received) - float64(st.tick)) / 2
+		t.game.Lead += (lead - t.game.Lead) / 4
+	}
+	s.newest, s.stamped, t.confirmed = max(s.newest, st.tick), true, max(t.confirmed, st.received)
+	if t.clock.hear(t, st.slowest, st.early); st.Whole {
+		s.waiting = appendBounded(s.waiting, st, maxStamps)
+		s.settle()
+	}
+}
+
+func (s *stamps) settle() {
+	s.waiting = slices.DeleteFunc(s.waiting, func(st stamp) bool {
+		if s.frame < st.After {
+			return false
+		}
+		if st.Datagrams > 0 && !slices.Contains(s.tallies, tally{st.Seq, st.Datagrams}) {
+			return len(s.tallies) > 0 && s.tallies[len(s.tallies)-1].seq > st.Seq // it can no longer be whole
+		}
+		if _, known := slices.BinarySearch(s.whole, st.tick); !known {
+			s.whole = appendBounded(s.whole, st.tick, maxStamps)
+			slices.Sort(s.whole)
+		}
+		return true
+	})
+}
+
+// wholeBefore returns the last tick before this one whose state the client has had whole, or 0.
+func (s *stamps) wholeBefore(tick uint64) uint64 {
+	if i, _ := slices.BinarySearch(s.whole, tick); i > 0 {
+		return s.whole[i-1]
+	}
+	return 0
+}

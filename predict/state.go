@@ -1,0 +1,104 @@
+package predict
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/blend"
+	"github.com/facet/facet/internal/catalog"
+	"github.com/facet/facet/internal/mem"
+	"github.com/facet/facet/internal/store"
+)
+
+// state is one component of a rig. Its past values are kept encoded, which copies them deeply and
+// makes them just what the server would send.
+type state struct {
+	t                  *timeline
+	def                *store.Def
+	onServer, onClient *catalog.Entry
+	shape              *blend.Shape
+	bands              []float64
+
+	scratch store.Table
+	a, b    []float64
+	buf     []byte
+}
+
+// newState also counts the names in bands that are this component's.
+func newState(t *timeline, id ecs.ID, band float64, bands map[string]float64) (s *state, matched int, err error) {
+	s = &state{t: t, def: store.KeyOf(id).Def}
+	if s.onServer, s.onClient, err = t.entries(id); err != nil {
+		return nil, 0, err
+	}
+	if s.shape, err = blend.Of(s.def.Type); err != nil {
+		return nil, 0, fmt.Errorf("predict: %s: %w", s.def.Name, err)
+	}
+	s.scratch, s.bands = s.def.NewScratch(), slices.Repeat([]float64{band}, s.shape.Len())
+	for _, name := range slices.Sorted(maps.Keys(bands)) { // a field before those inside it
+		field, ok := strings.CutPrefix(name+".", s.def.Name+".")
+		if start, end := s.shape.Span(strings.TrimSuffix(field, ".")); ok && start < end {
+			matched++
+			copy(s.bands[start:end], slices.Repeat([]float64{bands[name]}, end-start))
+		}
+	}
+	return s, matched, nil
+}
+
+// value returns the place of e's value in w, if it has one.
+func (s *state) value(w *store.World, e store.Entity) (reflect.Value, bool) {
+	if !w.Has(e, store.Key{Def: s.def}) {
+		return reflect.Value{}, false
+	}
+	return w.Table(s.def).Value(e.Index()), true
+}
+
+func (s *state) decode(entry *catalog.Entry, row uint32, data []byte) (reflect.Value, bool) {
+	s.scratch.Zero(row)
+	v := s.scratch.Value(row)
+	return v, entry.Codec.Decode(data, v) == nil
+}
+
+// round makes e's floats what its codec would deliver. One that fails is reported when it is sent.
+func (s *state) round(w *store.World, entry *catalog.Entry, e store.Entity) {
+	v, ok := s.value(w, e)
+	if !ok || entry.Codec.Total || s.shape.Len() == 0 {
+		return
+	}
+	var err error
+	if s.buf, err = entry.Codec.Append(s.buf[:0], v); err != nil {
+		return
+	}
+	if rounded, ok := s.decode(entry, 0, s.buf); ok {
+		s.a = s.shape.Read(s.a[:0], mem.ValueBytes(rounded))
+		s.shape.Write(mem.ValueBytes(v), s.a)
+	}
+}
+
+// differ reports whether two encodings differ by more than the dead band, and how far apart their
+// floats are.
+func (s *state) differ(predicted, actual []byte) (differ bool, distance float64) {
+	if bytes.Equal(predicted, actual) {
+		return false, 0
+	}
+	ours, ok := s.decode(s.onClient, 0, predicted)
+	theirs, also := s.decode(s.onClient, 1, actual)
+	if !ok || !also {
+		return true, 0
+	}
+	s.a, s.b = s.shape.Read(s.a[:0], mem.ValueBytes(ours)), s.shape.Read(s.b[:0], mem.ValueBytes(theirs))
+	for i, band := range s.bands {
+		differ = differ || !(math.Abs(s.a[i]-s.b[i]) <= max(band, 0))
+	}
+	if !differ { // so it is down to what is not a float
+		s.shape.Write(mem.ValueBytes(ours), s.b)
+		s.buf, _ = s.onClient.Codec.Append(s.buf[:0], ours) // with an error, it differs
+		differ = !bytes.Equal(s.buf, actual)
+	}
+	return differ, s.shape.Subtract(s.a, s.b)
+}
