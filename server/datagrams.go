@@ -168,7 +168,7 @@ func (s *Server) offerAcked(l *link) {
 	ready, kept := s.roster.players[l.slot].ready, l.progress[:0]
 	for _, v := range l.progress {
 		if g := v.page; g != nil {
-			if v.idle++; g.class.acked() {
+			if v.idle++; g.acked {
 				s.offerPage(l, v, ready)
 			} else if v.idle > 2 {
 				v.drop()

@@ -97,22 +97,22 @@ func (s *Server) packFragment(t *task, slots, base uint64) (sent uint64) {
 	if slots == 0 || k.full {
 		return 0
 	}
-	acked := g.class.acked()
+	acked := g.acked
 	if acked && k.numbered == 0 && len(k.cargo) == 0 {
 		return 0
 	}
 	f := s.fragment(g, slots, base)
 	size, left := f.size(), k.allowance-k.spent
-	single := slots&^g.slots[bits.TrailingZeros64(slots)].kin == 0
+	single := func() bool { return slots&^g.slots[bits.TrailingZeros64(slots)].kin == 0 }
 	canOpen := !acked || k.numbered > 0
 	switch {
 	case size == 0: // every value in it failed, and goes on the stream once it is good again
 		return slots
 	case k.size > 0 && size <= min(k.capacity-k.size, left):
-	case canOpen && size <= min(k.capacity, left-k.overhead) && (single || k.size == 0 || k.capacity-k.size < k.capacity/4):
+	case canOpen && size <= min(k.capacity, left-k.overhead) && (k.size == 0 || k.capacity-k.size < k.capacity/4 || single()):
 		k.closeDatagram()
 		k.spent += k.overhead
-	case single && size <= k.capacity:
+	case single() && size <= k.capacity:
 		k.full = canOpen
 		return 0
 	case slots&(slots-1) == 0 && base != 0: // a delta can be longer than its value, which fits
@@ -120,7 +120,7 @@ func (s *Server) packFragment(t *task, slots, base uint64) (sent uint64) {
 	case slots&(slots-1) == 0: // the counters have outgrown wire.DatagramOverhead
 		return 0
 	default:
-		first := g.half(slots, single)
+		first := g.half(slots, single())
 		if sent = s.packFragment(t, first, base); sent == first {
 			sent |= s.packFragment(t, slots&^first, base)
 		}
@@ -187,16 +187,16 @@ func (s *Server) encodeSlots(g *page, slots, base uint64) {
 	if slots == 0 {
 		return
 	}
-	var picked [pageSlots + 1]uint8
+	var picked [pageSlots + 1]placing
 	n := 0
-	for _, i := range g.order {
-		picked[n] = i
-		n += int(slots >> (i & 63) & 1)
+	for _, item := range g.order {
+		picked[n] = item
+		n += int(slots >> (item & 63) & 1)
 	}
 	for i := 0; i < n; {
-		t, rows := g.slots[picked[i]].track, s.coder.rows[:0]
-		for ; i < n && g.slots[picked[i]].track == t; i++ {
-			rows = append(rows, g.slots[picked[i]].row)
+		t, rows := s.tracks.all[picked[i].track()], s.coder.rows[:0]
+		for ; i < n && picked[i].track() == t.index; i++ {
+			rows = append(rows, picked[i].row())
 		}
 		s.coder.rows, s.packer.encoded = rows, s.appendValues(s.packer.encoded, t, rows, base, true)
 	}

@@ -29,24 +29,36 @@ type pageSlot struct {
 // page is up to 64 items that go in datagrams to the same audiences. It is the unit that is
 // encoded once for all players, and that baselines and priorities are kept by.
 type page struct {
-	class *class
-	slots []pageSlot
-	used  uint64
-	parts []uint64 // the slots of each of the class's audiences
-	order []uint8  // the used slots by track and row, as sections need them
-	at    int      // in pager.unreliable or audience.ackedPages
-
-	roomy   bool        // on class.roomy
-	changed bool        // on pager.changed
-	deltas  bool        // it has had an item that travels as deltas
-	viewers []*progress // by ascending slot
-	changes changeLog   // of its acked values
+	acked   bool
+	roomy   bool      // on class.roomy
+	changed bool      // on pager.changed
+	deltas  bool      // it has had an item that travels as deltas
+	changes changeLog // of its acked values
+	used    uint64
+	order   []placing // the used slots, as sections need them
 
 	// These hold for the collect with this sequence number.
 	asOf      uint64
 	moved     uint64 // the slots whose audience is not the one that was told
 	fragments []fragment
+
+	class   *class
+	viewers []*progress // by ascending slot
+	slots   []pageSlot
+	parts   []uint64 // the slots of each of the class's audiences
+	at      int      // in pager.unreliable or audience.ackedPages
 }
+
+// placing is an item's track, row and slot in one number, which sorts by track and then row.
+// Encoding reads only these, a quarter of the memory of the slots.
+type placing uint64
+
+func placingOf(t *track, row uint32, slot uint8) placing {
+	return placing(t.index)<<40 | placing(row)<<8 | placing(slot)
+}
+
+func (p placing) track() int  { return int(p >> 40) }
+func (p placing) row() uint32 { return uint32(p >> 8) }
 
 // class is the pages whose items have the same audiences and priority.
 type class struct {
@@ -109,7 +121,7 @@ func (p *pager) pageWithRoom(c *class, n int) *page {
 		g.roomy, c.roomy = false, slices.Delete(c.roomy, len(c.roomy)-1, len(c.roomy))
 	}
 	list := p.list(c)
-	g := &page{class: c, parts: make([]uint64, len(c.audiences)), at: len(*list), roomy: true}
+	g := &page{acked: c.acked(), class: c, parts: make([]uint64, len(c.audiences)), at: len(*list), roomy: true}
 	*list, c.roomy = append(*list, g), append(c.roomy, g)
 	c.pages++
 	return g
@@ -122,14 +134,9 @@ func (g *page) put(item bundled, seq uint64) uint8 {
 	g.slots[i] = pageSlot{track: item.track, row: item.row, placedAt: seq}
 	g.used |= 1 << i
 	g.parts[slices.Index(g.class.audiences, item.audience)] |= 1 << i
-	g.deltas = g.deltas || item.track.delta && g.class.acked()
-	at, _ := slices.BinarySearchFunc(g.order, item, func(other uint8, item bundled) int {
-		if o := &g.slots[other]; o.track != item.track {
-			return o.track.index - item.track.index
-		}
-		return int(int32(g.slots[other].row - item.row))
-	})
-	g.order = slices.Insert(g.order, at, i)
+	g.deltas = g.deltas || item.track.delta && g.acked
+	at, _ := slices.BinarySearch(g.order, placingOf(item.track, item.row, i))
+	g.order = slices.Insert(g.order, at, placingOf(item.track, item.row, i))
 	*item.track.places.At(item.row) = place{g, i}
 	item.track.placed++
 	return i
@@ -151,7 +158,7 @@ func (p *pager) remove(t *track, row uint32) {
 	for i := range g.parts {
 		g.parts[i] &^= 1 << at.slot
 	}
-	i := slices.Index(g.order, at.slot)
+	i := slices.Index(g.order, placingOf(t, row, at.slot))
 	g.order = slices.Delete(g.order, i, i+1)
 	if g.used == 0 {
 		p.free(g)

@@ -13,7 +13,14 @@ import (
 // takeWrites moves the rows written since the last settle into the journal for the next
 // CollectUpdates, and tells whatever cannot wait for that.
 func (s *Server) takeWrites(t *track) {
-	if t.kept || t.placed > 0 || s.roster.holders > 0 {
+	if !t.kept && s.roster.holders == 0 && t.placed > 0 { // only pages need to hear
+		s.coder.rows = t.fresh.AppendMembers(s.coder.rows[:0])
+		for _, row := range s.coder.rows {
+			if g := t.places.Get(row).page; g != nil && g.acked {
+				s.pager.touch(t, row, s.seq+1, false)
+			}
+		}
+	} else if t.kept || s.roster.holders > 0 {
 		changed := t.fresh[:0]
 		for _, w := range t.fresh {
 			changed = changed.AppendWord(w.Key, pickRows(w.Key, w.Bits, func(row uint32) bool { return s.takeWrite(t, row) }))

@@ -138,7 +138,7 @@ func TestAcknowledgementsRoundTripAndMalformedOnesAreRefused(t *testing.T) {
 	require.Equal(t, ranges, got)
 	for digits, cause := range map[string]string{
 		"04 01 01 00": "not an acknowledgement", "05 00": "ranges", "05 41": "ranges", "05 02 01 00": "truncated",
-		"05 01 00 00": "out of range", "05 01 02 02": "out of range", "05 01 40 8080808008": "out of range",
+		"05 01 00 00": "out of range", "05 01 02 02": "out of range", "05 01 40 8180808008": "out of range",
 		"05 01 01 00 00": "after the end",
 	} {
 		_, err := wire.ParseAck(nil, unhex(t, digits))
