@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/facet/facet/bench/internal/capacity"
@@ -24,7 +23,7 @@ var (
 	handWrittenLoop, bareLoop = capacity.HandWritten(served), capacity.Bare(served)
 
 	// loops is every server that this program can be asked to run.
-	loops = []capacity.Loop{handWrittenLoop, bareLoop}
+	loops = []capacity.Loop{handWrittenLoop, bareLoop, netLoop, stalledLoop}
 )
 
 func runCapacity(ctx context.Context, opts options, out *report) error {
@@ -41,11 +40,10 @@ func runCapacity(ctx context.Context, opts options, out *report) error {
 		}
 		ratios, ticks = append(ratios, s.MicrosPerPlayer()/bare[round].MicrosPerPlayer()), append(ticks, s.Ticks...)
 	}
-	slices.Sort(ticks)
 	micros := measure.MedianOf(facet, capacity.Sample.MicrosPerPlayer)
 	out.target("over_bare_quic", measure.Median(ratios), 1.25)
 	out.value("players_per_core", 1e6/capacity.Rate/micros)
-	out.value("tick_p99_ms", ticks[(len(ticks)-1)*99/100].Seconds()*1000)
+	out.value("tick_p99_ms", p99Millis(ticks))
 	out.value("cpu_us_per_player_tick", micros)
 	out.value("bare_cpu_us_per_player_tick", measure.MedianOf(bare, capacity.Sample.MicrosPerPlayer))
 	out.line("\n%d QUIC clients at %d Hz. Every checksum matched. Rounds: %d.", served.Players, capacity.Rate, opts.rounds)

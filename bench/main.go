@@ -34,6 +34,7 @@ var suites = map[string]suite{
 	"capacity":  {run: runCapacity},
 	"cliffs":    {run: runCliffs},
 	"motion":    {run: runMotion, file: true},
+	"net":       {run: runNet},
 	"soak":      {run: runSoak},
 	"interest":  {run: runInterest},
 }

@@ -25,6 +25,9 @@ type Loop struct {
 	Name   string
 	Listen func() (Server, error)                          // called in the server's process
 	Dial   func(context.Context, Endpoint) (Client, error) // called once for each player
+	// Stalls is how many clients, evenly spread, stall for good after the warm-up. Its clients
+	// must be Watchers.
+	Stalls int
 }
 
 // A Server lives as long as its process.
@@ -53,12 +56,24 @@ type Client interface {
 	Close()
 }
 
+// A Watcher is a Client that times what it receives, and can stall.
+type Watcher interface {
+	// Applied returns when each of the last n ticks was in its world.
+	Applied(n int) []time.Time
+	// Stall makes it neither read nor send again, like a process that is suspended.
+	Stall()
+}
+
 // A Sample describes some consecutive ticks.
 type Sample struct {
 	CPU   time.Duration   // of the whole process, user and system
 	Ticks []time.Duration // the wall time of each call of Tick
+	Began []time.Time     // when each began
 	Bytes int
 	Views []workload.Checksum // what each player should see afterwards
+	// Deliveries holds, for each tick and each Watcher that has not stalled, the time from the
+	// tick's beginning until the client had applied it.
+	Deliveries []time.Duration
 }
 
 // MicrosPerPlayer returns the CPU time of one player in one tick.

@@ -3,6 +3,7 @@
 package capacity
 
 import (
+	"slices"
 	"testing"
 	"testing/synctest"
 
@@ -14,7 +15,7 @@ import (
 
 var (
 	small = workload.Spec{Entities: 400, Players: 4, Moves: 40, Columns: 5, Rows: 5, EntitySteps: 3, PlayerSteps: 1}
-	loops = []Loop{HandWritten(small), Bare(small)}
+	loops = []Loop{HandWritten(small), Bare(small), OnNet(small, 1)}
 )
 
 func TestMain(m *testing.M) {
@@ -23,13 +24,22 @@ func TestMain(m *testing.M) {
 }
 
 func TestBothLoopsSendTheSameBytes(t *testing.T) {
-	samples, err := Compare(t.Context(), 1, 2, loops...)
+	samples, err := Compare(t.Context(), 1, 2, loops[:2]...)
 	require.NoError(t, err)
 	facet, bare := samples[0][0], samples[1][0]
 	assert.Positive(t, facet.Bytes)
 	assert.Equal(t, facet.Bytes, bare.Bytes)
 	assert.Equal(t, facet.Views, bare.Views)
 	assert.Len(t, facet.Ticks, 2)
+}
+
+func TestOnNetTimesEveryClientThatHasNotStalled(t *testing.T) {
+	samples, err := Compare(t.Context(), 1, 2, loops[0], loops[2])
+	require.NoError(t, err)
+	hand, onNet := samples[0][0], samples[1][0]
+	assert.Equal(t, hand.Views, onNet.Views, "it is the same game")
+	require.Len(t, onNet.Deliveries, 2*(small.Players-1))
+	assert.Positive(t, slices.Min(onNet.Deliveries))
 }
 
 type stuck struct{ Client }

@@ -81,7 +81,7 @@ func sample(server Server, ticks int) (s Sample, err error) {
 		if err != nil {
 			return s, err
 		}
-		s.Ticks, s.Bytes = append(s.Ticks, time.Since(began)), s.Bytes+sent
+		s.Ticks, s.Began, s.Bytes = append(s.Ticks, time.Since(began)), append(s.Began, began), s.Bytes+sent
 		<-clock.C // after the last tick too, since its packets leave in the background
 	}
 	after, err := cpuTime()

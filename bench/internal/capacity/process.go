@@ -59,6 +59,7 @@ type process struct {
 	in      io.WriteCloser
 	out     *json.Decoder
 	clients []Client
+	stalled []Client
 }
 
 func start(ctx context.Context, loop Loop) (*process, error) {
@@ -93,8 +94,16 @@ func (p *process) connect(ctx context.Context, loop Loop) error {
 		}
 		p.clients = append(p.clients, c)
 	}
-	_, err := p.run(warmupTicks)
-	return err
+	if _, err := p.run(warmupTicks); err != nil {
+		return err
+	}
+	for i := loop.Stalls - 1; i >= 0; i-- {
+		which := i * at.Players / loop.Stalls
+		p.clients[which].(Watcher).Stall()
+		p.stalled = append(p.stalled, p.clients[which])
+		p.clients = slices.Delete(p.clients, which, which+1)
+	}
+	return nil
 }
 
 func (p *process) run(ticks int) (s Sample, err error) {
@@ -104,7 +113,17 @@ func (p *process) run(ticks int) (s Sample, err error) {
 	if err := p.out.Decode(&s); err != nil {
 		return s, fmt.Errorf("reading the server's sample: %w", err)
 	}
-	return s, await(p.clients, slices.Clone(s.Views))
+	if err := await(p.clients, slices.Clone(s.Views)); err != nil {
+		return s, err
+	}
+	for _, c := range p.clients {
+		if w, ok := c.(Watcher); ok {
+			for i, at := range w.Applied(ticks) {
+				s.Deliveries = append(s.Deliveries, at.Sub(s.Began[i]))
+			}
+		}
+	}
+	return s, nil
 }
 
 // await waits for what is still on its way, until each client holds one of the views.
@@ -132,7 +151,7 @@ func await(clients []Client, views []workload.Checksum) error {
 
 // stop closes the clients first, while the server is there to answer them.
 func (p *process) stop() error {
-	for _, c := range p.clients {
+	for _, c := range slices.Concat(p.clients, p.stalled) {
 		c.Close()
 	}
 	return errors.Join(p.in.Close(), p.cmd.Wait())

@@ -41,16 +41,15 @@ func NewGame(spec Spec) (*Game, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making the workload's schema: %w", err)
 	}
-	g := &Game{
-		Schema:   shared,
-		World:    ecs.NewWorld(),
-		Entities: make([]ecs.Entity, spec.Entities),
-		Players:  make([]filter.Player, spec.Players),
-		spec:     spec,
-		rng:      1,
-	}
+	g := &Game{Schema: shared, World: ecs.NewWorld(), Players: make([]filter.Player, spec.Players)}
 	g.Server = server.New(g.World, shared, server.Config{OnError: g.Note})
 	g.join()
+	return g, g.Populate(spec)
+}
+
+// Populate builds the world of spec in a Game that has its World, Server and Players.
+func (g *Game) Populate(spec Spec) error {
+	g.Entities, g.spec, g.rng = make([]ecs.Entity, spec.Entities), spec, 1
 	if spec.Columns > 0 {
 		g.grid = newGrid(g)
 	}
@@ -60,7 +59,7 @@ func NewGame(spec Spec) (*Game, error) {
 	if spec.Twist != nil {
 		g.twist = spec.Twist(g)
 	}
-	return g, g.err
+	return g.err
 }
 
 // Err returns the first error that the server returned or reported.
