@@ -2,15 +2,13 @@ package quictransport
 
 import (
 	"crypto/tls"
-	"errors"
-	"fmt"
 
 	"github.com/facet/facet/internal/devcert"
 )
 
 // ErrFingerprint is wrapped by [Dial]'s error when the server's certificate is not
 // the one that [Config.Fingerprint] names.
-var ErrFingerprint = errors.New("the certificate does not match the fingerprint")
+var ErrFingerprint = devcert.ErrFingerprint
 
 func (c Config) copyTLS() *tls.Config {
 	if c.TLS == nil {
@@ -47,22 +45,5 @@ func (c Config) clientTLS(host string) (*tls.Config, error) {
 	if c.Fingerprint == "" {
 		return conf, nil
 	}
-	want, err := devcert.ParseFingerprint(c.Fingerprint)
-	if err != nil {
-		return nil, err
-	}
-	// The pin replaces the check of the chain. TLS still makes the server prove
-	// that it holds the key, and calls VerifyConnection on resumed sessions too.
-	conf.InsecureSkipVerify = true
-	next := conf.VerifyConnection
-	conf.VerifyConnection = func(state tls.ConnectionState) error {
-		if got := devcert.FingerprintOf(state.PeerCertificates[0].Raw); got != want {
-			return fmt.Errorf("%w: the server has %v, not %v", ErrFingerprint, got, want)
-		}
-		if next != nil {
-			return next(state)
-		}
-		return nil
-	}
-	return conf, nil
+	return conf, devcert.Pin(conf, c.Fingerprint)
 }

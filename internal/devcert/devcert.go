@@ -10,12 +10,11 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
-	"encoding/hex"
 	"fmt"
 	"net"
-	"strings"
 	"time"
-	"unicode"
+
+	"github.com/facet/facet/internal/certhash"
 )
 
 // Browsers trust a certificate by its hash only if it uses P-256 and lasts at
@@ -47,29 +46,5 @@ func New() (tls.Certificate, error) {
 	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}, nil
 }
 
-// A Fingerprint is the SHA-256 hash of a certificate.
-type Fingerprint [sha256.Size]byte
-
 // FingerprintOf hashes a certificate in DER.
-func FingerprintOf(der []byte) Fingerprint { return sha256.Sum256(der) }
-
-// String returns 64 lower-case hexadecimal digits.
-func (f Fingerprint) String() string { return hex.EncodeToString(f[:]) }
-
-// ParseFingerprint reads a fingerprint as people paste one: in either case, with
-// any colons, dashes and white space, and after "sha256:" or OpenSSL's
-// "sha256 Fingerprint=".
-func ParseFingerprint(s string) (Fingerprint, error) {
-	digits := strings.Map(func(r rune) rune {
-		if r == ':' || r == '-' || unicode.IsSpace(r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, s)
-	digits = strings.TrimPrefix(strings.TrimPrefix(digits, "sha256"), "fingerprint=")
-	sum, err := hex.DecodeString(digits)
-	if err != nil || len(sum) != sha256.Size {
-		return Fingerprint{}, fmt.Errorf("fingerprint %q is not a SHA-256 hash of 64 hexadecimal digits", s)
-	}
-	return Fingerprint(sum), nil
-}
+func FingerprintOf(der []byte) certhash.Hash { return sha256.Sum256(der) }

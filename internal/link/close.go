@@ -66,5 +66,8 @@ func (c *Conn) finish(cause error) {
 	// The readers first hand over what had already arrived.
 	c.workers.Wait()
 	c.inbox.End(cause)
+	if c.onDone != nil {
+		c.onDone()
+	}
 	close(c.done)
 }

@@ -52,6 +52,7 @@ type Conn struct {
 	stopped chan struct{} // closed when nothing more is to be sent
 	done    chan struct{} // closed when the carrier is freed and the goroutines are gone
 	workers sync.WaitGroup
+	onDone  func() // may be nil
 
 	mu         sync.Mutex
 	backlog    backlog
@@ -65,6 +66,12 @@ type Conn struct {
 
 // New starts a connection over c. The defaults in limits must be filled in.
 func New(c Carrier, limits transport.Limits) *Conn {
+	conn := newConn(c, limits)
+	conn.start()
+	return conn
+}
+
+func newConn(c Carrier, limits transport.Limits) *Conn {
 	conn := &Conn{
 		carrier: c,
 		limits:  limits,
@@ -73,11 +80,14 @@ func New(c Carrier, limits transport.Limits) *Conn {
 		stopped: make(chan struct{}),
 		done:    make(chan struct{}),
 	}
-	conn.workers.Add(3)
-	for _, work := range []func() error{conn.write, conn.readStream, conn.readDatagrams} {
-		go conn.run(work)
-	}
+	conn.workers.Add(3) // those of start
 	return conn
+}
+
+func (c *Conn) start() {
+	for _, work := range []func() error{c.write, c.readStream, c.readDatagrams} {
+		go c.run(work)
+	}
 }
 
 // run ends the connection if work fails. The caller has added to c.workers.
@@ -133,6 +143,6 @@ func (c *Conn) Stats() transport.Stats {
 	s.Backlog, s.MaxMessage, s.MaxDatagram = c.limits.Backlog, c.limits.MaxSend, transport.MaxDatagram
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s.Queued, s.DatagramsShed = c.backlog.queued, c.mailbox.shed
+	s.Queued, s.DatagramsShed = c.backlog.queued, s.DatagramsShed+c.mailbox.shed
 	return s
 }

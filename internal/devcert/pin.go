@@ -1,0 +1,48 @@
+package devcert
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/facet/facet/internal/certhash"
+	"github.com/facet/facet/transport"
+)
+
+// ErrFingerprint is wrapped by the error of a handshake that Pin made fail.
+var ErrFingerprint = errors.New("the certificate does not match the fingerprint")
+
+// Pin makes a client's conf trust the certificates with these fingerprints and no others.
+func Pin(conf *tls.Config, fingerprints ...string) error {
+	want, err := certhash.ParseAll(fingerprints)
+	if err != nil {
+		return err
+	}
+	// The pin replaces the check of the chain. TLS still makes the server prove
+	// that it holds the key, and calls VerifyConnection on resumed sessions too.
+	conf.InsecureSkipVerify = true
+	next := conf.VerifyConnection
+	conf.VerifyConnection = func(state tls.ConnectionState) error {
+		if got := FingerprintOf(state.PeerCertificates[0].Raw); !slices.Contains(want, got) {
+			return fmt.Errorf("%w: the server has %v, not %v", ErrFingerprint, got, want)
+		}
+		if next != nil {
+			return next(state)
+		}
+		return nil
+	}
+	return nil
+}
+
+// Peer describes the other end of a connection. state is nil without TLS.
+func Peer(addr string, state *tls.ConnectionState) transport.Peer {
+	peer := transport.Peer{Addr: addr}
+	if state != nil {
+		peer.Verified = len(state.VerifiedChains) > 0
+		for _, cert := range state.PeerCertificates {
+			peer.Certificates = append(peer.Certificates, cert.Raw)
+		}
+	}
+	return peer
+}

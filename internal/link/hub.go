@@ -1,0 +1,51 @@
+package link
+
+import (
+	"context"
+
+	"github.com/facet/facet/internal/queue"
+	"github.com/facet/facet/transport"
+)
+
+// A Hub holds a listener's connections, whatever carries them. It is safe for concurrent use.
+type Hub struct {
+	limits   transport.Limits
+	acceptor *queue.Acceptor[*Conn]
+}
+
+// NewHub returns an open Hub. It fills in the defaults of limits.
+func NewHub(limits transport.Limits) *Hub {
+	return &Hub{limits: limits.ForListener(), acceptor: queue.NewAcceptor[*Conn]()}
+}
+
+// Add starts a connection over c, or aborts c if the Hub is full or closed. The connection
+// runs before it is accepted, so a client that sends and closes straight away loses nothing.
+func (h *Hub) Add(c Carrier) {
+	conn := newConn(c, h.limits)
+	conn.onDone = func() { h.acceptor.Forget(conn) }
+	if err := h.acceptor.Offer(conn); err != nil {
+		c.Abort(transport.CodeBusy, err.Error())
+		return
+	}
+	conn.start()
+}
+
+// Accept implements transport.Listener.
+func (h *Hub) Accept(ctx context.Context) (transport.Conn, error) {
+	conn, err := h.acceptor.Accept(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return conn, nil
+}
+
+// Close closes every connection with CodeShutdown, and waits until they have flushed.
+func (h *Hub) Close() {
+	conns := h.acceptor.Close()
+	for _, c := range conns {
+		_ = c.Close(transport.CodeShutdown, "listener closed") // cannot fail
+	}
+	for _, c := range conns {
+		<-c.done // within transport.FlushTimeout
+	}
+}

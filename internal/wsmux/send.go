@@ -1,0 +1,87 @@
+package wsmux
+
+import (
+	"encoding/binary"
+	"sync"
+	"time"
+)
+
+var buffers = sync.Pool{New: func() any { return new([MaxMessage]byte) }}
+
+// send returns the connection's error if the socket has failed.
+func (m *Mux) send(kind byte, body []byte) error {
+	m.mu.Lock()
+	if kind != kindStatus && m.gauge.probe(time.Now()) { // or two quiet ends would chatter
+		kind |= probeFlag
+	}
+	m.stats.BytesSent += uint64(1 + len(body))
+	m.mu.Unlock()
+
+	buffer := buffers.Get().(*[MaxMessage]byte)
+	defer buffers.Put(buffer)
+	if m.socket.Send(append(append(buffer[:0], kind), body...)) == nil {
+		return nil
+	}
+	// The receiving half fails too, but may first deliver the peer's reason.
+	<-m.ended
+	return m.err
+}
+
+// Write implements link.Carrier.
+func (m *Mux) Write(p []byte) (sent int, err error) {
+	for sent < len(p) {
+		m.mu.Lock()
+		n := min(len(p)-sent, maxData, window-int(m.written-m.credited))
+		m.written += uint64(n)
+		m.mu.Unlock()
+		if n == 0 {
+			select {
+			case <-m.writable:
+				continue
+			case <-m.ended:
+				return sent, m.err
+			}
+		}
+		if err := m.send(kindStream, p[sent:sent+n]); err != nil {
+			return sent, err
+		}
+		sent += n
+	}
+	return sent, nil
+}
+
+// TryWrite implements link.Carrier. It declines, since any send on a socket may block.
+func (m *Mux) TryWrite([]byte) bool { return false }
+
+// SendDatagram implements link.Carrier. It sheds p if the link is behind.
+func (m *Mux) SendDatagram(p []byte) error {
+	m.mu.Lock()
+	admitted := m.gauge.admit(time.Now(), 1+len(p))
+	if !admitted {
+		m.stats.DatagramsShed++
+	}
+	m.mu.Unlock()
+	if !admitted {
+		return nil
+	}
+	return m.send(kindDatagram, p)
+}
+
+// sendStatuses is a goroutine of its own, so that receiving never waits for sending.
+func (m *Mux) sendStatuses() {
+	var body []byte
+	for {
+		select {
+		case <-m.ended:
+			return
+		case <-m.statusDue:
+		}
+		m.mu.Lock()
+		m.reported = m.read
+		body = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(body[:0], m.read), m.probesSeen)
+		m.mu.Unlock()
+		if m.send(kindStatus, body) != nil {
+			return
+		}
+	}
+}
