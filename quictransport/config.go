@@ -10,30 +10,7 @@ import (
 	"net"
 	"time"
 
-	"github.com/quic-go/quic-go"
-
-	"github.com/facet/facet/internal/quicport"
 	"github.com/facet/facet/transport"
-)
-
-// protocol is the ALPN name. Its number is the version of the stream's framing.
-const protocol = "facet/1"
-
-const (
-	defaultIdleTimeout      = 15 * time.Second
-	defaultHandshakeTimeout = 10 * time.Second
-	defaultMaxConns         = 10_000
-	defaultMaxHandshakes    = 1024
-	defaultMaxConnsPerAddr  = 256
-
-	// keepAlives is how many are sent in an idle timeout, so that some may be lost.
-	keepAlives = 3
-
-	// How many bytes a peer may send ahead of our reading. A listener has many
-	// peers, and trusts none.
-	listenerWindow = 1 << 20
-	dialerWindow   = 6 << 20
-	initialWindow  = 512 << 10
 )
 
 // Config configures [Listen] and [Dial]. The zero value works, and a number that
@@ -71,36 +48,4 @@ type Config struct {
 	// MaxConnsPerAddr bounds a listener's connections from one IPv4 address or
 	// IPv6 /64. By default it is 256, and loopback addresses are exempt.
 	MaxConnsPerAddr int
-}
-
-func (c Config) quic(window uint64) *quic.Config {
-	idle := positiveOr(c.IdleTimeout, defaultIdleTimeout)
-	return &quic.Config{
-		HandshakeIdleTimeout:           positiveOr(c.HandshakeTimeout, defaultHandshakeTimeout) / 2,
-		MaxIdleTimeout:                 idle,
-		KeepAlivePeriod:                idle / keepAlives,
-		InitialStreamReceiveWindow:     initialWindow,
-		InitialConnectionReceiveWindow: initialWindow,
-		MaxStreamReceiveWindow:         window,
-		MaxConnectionReceiveWindow:     window,
-		MaxIncomingStreams:             -1, // none
-		MaxIncomingUniStreams:          1,
-		EnableDatagrams:                true,
-	}
-}
-
-func (c Config) admission() quicport.Limits {
-	return quicport.Limits{
-		Conns:          positiveOr(c.MaxConns, defaultMaxConns),
-		Handshakes:     positiveOr(c.MaxHandshakes, defaultMaxHandshakes),
-		ConnsPerAddr:   positiveOr(c.MaxConnsPerAddr, defaultMaxConnsPerAddr),
-		ExemptLoopback: c.MaxConnsPerAddr <= 0,
-	}
-}
-
-func positiveOr[T int | time.Duration](v, fallback T) T {
-	if v > 0 {
-		return v
-	}
-	return fallback
 }

@@ -3,19 +3,17 @@
 package wstransport
 
 import (
-	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"net/url"
 	"strings"
 
 	"github.com/coder/websocket"
 
 	"github.com/facet/facet/internal/devcert"
+	"github.com/facet/facet/internal/webclient"
 	"github.com/facet/facet/internal/wsmux"
 )
 
@@ -24,19 +22,9 @@ func dial(ctx context.Context, address string, cfg Config) (*wsmux.Mux, error) {
 	if err != nil {
 		return nil, err
 	}
-	tlsConf := cmp.Or(cfg.TLS.Clone(), new(tls.Config))
-	if cfg.Fingerprint != "" {
-		if u.Scheme != "wss" && u.Scheme != "https" {
-			return nil, errors.New("a fingerprint needs a wss or https URL")
-		}
-		if err := devcert.Pin(tlsConf, cfg.Fingerprint); err != nil {
-			return nil, err
-		}
-	}
-	client := &http.Client{
-		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DialContext: cfg.DialContext, TLSClientConfig: tlsConf},
-		// Browsers follow none either, and one could lead away from TLS.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	client, err := webclient.New(u, cfg.TLS, cfg.Fingerprint, cfg.DialContext)
+	if err != nil {
+		return nil, err
 	}
 	defer client.CloseIdleConnections()
 	//nolint:bodyclose // websocket.Dial has closed it

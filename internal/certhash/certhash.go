@@ -33,13 +33,14 @@ func Parse(s string) (Hash, error) {
 	return Hash(sum), nil
 }
 
-// ParseAll is Parse for several fingerprints.
-func ParseAll(fingerprints []string) (hashes []Hash, err error) {
-	hashes = make([]Hash, len(fingerprints))
-	for i, s := range fingerprints {
-		if hashes[i], err = Parse(s); err != nil {
+// ParseList reads one fingerprint, or several with commas between them.
+func ParseList(list string) (hashes []Hash, err error) {
+	for s := range strings.SplitSeq(list, ",") {
+		hash, err := Parse(s)
+		if err != nil {
 			return nil, err
 		}
+		hashes = append(hashes, hash)
 	}
 	return hashes, nil
 }

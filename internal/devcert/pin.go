@@ -13,9 +13,9 @@ import (
 // ErrFingerprint is wrapped by the error of a handshake that Pin made fail.
 var ErrFingerprint = errors.New("the certificate does not match the fingerprint")
 
-// Pin makes a client's conf trust the certificates with these fingerprints and no others.
-func Pin(conf *tls.Config, fingerprints ...string) error {
-	want, err := certhash.ParseAll(fingerprints)
+// Pin makes a client's conf trust the certificates with these comma-separated fingerprints, and no others.
+func Pin(conf *tls.Config, fingerprints string) error {
+	want, err := certhash.ParseList(fingerprints)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package quictransport
+package quicport
 
 import (
 	"context"
@@ -9,8 +9,8 @@ import (
 
 	"github.com/quic-go/quic-go"
 
+	"github.com/facet/facet/internal/devcert"
 	"github.com/facet/facet/internal/link"
-	"github.com/facet/facet/internal/quicport"
 	"github.com/facet/facet/transport"
 )
 
@@ -21,25 +21,28 @@ import (
 // declining now and then bounds what quic-go holds unsent.
 const maxUnpaced = 32 << 10
 
+// Protocol is the ALPN name of native players. Its number is the version of the stream's framing.
+const Protocol = "facet/1"
+
 // A carrier is a QUIC connection as a link.Carrier. Each end writes on a
 // unidirectional stream of its own, so neither waits for the other to speak.
 type carrier struct {
 	conn    *quic.Conn
-	socket  *quicport.Socket // closed with the connection; nil at a listener
+	socket  *Socket // closed with the connection; nil at a listener
 	out     *quic.SendStream
 	in      *quic.ReceiveStream // nil until the peer first writes
 	unpaced int
 }
 
-// newCarrier aborts conn if it fails.
-func newCarrier(conn *quic.Conn, socket *quicport.Socket) (*carrier, error) {
+// NewCarrier carries Protocol over conn, or aborts conn.
+func NewCarrier(conn *quic.Conn, socket *Socket) (link.Carrier, error) {
 	out, err := conn.OpenUniStream()
 	if err != nil && conn.Context().Err() != nil {
 		return nil, translate(err)
 	}
 	if err != nil || !conn.ConnectionState().SupportsDatagrams.Remote {
 		violation := link.Violation("each end must allow datagrams and a unidirectional stream")
-		quicport.Abort(conn, violation.Code, violation.Reason)
+		Abort(conn, violation.Code, violation.Reason)
 		return nil, violation
 	}
 	return &carrier{conn: conn, socket: socket, out: out}, nil
@@ -83,23 +86,25 @@ func (c *carrier) ReceiveDatagram() ([]byte, error) {
 }
 
 func (c *carrier) Abort(code uint32, reason string) {
-	quicport.Abort(c.conn, code, reason)
+	Abort(c.conn, code, reason)
 	if c.socket != nil {
 		_ = c.socket.Close() // the connection is over either way
 	}
 }
 
-func (c *carrier) Peer() transport.Peer {
-	state := c.conn.ConnectionState().TLS
-	peer := transport.Peer{Addr: c.conn.RemoteAddr().String(), Verified: len(state.VerifiedChains) > 0}
-	for _, cert := range state.PeerCertificates {
-		peer.Certificates = append(peer.Certificates, cert.Raw)
-	}
-	return peer
+func (c *carrier) Peer() transport.Peer { return Peer(c.conn) }
+
+func (c *carrier) Stats() transport.Stats { return Stats(c.conn) }
+
+// Peer describes the other end of conn.
+func Peer(conn *quic.Conn) transport.Peer {
+	state := conn.ConnectionState().TLS
+	return devcert.Peer(conn.RemoteAddr().String(), &state)
 }
 
-func (c *carrier) Stats() transport.Stats {
-	s := c.conn.ConnectionStats()
+// Stats returns what QUIC measures of conn.
+func Stats(conn *quic.Conn) transport.Stats {
+	s := conn.ConnectionStats()
 	return transport.Stats{
 		RTT:           s.SmoothedRTT,
 		Loss:          min(1, float64(s.PacketsLost)/float64(max(1, s.PacketsSent))),

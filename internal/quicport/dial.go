@@ -1,0 +1,142 @@
+package quicport
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/quic-go/quic-go"
+
+	"github.com/facet/facet/internal/devcert"
+)
+
+const (
+	// maxAddresses is how many of a host name's addresses are tried.
+	maxAddresses = 8
+	// headStart is how long each address has before the next is tried as well.
+	// UDP gives no sign that nobody is listening. See RFC 8305.
+	headStart = 250 * time.Millisecond
+)
+
+// Dial connects to addr for one application protocol. The caller closes the Socket after the
+// connection.
+func Dial(ctx context.Context, addr, protocol string, cfg Config) (*quic.Conn, *Socket, error) {
+	host, addrs, err := resolve(ctx, addr)
+	if err != nil {
+		return nil, nil, err
+	}
+	tlsConf := copyTLS(cfg.TLS)
+	tlsConf.NextProtos, tlsConf.ServerName = []string{protocol}, cmp.Or(tlsConf.ServerName, host)
+	if cfg.Fingerprint != "" {
+		if err := devcert.Pin(tlsConf, cfg.Fingerprint); err != nil {
+			return nil, nil, err
+		}
+	}
+	socket, err := open(":0", cfg.PacketConn)
+	if err != nil {
+		return nil, nil, err
+	}
+	qc, err := race(ctx, addrs, func(ctx context.Context, to netip.AddrPort) (*quic.Conn, error) {
+		udp := net.UDPAddrFromAddrPort(to)
+		udp.IP = udp.IP.To16() // as from net.ResolveUDPAddr: a PacketConn may compare bytes
+		return socket.Dial(ctx, udp, tlsConf, cfg.quic(dialerWindow, protocol != Protocol))
+	})
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		err = fmt.Errorf("%w (a self-signed server needs Config.Fingerprint)", err)
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, socket.Close())
+	}
+	return qc, socket, nil
+}
+
+// resolve returns the name that the certificate should have, and where to try.
+func resolve(ctx context.Context, addr string) (string, []netip.AddrPort, error) {
+	host, service, err := net.SplitHostPort(addr)
+	if err != nil {
+		return "", nil, err
+	}
+	port, err := net.DefaultResolver.LookupPort(ctx, "udp", service)
+	if err != nil {
+		return "", nil, err
+	}
+	var ips []netip.Addr
+	switch ip, err := netip.ParseAddr(host); {
+	case host == "" || ip.IsUnspecified():
+		host, ips = "localhost", []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback()}
+	case err == nil:
+		ips = []netip.Addr{ip}
+	default:
+		if ips, err = net.DefaultResolver.LookupNetIP(ctx, "ip", host); err != nil {
+			return "", nil, err
+		}
+	}
+	addrs := make([]netip.AddrPort, len(ips))
+	for i, ip := range ips {
+		addrs[i] = netip.AddrPortFrom(ip.Unmap(), uint16(port))
+	}
+	// Try the other family second, in case the preferred one is broken throughout.
+	if i := slices.IndexFunc(addrs, func(a netip.AddrPort) bool { return a.Addr().Is4() != addrs[0].Addr().Is4() }); i > 1 {
+		addrs[1], addrs[i] = addrs[i], addrs[1]
+	}
+	return host, addrs[:min(len(addrs), maxAddresses)], nil
+}
+
+// race returns the first connection made, once every other attempt has ended.
+func race(ctx context.Context, addrs []netip.AddrPort,
+	attempt func(context.Context, netip.AddrPort) (*quic.Conn, error),
+) (*quic.Conn, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	type result struct {
+		conn *quic.Conn
+		err  error
+	}
+	results := make(chan result)
+	for i, addr := range addrs {
+		go func() {
+			var r result
+			select {
+			case <-time.After(time.Duration(i) * headStart):
+				r.conn, r.err = attempt(ctx, addr)
+			case <-ctx.Done():
+				r.err = ctx.Err()
+			}
+			results <- r
+		}()
+	}
+
+	var winner *quic.Conn
+	var failure error
+	for range addrs {
+		switch r := <-results; {
+		case r.err == nil && winner == nil:
+			winner = r.conn
+			cancel()
+		case r.err == nil:
+			Abort(r.conn, 0, "connected by another address")
+		case isAnswer(r.err):
+			failure = r.err
+			cancel()
+		case failure == nil:
+			failure = r.err
+		}
+	}
+	if winner == nil {
+		return nil, failure
+	}
+	return winner, nil
+}
+
+// isAnswer reports whether a server was reached, and one end refused the other.
+// The host's other addresses would only say the same, or time out.
+func isAnswer(err error) bool {
+	e, ok := errors.AsType[*quic.TransportError](err)
+	return ok && (e.Remote || e.ErrorCode.IsCryptoError())
+}

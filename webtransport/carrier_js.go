@@ -1,0 +1,136 @@
+package webtransport
+
+import (
+	"context"
+	"io"
+	"sync/atomic"
+	"syscall/js"
+	"time"
+
+	"github.com/facet/facet/internal/jsapi"
+	"github.com/facet/facet/transport"
+)
+
+// causeTimeout is how long a failed call waits to learn whether its session has ended.
+const causeTimeout = 100 * time.Millisecond
+
+// A carrier is the browser's WebTransport as a link.Carrier. It reads only when the link asks,
+// and waits for its writes, so the browser's own flow control bounds what the browser holds.
+type carrier struct {
+	session js.Value
+	addr    string
+
+	in, datagramsIn   js.Value // readers; in is undefined until the peer first writes
+	out, datagramsOut js.Value // writers
+	unread            []byte
+
+	sent, received atomic.Uint64
+}
+
+// await returns the connection's error if the promise is rejected.
+func (c *carrier) await(promise js.Value) (js.Value, error) {
+	value, err := jsapi.Await(context.Background(), promise)
+	if err != nil {
+		err = c.ended(err)
+	}
+	return value, err
+}
+
+// ended returns the peer's close if the session had one, and otherwise a loss by this cause.
+func (c *carrier) ended(cause error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), causeTimeout)
+	defer cancel()
+	info, err := jsapi.Await(ctx, c.session.Get("closed"))
+	if err != nil || info.Get("closeCode").IsUndefined() {
+		return lost(cause)
+	}
+	closed := transport.NewCloseError(uint32(info.Get("closeCode").Float()), info.Get("reason").String())
+	closed.Remote = true
+	return closed
+}
+
+// next returns a reader's next value, or io.EOF.
+func (c *carrier) next(reader js.Value) (js.Value, error) {
+	result, err := c.await(reader.Call("read"))
+	switch {
+	case err != nil:
+		return result, err
+	case result.Get("done").Bool():
+		return result, io.EOF
+	}
+	return result.Get("value"), nil
+}
+
+func (c *carrier) nextBytes(reader js.Value) ([]byte, error) {
+	array, err := c.next(reader)
+	if err != nil {
+		return nil, err
+	}
+	p := jsapi.Bytes(array)
+	c.received.Add(uint64(len(p)))
+	return p, nil
+}
+
+// sessionError is for the readers that end only when their session does.
+func (c *carrier) sessionError(err error) error {
+	if err == io.EOF { //nolint:errorlint // only the bare one is next's
+		return c.ended(err)
+	}
+	return err
+}
+
+func (c *carrier) Read(p []byte) (n int, err error) {
+	if c.in.IsUndefined() {
+		stream, err := c.next(c.session.Get("incomingUnidirectionalStreams").Call("getReader"))
+		if err != nil {
+			return 0, c.sessionError(err)
+		}
+		c.in = stream.Call("getReader")
+	}
+	for len(c.unread) == 0 {
+		if c.unread, err = c.nextBytes(c.in); err != nil {
+			return 0, err
+		}
+	}
+	n = copy(p, c.unread)
+	c.unread = c.unread[n:]
+	return n, nil
+}
+
+func (c *carrier) Write(p []byte) (int, error) {
+	if _, err := c.await(c.out.Call("write", jsapi.Array(p))); err != nil {
+		return 0, err
+	}
+	c.sent.Add(uint64(len(p)))
+	return len(p), nil
+}
+
+// TryWrite declines, since only a write's promise says that the browser has room.
+func (c *carrier) TryWrite([]byte) bool { return false }
+
+func (c *carrier) SendDatagram(p []byte) error {
+	if room := c.datagramsOut.Get("desiredSize"); room.IsNull() || room.Float() <= 0 {
+		if _, err := c.await(c.datagramsOut.Get("ready")); err != nil {
+			return err
+		}
+	}
+	c.datagramsOut.Call("write", jsapi.Array(p)).Call("catch", jsapi.Ignore) // the readers report the end
+	c.sent.Add(uint64(len(p)))
+	return nil
+}
+
+func (c *carrier) ReceiveDatagram() ([]byte, error) {
+	p, err := c.nextBytes(c.datagramsIn)
+	return p, c.sessionError(err)
+}
+
+func (c *carrier) Abort(code uint32, reason string) {
+	c.session.Call("close", object{"closeCode": code, "reason": reason})
+}
+
+func (c *carrier) Peer() transport.Peer { return transport.Peer{Addr: c.addr} }
+
+// Stats counts the bytes given to and taken from the browser. Chromium reports nothing more.
+func (c *carrier) Stats() transport.Stats {
+	return transport.Stats{BytesSent: c.sent.Load(), BytesReceived: c.received.Load()}
+}

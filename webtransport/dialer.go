@@ -1,0 +1,39 @@
+// Package webtransport carries a [transport.Conn] over WebTransport, which gives browsers QUIC's
+// streams and datagrams.
+//
+// A Listener serves package quictransport's native players on the same UDP port. [Dial] works
+// from native Go and, through the browser's own WebTransport, from GOOS=js. Package webdial tells
+// a page which certificates to trust, and adds the fallback to WebSocket.
+package webtransport
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/facet/facet/internal/link"
+	"github.com/facet/facet/transport"
+)
+
+// Dial connects to an https URL, whose path is ignored. ctx bounds the dialling, not the connection.
+func Dial(ctx context.Context, url string, cfg Config) (transport.Conn, error) {
+	return Dialer(cfg)(ctx, url, "")
+}
+
+// Dialer returns Dial with cfg, for facet.Net's Connect. A fingerprint that it is given replaces cfg's.
+func Dialer(cfg Config) transport.Dialer {
+	return func(ctx context.Context, url, fingerprint string) (transport.Conn, error) {
+		ctx, cancel := context.WithTimeout(ctx, link.HandshakeTimeout(cfg.HandshakeTimeout))
+		defer cancel()
+		cfg := cfg
+		cfg.Fingerprint = cmp.Or(fingerprint, cfg.Fingerprint)
+		c, err := dial(ctx, url, cfg)
+		if err != nil {
+			return nil, fmt.Errorf("webtransport: dial %q: %w", url, err)
+		}
+		return link.New(c, cfg.Limits.ForDialer()), nil
+	}
+}
+
+// lost returns the error of a connection that ended without a word from the peer.
+func lost(cause error) error { return fmt.Errorf("webtransport: connection lost: %w", cause) }
