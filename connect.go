@@ -169,12 +169,12 @@ func (g *guest) checkDeadlines() {
 // arrive runs when a link's first full state is in View.
 func (g *guest) arrive() {
 	events, r := &g.net.events, g.remote
-	again := r != nil && r.status == Reconnecting
-	if r != nil {
+	again, resumed := r != nil && r.status == Reconnecting, g.known
+	if g.known = true; r != nil {
 		r.status, r.result = Online, nil
 	}
 	if again {
-		fire(&events.reconnect, g.resumed)
+		fire(&events.reconnect, resumed)
 		return
 	}
 	for fn := range events.connect.All() {
@@ -208,6 +208,8 @@ func (g *guest) lose(why error) {
 		r.cancelDial()
 		g.detach(false)
 		return
+	case !refused:
+		why = fmt.Errorf("%w: %w", &Error{LinkLost, "it could not resume in time"}, why)
 	}
 	g.leave(why)
 }

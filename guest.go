@@ -20,6 +20,7 @@ type guest struct {
 
 	link   link
 	me     Member
+	known  bool     // the game has had a full state as this player
 	roster []Member // by ascending ID
 	session
 	writer writer
@@ -35,13 +36,13 @@ type guest struct {
 
 // session is what lasts as long as one link.
 type session struct {
-	welcomed, resumed bool
-	ready             bool   // it has had a full state
-	resyncing         bool   // it has asked for another
-	held              []byte // the records that wait for that
-	records           envelope.Records
-	asOf              uint64 // the server's last collect that the stream has told of
-	rates             []pace.Bucket
+	welcomed  bool
+	ready     bool   // it has had a full state
+	resyncing bool   // it has asked for another
+	held      []byte // the records that wait for that
+	records   envelope.Records
+	asOf      uint64 // the server's last collect that the stream has told of
+	rates     []pace.Bucket
 
 	newest               uint64 // datagram
 	newestAt, reportedAt time.Time

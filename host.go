@@ -164,12 +164,12 @@ func (h *host) update(dt time.Duration) {
 	var stream, datagrams bool
 	step := n.ownRates().Step()
 	for range h.clock.steps(dt, step, n.cfg.MaxCatchUp) {
-		h.tick(step)
-		stream = stream || n.ownRates().Due(h.ticks, n.cfg.SendRate)
-		datagrams = datagrams || n.ownRates().Due(h.ticks, n.cfg.DatagramRate)
 		if len(n.loop.deferred) > 0 {
 			break
 		}
+		h.tick(step)
+		stream = stream || n.ownRates().Due(h.ticks, n.cfg.SendRate)
+		datagrams = datagrams || n.ownRates().Due(h.ticks, n.cfg.DatagramRate)
 	}
 	h.removeDismissed()
 	if stream || datagrams {

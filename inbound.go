@@ -18,7 +18,7 @@ func (h *host) receive(p *Player) {
 		}
 		return
 	}
-	for p.dismissed == nil {
+	for p.dismissed == nil && len(n.loop.deferred) == 0 {
 		msg, ok, err := p.link.poll(n.now)
 		if err != nil {
 			h.lose(p, playerReason(err))
@@ -95,26 +95,27 @@ func (h *host) receiveRecord(p *Player, kind envelope.Kind, body []byte, datagra
 	case kind == envelope.Report:
 		r := wire.NewReader(body)
 		report := pace.Report{Seq: r.Uvarint(), Held: time.Duration(r.Uint32()) * time.Millisecond, Received: r.Uvarint()}
-		if r.Finish() == nil {
-			p.flow.allowance.Report(n.now, report)
+		if r.Finish() != nil {
+			return false
 		}
-		return r.Err() == nil
+		p.flow.allowance.Report(n.now, report)
+		return true
 	case datagram:
 		return false
 	case kind == envelope.Reply:
 		return p.calls.reply(body)
 	case kind == envelope.Write:
 		return h.receiveWrite(p, body)
-	case kind == envelope.TokenAck:
+	case kind == envelope.TokenAck && len(body) == 0:
 		h.setTokens(p, p.tokens[0], envelope.Token{})
-		return len(body) == 0
-	case kind == envelope.Resync:
+		return true
+	case kind == envelope.Resync && len(body) == 0:
 		// A full state costs the server far more than these few bytes: a second's budget.
 		if h.spend(p, n.cfg.InboundRate, false) {
 			h.stats.Resyncs++
 			h.pause(p)
 		}
-		return len(body) == 0
+		return true
 	}
 	return false
 }

@@ -121,8 +121,8 @@ func (g *guest) receiveWelcome(body []byte) {
 		g.lose(&Error{Malformed, "the welcome: " + err.Error()})
 		return
 	}
-	g.welcomed, g.resumed = true, greeting.Resumed && filter.Player(greeting.Player) == g.me.ID
-	if !g.resumed {
+	if g.welcomed = true; !greeting.Resumed || filter.Player(greeting.Player) != g.me.ID {
+		g.known = false
 		g.pruneRoster(nil) // their ids may be of another run
 	}
 	g.me = Member{filter.Player(greeting.Player), n.cfg.Name}
