@@ -7,6 +7,7 @@ import (
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
 	"github.com/facet/facet/handshake"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
@@ -22,6 +23,31 @@ func Example_codecs() {
 
 	fmt.Println(err)
 	// Output: <nil>
+}
+
+func Example_fields() {
+	type Unit struct {
+		At     Vec2
+		Morale float32
+	}
+	unit := ecs.NewComponent[Unit]("unit")
+	_, err := schema.New(schema.Share(unit, schema.Acked, schema.Delta,
+		schema.Field("At", schema.Serdes(serdes.Quantized[Vec2](0.01))),
+		schema.Field("Morale", schema.Serdes(serdes.Bounded[float32](0, 1, 8)), schema.To(filter.Owner)),
+	))
+
+	fmt.Println(err)
+	// Output: <nil>
+}
+
+func Example_priorities() {
+	world, srv, alice, _, _, _ := start()
+	ball, flag := world.Spawn(), world.Spawn()
+
+	srv.SetBudget(alice, 1000) // a Net sets this itself
+	srv.SetPriority(ball, 4)
+	check(srv.SetPriorityFor(flag, alice, 2))
+	// Output:
 }
 
 func Example_handshake() {

@@ -1,67 +1,61 @@
-// Hello replicates one entity from a server to a client over QUIC.
+// Hello is the README's game: the first miner to dig 60 gold wins. It plays offline, unless a flag
+// such as --server or --connect says otherwise.
 package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log"
+	"time"
 
-	"github.com/facet/facet/client"
+	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/quictransport"
 	"github.com/facet/facet/schema"
-	"github.com/facet/facet/server"
-	"github.com/facet/facet/transport"
 )
 
-// Both ends share the components and the schema.
 var (
-	Name   = ecs.NewComponent[string]("name")
-	Gold   = ecs.NewComponent[uint32]("gold")
-	Schema = schema.Must(schema.Share(Name, schema.Reliable), schema.Share(Gold))
+	Gold  = ecs.NewComponent[uint32]("gold")
+	Miner = facet.NewKind("miner", Gold)
+	Dig   = facet.NewMessage[struct{}]("dig", facet.ToServer)
+	Won   = facet.NewMessage[string]("won", facet.ToClients)
+
+	Schema = schema.Must(
+		schema.Share(Gold, schema.Reliable, schema.To(filter.Owner)), // nobody else is sent it
+		Miner.Entry(), Dig.Entry(), Won.Entry(),
+	)
 )
+
+func setup(game *facet.Net) {
+	// The rules run on the server, and change World.
+	game.OnJoin(func(p *facet.Player) { p.Data = Miner.Spawn(game, p) })
+	Dig.Handle(game, func(p *facet.Player, _ struct{}) {
+		gold := Gold.Mut(game.World(), p.Data.(ecs.Entity))
+		if *gold++; *gold == 60 {
+			check(Won.Broadcast(game, p.Name()))
+			game.Close()
+		}
+	})
+
+	// A player sends what it does, and sees View.
+	game.OnClientTick(func(time.Duration) { _ = Dig.Send(game, struct{}{}) })
+	game.OnDisconnect(func(error) { game.Close() })
+	Won.Receive(game, func(winner string) {
+		for _, gold := range Gold.All(game.View()) {
+			fmt.Printf("%q won. I have %d gold.\n", winner, gold)
+		}
+	})
+}
 
 func main() {
-	ctx := context.Background()
-	ln, err := quictransport.Listen("127.0.0.1:0", quictransport.Config{})
+	launch := facet.Flags(flag.CommandLine)
+	flag.Parse()
+	ctx, quic := context.Background(), quictransport.Carrier(quictransport.Config{})
+	game, err := launch.Start(ctx, Schema, facet.Config{Name: "Ann"}, quic, setup)
 	check(err)
-	defer ln.Close()
-	go serve(ctx, ln)
-	play(ctx, ln.Addr().String(), ln.Fingerprint())
-}
-
-func serve(ctx context.Context, ln transport.Listener) {
-	world := ecs.NewWorld()
-	srv := server.New(world, Schema, server.Config{})
-	dragon := world.Spawn()
-	Name.Set(world, dragon, "dragon")
-	Gold.Set(world, dragon, 9000)
-	check(srv.SetNetworked(dragon, filter.All))
-	check(srv.SetReliable(dragon, Gold, filter.Owner)) // only its owner learns this
-
-	conn, err := ln.Accept(ctx)
-	check(err)
-	check(srv.MarkPlayerReady(srv.AddPlayer()))
-	for _, buf := range srv.CollectUpdates() { // a game does this every tick
-		check(conn.Send(buf))
-	}
-}
-
-func play(ctx context.Context, addr, fingerprint string) {
-	conn, err := quictransport.Dial(ctx, addr, quictransport.Config{Fingerprint: fingerprint})
-	check(err)
-	defer transport.Linger(ctx, conn)
-	defer conn.Close(0, "bye")
-
-	world := ecs.NewWorld()
-	cl := client.New(world, Schema, client.Config{})
-	msg, err := conn.Receive(ctx)
-	check(err)
-	check(cl.Apply(msg.Data))
-	for e, name := range Name.All(world) {
-		fmt.Printf("I see a %s. Do I see its gold? %v\n", name, Gold.Has(world, e))
-	}
+	check(game.Run(ctx))
 }
 
 func check(err error) {

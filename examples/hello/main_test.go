@@ -2,5 +2,5 @@ package main
 
 func Example() {
 	main()
-	// Output: I see a dragon. Do I see its gold? false
+	// Output: "Ann" won. I have 60 gold.
 }

@@ -1,0 +1,6 @@
+package main
+
+func Example() {
+	main()
+	// Output: I see a dragon. Do I see its gold? false
+}
