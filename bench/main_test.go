@@ -61,6 +61,7 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		"motion":                   "takes one CSV file",
 		"motion absent.csv":        "absent.csv",
 		"workloads -json":          "flags go first",
+		"-length 0s soak":          "above zero",
 		"-rounds 0":                "at least 1",
 		"-workload nothing":        `no workload is named "nothing"`,
 		"-chart a cliffs":          "draws the plain workloads",
