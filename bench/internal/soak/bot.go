@@ -48,9 +48,13 @@ func newBot(r *run, deaf bool) (*bot, error) {
 		}
 	})
 	n.OnClientTick(func(time.Duration) {
-		if !r.game.resting {
+		if r.game.resting {
+			return
+		}
+		// A link may end after this Update has polled it. The message was then not sent.
+		if err := count.Send(n, b.sent+1); !errors.Is(err, facet.ErrNoLink) {
+			r.note(err)
 			b.sent++
-			r.note(count.Send(n, b.sent))
 		}
 	})
 	count.Receive(n, func(number uint32) { b.receive(number, &r.Result) })
