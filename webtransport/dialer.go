@@ -31,7 +31,7 @@ func Dialer(cfg Config) transport.Dialer {
 		if err != nil {
 			return nil, fmt.Errorf("webtransport: dial %q: %w", url, err)
 		}
-		return link.New(c, cfg.Limits.ForDialer()), nil
+		return link.New(&padded{Carrier: c}, cfg.Limits.ForDialer()), nil
 	}
 }
 

@@ -75,7 +75,7 @@ func (l *Listener) serve(conn *quic.Conn, hub *link.Hub) {
 		case err != nil:
 			http.Error(w, err.Error(), http.StatusBadRequest)
 		case deadline.Stop():
-			hub.Add(&carrier{conn: conn, session: session, header: r.Header})
+			hub.Add(&padded{Carrier: &carrier{conn: conn, session: session, header: r.Header}})
 		default:
 			quicport.Abort(conn, transport.CodeProtocol, "a connection carries one session")
 		}

@@ -228,3 +228,18 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		assert.ErrorContains(t, err, "64 hexadecimal digits")
 	})
 }
+
+func TestDatagramWithoutItsZeroByteEndsTheConnection(t *testing.T) {
+	simulate(t, webtransport.ListenConfig{}, func(t *testing.T, s *site) {
+		for _, datagram := range [][]byte{{}, {1}} {
+			_, client := s.dialH3()
+			_, session, err := client.Dial(t.Context(), s.url(), nil) //nolint:bodyclose // the body is the session
+			require.NoError(t, err)
+			require.NoError(t, session.SendDatagram(datagram))
+			c, err := s.ln.Accept(t.Context())
+			require.NoError(t, err)
+			_, err = c.Receive(t.Context())
+			assert.ErrorContains(t, err, "does not start with a zero byte")
+		}
+	})
+}
