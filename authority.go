@@ -27,6 +27,8 @@ type Write[T any] struct {
 // Validate runs fn on the server for each write that the schema allows to c. It returns the value to
 // keep, or an error to drop the write. Either way the writer's copy ends as the server's. Several
 // functions run in turn, each on the last one's result; with none, every allowed write is kept.
+//
+// A copy that is put right is Set in View: watch it with the component's OnSet, not client.OnChanged.
 func Validate[T any](n *Net, c ecs.Component[T], fn func(w Write[T]) (T, error)) (cancel func()) {
 	def, a := store.KeyOf(c).Def, &n.host.authority
 	if entry := n.host.inside.Catalog().Find(def); entry == nil || !entry.Writable() {

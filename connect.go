@@ -221,7 +221,7 @@ func (g *guest) leave(why error) {
 		return
 	}
 	if g.ready {
-		g.writer.flush()
+		_ = g.writer.flush() // the link may be what has failed
 	}
 	r.cancelDial()
 	g.detach(true)

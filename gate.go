@@ -165,9 +165,10 @@ func (g *gate) ask(ctx context.Context, a Applicant) (Admission, *Error) {
 			return admission, nil
 		}
 	case <-ctx.Done():
-		if err = ctx.Err(); errors.Is(err, context.Canceled) {
-			return Admission{}, &Error{Reason: Shutdown}
-		}
+		err = ctx.Err()
+	}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return Admission{}, &Error{Reason: Shutdown}
 	}
 	why, deliberate := publicPart(err)
 	if !deliberate {
@@ -194,7 +195,8 @@ func (g *gate) locked(fn func()) {
 func (g *gate) take(n int) (taken []entrant) {
 	g.locked(func() {
 		n = min(n, len(g.entrants))
-		taken, g.entrants = slices.Clone(g.entrants[:n]), slices.Delete(g.entrants, 0, n)
+		taken = slices.Clone(g.entrants[:n])
+		g.entrants = slices.Delete(g.entrants, 0, n)
 	})
 	return taken
 }

@@ -114,7 +114,7 @@ func (g *guest) tick() {
 	rates := g.net.game.Rates
 	fire(&g.net.events.clientTick, rates.Step())
 	if g.ticks++; rates.Due(g.ticks, rates.Send) {
-		g.writer.flush()
+		_ = g.writer.flush() // the next one tries again
 	}
 }
 

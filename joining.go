@@ -8,20 +8,11 @@ import (
 	"github.com/facet/facet/transport"
 )
 
-// seatLocal keeps a slot for the Net's own player, from before anyone else can take the last one.
-func (h *host) seatLocal() {
-	if !h.seated && !h.net.cfg.Dedicated {
-		h.seated = true
-		h.gate.locked(func() { h.gate.taken++ })
-	}
-}
-
 // joinLocal gives the Net its own player, over a loopback link.
 func (h *host) joinLocal() {
 	if h.local != nil || h.net.cfg.Dedicated {
 		return
 	}
-	h.seatLocal()
 	here, there := transport.Pipe()
 	h.net.guest.attach(there)
 	h.join(entrant{conn: here, applicant: Applicant{Name: h.net.cfg.Name, Peer: here.Peer()}}, true)
@@ -78,7 +69,10 @@ func (h *host) turnAway(e entrant, why *Error) {
 
 func (h *host) join(e entrant, local bool) {
 	n := h.net
-	p := &Player{Data: e.admission.Data, net: n, id: h.srv.AddPlayer(), account: e.admission.Account, joined: n.now, local: local}
+	p := &Player{
+		Data: e.admission.Data, net: n, id: h.srv.AddPlayer(),
+		applicant: e.applicant, account: e.admission.Account, joined: n.now, local: local,
+	}
 	if local {
 		h.local = p
 	}
@@ -100,6 +94,8 @@ func (h *host) resume(p *Player, e entrant) {
 		h.turnAway(e, p.dismissed)
 		return
 	}
+	e.applicant.Name = p.Name() // the one that the other players know
+	p.applicant = e.applicant
 	h.welcome(p, e, true)
 	fire(&h.net.events.resume, p)
 }
@@ -107,7 +103,7 @@ func (h *host) resume(p *Player, e entrant) {
 // welcome gives p a link. Its full state follows at the next send, with the roster.
 func (h *host) welcome(p *Player, e entrant, resumed bool) {
 	n := h.net
-	p.applicant, p.link, p.flow = e.applicant, n.newLink(e.conn), flow{needsRoster: true}
+	p.link, p.flow = n.newLink(e.conn), flow{needsRoster: true}
 	greeting := envelope.Greeting{
 		Player: uint32(p.id), Resumed: resumed,
 		Tick: uint32(n.cfg.TickRate), Send: uint32(n.cfg.SendRate), Datagram: uint32(n.cfg.DatagramRate),

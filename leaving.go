@@ -12,7 +12,7 @@ var Keep = ecs.NewTag("facet.keep")
 
 // lose handles the end of p's link, which p may come back from.
 func (h *host) lose(p *Player, why *Error) {
-	if why.Reason == LinkLost && h.net.cfg.ResumeGrace > 0 && !p.local {
+	if why.Reason == LinkLost && h.net.cfg.ResumeGrace > 0 && !p.local && p.dismissed == nil {
 		h.suspend(p, why)
 	} else {
 		p.dismiss(why)
@@ -75,12 +75,15 @@ func (h *host) remove(i int) {
 	h.hangUp(p, p.dismissed)
 	h.setTokens(p, envelope.Token{}, envelope.Token{})
 	h.gate.locked(func() {
-		if h.gate.taken--; h.gate.accounts[p.account] == p {
+		if !p.local {
+			h.gate.taken--
+		}
+		if h.gate.accounts[p.account] == p {
 			delete(h.gate.accounts, p.account)
 		}
 	})
 	if p.local {
-		h.local, h.seated = nil, false
+		h.local = nil
 		n.guest.detach(true)
 	}
 	h.forgetLink(p)

@@ -116,8 +116,10 @@ func sendUp[T any](n *Net, r *route, call uint64, v T) error {
 		return fmt.Errorf("%w: %v needs a local player that has connected", ErrNoLink, r)
 	case !n.routes.byRoute[r].allow(&g.rates, time.Now(), 1):
 		return fmt.Errorf("%w: %v is over its rate", ErrLimit, r)
-	case !r.unreliable:
-		g.writer.flush() // writes and messages keep their order
+	case !r.unreliable: // writes and messages keep their order
+		if err := g.writer.flush(); err != nil {
+			return linkError(err)
+		}
 	}
 	return linkError(g.link.send(n.now, packet, r.unreliable))
 }

@@ -121,8 +121,9 @@ func (n *Net) sendReply(to *Player, body []byte) {
 		n.host.enqueue(to, envelope.AppendRecord(nil, envelope.Reply, body))
 		return
 	}
-	n.guest.writer.flush()
-	_ = n.sendRecord(&n.guest.link, envelope.Reply, body, false) // the asker times out
+	if n.guest.writer.flush() == nil {
+		_ = n.sendRecord(&n.guest.link, envelope.Reply, body, false) // the asker times out
+	}
 }
 
 // maxCalls bounds the requests that wait for replies on one link.

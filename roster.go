@@ -68,12 +68,16 @@ func (g *guest) note(m Member, joined bool) (Member, bool) {
 	case joined:
 		g.roster = slices.Insert(g.roster, i, m)
 	default:
-		m, g.roster = g.roster[i], slices.Delete(g.roster, i, i+1)
+		m = g.roster[i]
+		g.roster = slices.Delete(g.roster, i, i+1)
 	}
 	return m, true
 }
 
 func (g *guest) updateRoster(m Member, joined bool) {
+	if joined && m.ID == g.me.ID {
+		g.me = m // a resumed player keeps the name that it joined with
+	}
 	if m, news := g.note(m, joined); news {
 		for fn := range g.net.events.roster.All() {
 			fn(m, joined)

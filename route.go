@@ -209,7 +209,7 @@ func (n *Net) deliver(from *Player, kind envelope.Kind, body []byte, datagram bo
 		direction = ToServer
 	}
 	switch {
-	case b.isRequest() != (call != 0) || b.unreliable != datagram:
+	case b.isRequest() != (kind == envelope.Request) || b.isRequest() && call == 0 || b.unreliable != datagram:
 		return false
 	case b.direction&direction == 0:
 		refused.Direction++

@@ -138,27 +138,27 @@ func (w *writer) noteValue(c *watched, e store.Entity) {
 	}
 }
 
-// flush sends the writes that the game has made.
-func (w *writer) flush() {
-	if len(w.watched) == 0 {
-		return
-	}
+// flush sends the writes that the game has made. Those that the link does not take wait for the next flush.
+func (w *writer) flush() (err error) {
 	g := &w.net.guest
 	w.note()
 	for _, c := range w.watched {
 		w.words = c.unsent.Drain(w.words[:0])
 		for row := range w.words.All() {
 			e := c.values.Get(row).entity
-			if ref, ok := g.client.GetServerEntity(ecs.Entity(e)); ok && !w.send(c, w.stateOf(c, e), uint64(ref)) {
+			if ref, ok := g.client.GetServerEntity(ecs.Entity(e)); ok && err == nil {
+				err = w.send(c, e, uint64(ref))
+			}
+			if err != nil {
 				c.unsent.Add(row)
 			}
 		}
 	}
+	return err
 }
 
-// send reports false if the write must wait for room on the link.
-func (w *writer) send(c *watched, units []unitState, ref uint64) bool {
-	g := &w.net.guest
+func (w *writer) send(c *watched, e store.Entity, ref uint64) error {
+	g, units := &w.net.guest, w.stateOf(c, e)
 	var mask uint64
 	for i := range units {
 		if units[i].unsent {
@@ -166,7 +166,7 @@ func (w *writer) send(c *watched, units []unitState, ref uint64) bool {
 		}
 	}
 	if mask == 0 {
-		return true
+		return nil
 	}
 	w.buf = envelope.AppendNumbers(w.buf[:0], w.last+1, g.asOf, ref, uint64(c.Entry.Number), mask)
 	for i := range units {
@@ -176,9 +176,13 @@ func (w *writer) send(c *watched, units []unitState, ref uint64) bool {
 	}
 	tooLarge := len(w.buf) > largestMessage
 	if tooLarge {
-		w.net.reportLater(fmt.Errorf("%w: a write to %q is not sent, and lasts until the server's next", ErrTooLarge, c.Entry.Def.Name))
-	} else if w.net.sendRecord(&g.link, envelope.Write, w.buf, false) != nil {
-		return false
+		w.net.reportLater(fmt.Errorf("%w: a write to %q is over %d bytes, and is undone", ErrTooLarge, c.Entry.Def.Name, largestMessage))
+		_ = w.net.Post(func() { // not now: observers must not run inside a send
+			w.note()
+			w.correct(c, e)
+		})
+	} else if err := w.net.sendRecord(&g.link, envelope.Write, w.buf, false); err != nil {
+		return err
 	}
 	w.last++
 	for i := range units {
@@ -187,7 +191,7 @@ func (w *writer) send(c *watched, units []unitState, ref uint64) bool {
 		}
 		units[i].unsent = false
 	}
-	return true
+	return nil
 }
 
 // receiveVerdict makes the local copy the server's, except where the game has written it again.
@@ -209,16 +213,33 @@ func (w *writer) receiveVerdict(body []byte) {
 			u.server, u.serverSeq = append(u.server[:0], data...), g.asOf
 		}
 	}
-	row := store.Entity(e).Index()
+	for i := range units {
+		if units[i].write <= write {
+			units[i].write = 0
+		}
+	}
+	w.correct(c, store.Entity(e))
+}
+
+// correct gives e's value the server's units, except those with a write under way.
+func (w *writer) correct(c *watched, e store.Entity) {
+	var scratch store.Table
+	units := w.stateOf(c, e)
 	for i := range units {
 		u := &units[i]
-		if u.write <= write {
-			u.write = 0
+		if u.pending() || bytes.Equal(u.local, u.server) {
+			continue
 		}
-		if !u.pending() && !bytes.Equal(u.local, u.server) && c.Units[i].Overlay(c.table.Value(row), u.server) == nil {
+		if scratch == nil {
+			scratch = c.Entry.Def.NewScratch()
+			scratch.Value(0).Set(c.table.Value(e.Index()))
+		}
+		if c.Units[i].Overlay(scratch.Value(0), u.server) == nil {
 			u.local = append(u.local[:0], u.server...)
-			c.table.Rows().MarkWritten(row)
 		}
+	}
+	if scratch != nil {
+		c.table.Copy(e.Index(), scratch, 0) // as a Set, so that View's observers hear of it
 	}
 }
 

@@ -12,12 +12,21 @@ const (
 	firstRate = 256 << 10 // bytes a second
 	leastRate = 2 << 10
 	mostRate  = 64 << 20
+
 	// queueLimit is the delay above the link's least that counts as a queue rather than jitter.
-	queueLimit = 100 * time.Millisecond
-	// silenceLimit is how long datagrams may go unreported before the rate is halved.
-	silenceLimit = time.Second
-	// baseWindow is how long the least delay is remembered, so that a longer route is no queue for ever.
-	baseWindow = 5 * time.Second
+	queueLimit = 60 * time.Millisecond
+	// A cut leaves this share of what was arriving, and the rest of the link drains the queue.
+	cutShare = 0.8
+	// maxCuts in a row that do not shorten the delay show that it is not a queue of ours.
+	maxCuts = 3
+	// After a cut the rate grows by leastGain at a report, and ever faster once it is past what the
+	// link carried then.
+	leastGain, mostGain, gainGrowth = 0.02, 0.5, 1.3
+
+	// The rate is halved when this many sends, over at least this long, have gone unreported.
+	silentSends, silenceLimit = 8, time.Second
+	// baseWindow is how long the least delay is remembered.
+	baseWindow = 10 * time.Second
 )
 
 // Report is what a client says of its downstream.
@@ -36,94 +45,122 @@ type send struct {
 // queues datagrams for seconds without any loss to show for it, and because loss alone may be a
 // radio's and no sign of a full link.
 type Allowance struct {
-	rate     float64
-	cautious bool // it has met a queue, and so grows slowly
-	wanted   bool // the rate has held something back since the last report
+	rate, gain float64
+	carried    float64 // what the link carried at the last cut
+	wanted     bool    // the rate has held something back since the last report
 
-	sends   [128]send // a ring
-	count   int
-	waiting time.Time // of the first send that no report has followed
+	sends      [128]send // a ring
+	next       int
+	unreported int       // sends since the last report
+	silentFrom time.Time // the first of them
 
-	least, older time.Duration // the least delay of this window and of the one before
-	window       time.Time
-	last         Report
-	lastAt       time.Time
-	carried      float64 // bytes a second, smoothed
-	calmUntil    time.Time
+	base      base
+	last      Report
+	lastAt    time.Time
+	lastDelay time.Duration
+
+	cuts       int // in a row, with no fall in the delay
+	cutAt      time.Time
+	cutDelay   time.Duration // at the first of them
+	cutCarried float64       // likewise
 }
 
 // Budget returns the datagram bytes for one interval, in which the stream has taken some already.
 // Datagrams keep a tenth, so that a busy stream does not silence them.
 func (a *Allowance) Budget(now time.Time, interval time.Duration, streamBytes int) int {
 	if a.rate == 0 {
-		a.rate = firstRate
+		a.rate, a.gain = firstRate, mostGain
 	}
-	if !a.waiting.IsZero() && now.Sub(a.waiting) > silenceLimit+a.older {
-		a.rate, a.waiting = max(a.rate/2, leastRate), now
+	if a.unreported >= silentSends && now.Sub(a.silentFrom) > silenceLimit+a.lastDelay {
+		a.rate, a.unreported = max(a.rate/2, leastRate), 0
 	}
 	whole := a.rate * interval.Seconds()
 	return int(max(whole-float64(streamBytes), whole/10, 1))
 }
 
-// Sent records a collect that gave the player datagrams, or held some back.
+// Sent records a collect that gave the player datagrams, and whether it held some back.
 func (a *Allowance) Sent(now time.Time, seq uint64, heldBack bool) {
-	a.sends[a.count] = send{seq, now}
-	a.count = (a.count + 1) % len(a.sends)
-	if a.wanted = a.wanted || heldBack; a.waiting.IsZero() {
-		a.waiting = now
+	a.sends[a.next] = send{seq, now}
+	a.next = (a.next + 1) % len(a.sends)
+	if a.unreported++; a.unreported == 1 {
+		a.silentFrom = now
 	}
+	a.wanted = a.wanted || heldBack
 }
 
-// Report adjusts the rate. A false report can raise it only while the game has more to send, and
-// costs only the player who made it.
+// Report adjusts the rate. A false report can raise it only as far as the game has more to send,
+// and costs only the player who made it.
 func (a *Allowance) Report(now time.Time, r Report) {
-	if r.Seq <= a.last.Seq || r.Received < a.last.Received {
+	sentAt := a.sentAt(r.Seq)
+	if sentAt.IsZero() || r.Seq <= a.last.Seq || r.Received < a.last.Received || !now.After(a.lastAt) {
 		return
 	}
-	delay := a.delayOf(now, r)
-	if elapsed := now.Sub(a.lastAt); !a.lastAt.IsZero() && elapsed > 0 {
-		sample := float64(r.Received-a.last.Received) / elapsed.Seconds()
-		if a.carried == 0 {
-			a.carried = sample
-		}
-		a.carried += (sample - a.carried) / 2
-	}
-	switch queue := delay - a.base(now, delay); {
-	case queue > queueLimit && a.carried > 0 && now.After(a.calmUntil):
-		// What arrives through a queue is what the link carries. Stay under it until it has drained.
-		a.rate, a.cautious = max(min(a.rate*0.9, a.carried*0.8), a.rate/4, leastRate), true
-		a.calmUntil = now.Add(min(delay, silenceLimit))
-	case queue > queueLimit/2 || !a.wanted:
-	case a.cautious:
-		a.rate = min(a.rate*1.06+256, mostRate)
-	default:
-		a.rate = min(a.rate*1.5, mostRate)
-	}
-	a.last, a.lastAt, a.waiting, a.wanted = r, now, time.Time{}, false
-}
-
-// delayOf returns the round trip of the reported datagram. One that has left the ring is at least
-// as old as the ring.
-func (a *Allowance) delayOf(now time.Time, r Report) time.Duration {
-	at := a.sends[a.count].at
-	for _, s := range a.sends {
-		if s.seq == r.Seq {
-			at = s.at
-		}
-	}
-	if at.IsZero() {
-		return a.least
-	}
-	return max(now.Sub(at)-r.Held, 0)
-}
-
-func (a *Allowance) base(now time.Time, delay time.Duration) time.Duration {
+	delay := max(now.Sub(sentAt)-r.Held, 0)
+	least := a.base.least(now, delay)
+	lasting := min(delay, a.lastDelay) // one late report is jitter
 	switch {
-	case a.window.IsZero():
-		a.window, a.least, a.older = now, delay, delay
-	case now.Sub(a.window) > baseWindow:
-		a.window, a.least, a.older = now, math.MaxInt64, a.least
+	case delay-least <= queueLimit:
+		a.grow()
+	case lasting-least <= queueLimit:
+	case sentAt.After(a.cutAt): // or else the last cut has yet to show
+		a.cut(now, lasting, float64(r.Received-a.last.Received)/now.Sub(a.lastAt).Seconds())
 	}
-	a.least = min(a.least, delay)
-	return min(a.least, a.older)
+	a.last, a.lastAt, a.lastDelay, a.unreported, a.wanted = r, now, delay, 0, false
+}
+
+func (a *Allowance) grow() {
+	if a.wanted || a.rate < firstRate {
+		a.rate = min(a.rate*(1+a.gain), mostRate)
+	}
+	if a.cuts = 0; a.rate > a.carried {
+		a.gain = min(a.gain*gainGrowth, mostGain)
+	}
+}
+
+// cut goes under what arrives through a queue, which is what the link carries.
+func (a *Allowance) cut(now time.Time, delay time.Duration, carried float64) {
+	switch {
+	case a.cuts > 0 && delay < a.cutDelay-queueLimit/2: // it is draining
+		a.cutDelay, a.cutAt, a.cuts = delay, now, 1
+		return
+	case a.cuts == maxCuts: // the route is longer now
+		a.base = base{now, delay, delay}
+		a.rate, a.gain, a.cuts = max(a.rate, min(a.cutCarried, mostRate)), mostGain, 0
+		return
+	case a.cuts == 0:
+		a.cutDelay, a.cutCarried = delay, carried
+	}
+	a.rate, a.gain = max(min(a.rate, carried)*cutShare, leastRate), leastGain
+	a.carried, a.cutAt, a.cuts = carried, now, a.cuts+1
+}
+
+// sentAt returns when a collect was sent, or the zero time for one that was not. One that has left
+// the ring is at least as old as the ring.
+func (a *Allowance) sentAt(seq uint64) time.Time {
+	if oldest := a.sends[a.next]; seq < oldest.seq {
+		return oldest.at
+	}
+	for _, s := range a.sends {
+		if s.seq == seq {
+			return s.at
+		}
+	}
+	return time.Time{}
+}
+
+// base is a link's delay with no queue: the least of this window and of the one before.
+type base struct {
+	window       time.Time
+	newer, older time.Duration
+}
+
+func (b *base) least(now time.Time, delay time.Duration) time.Duration {
+	switch {
+	case b.window.IsZero():
+		*b = base{now, delay, delay}
+	case now.Sub(b.window) > baseWindow:
+		*b = base{now, math.MaxInt64, b.newer}
+	}
+	b.newer = min(b.newer, delay)
+	return min(b.newer, b.older)
 }

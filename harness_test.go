@@ -1,0 +1,311 @@
+package facet_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/globalid"
+	"github.com/facet/facet/schema"
+	"github.com/facet/facet/transport"
+)
+
+type point struct{ X, Y float32 }
+
+type sheet struct {
+	Title  string
+	Body   string
+	Rank   int32
+	Secret int32
+}
+
+var (
+	score   = ecs.NewComponent[int32]("score")
+	place   = ecs.NewComponent[point]("place")
+	blob    = ecs.NewComponent[[]byte]("blob")
+	private = ecs.NewComponent[int32]("private")
+	aim     = ecs.NewComponent[point]("aim")
+	page    = ecs.NewComponent[sheet]("page")
+	loose   = ecs.NewComponent[int32]("loose")
+
+	say    = facet.NewMessage[string]("say", facet.BothWays)
+	hit    = facet.NewMessage[globalid.Ref]("hit", facet.BothWays)
+	notice = facet.NewMessage[string]("notice", facet.ToClients)
+	emote  = facet.NewMessage[string]("emote", facet.BothWays, facet.Unreliable())
+	vote   = facet.NewMessage[int]("vote", facet.ToServer, facet.Rate(1, 2))
+	ask    = facet.NewRequest[string, string]("ask", facet.BothWays, facet.Timeout(2*time.Second))
+	tank   = facet.NewKind("tank", score, place, loose)
+
+	rules = schema.Must(
+		schema.Share(score, schema.Reliable), schema.Share(place, schema.Acked), schema.Share(blob, schema.Reliable),
+		schema.Share(private, schema.Reliable, schema.To(filter.Owner), schema.ViewerWritable),
+		schema.Share(aim, schema.Acked, schema.OwnerWritable), schema.Share(loose),
+		schema.Share(page, schema.Reliable,
+			schema.Field("Title", schema.ViewerWritable), schema.Field("Body", schema.ViewerWritable),
+			schema.Field("Secret", schema.ViewerWritable, schema.To(filter.Owner))),
+		say.Entry(), hit.Entry(), notice.Entry(), emote.Entry(), vote.Entry(), ask.Entry(), tank.Entry(),
+	)
+)
+
+const step = time.Second / 60
+
+// lab steps Nets from one goroutine, on virtual time. The bubble fails a test that leaks a goroutine.
+type lab struct {
+	*testing.T
+	schema *schema.Schema
+	peers  []*peer
+	raws   []*raw
+
+	mu     sync.Mutex
+	places map[string]*transport.Loopback // by address
+}
+
+// peer is a Net with a record of its events.
+type peer struct {
+	*facet.Net
+	lab    *lab
+	frozen bool // it gets no Update
+	log    []string
+	said   []string // the texts of say that it was sent
+	heard  []string // those that its server side got
+	gone   error    // from OnDisconnect
+	errs   []error  // from OnError; any that are left fail the test
+
+	// Of its dial function, guarded by lab.mu.
+	conditions transport.Conditions
+	down       bool
+	dials      []time.Time
+	conn       *wire
+}
+
+func inLab(t *testing.T, test func(l *lab)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		l := &lab{T: t, schema: rules, places: map[string]*transport.Loopback{}}
+		defer l.close()
+		test(l)
+		for _, p := range l.peers {
+			require.Empty(t, p.errs)
+		}
+	})
+}
+
+func (l *lab) close() {
+	for _, p := range l.peers {
+		p.Close()
+	}
+	for _, r := range l.raws {
+		r.conn.Close(0, "")
+	}
+	time.Sleep(time.Minute) // for an Accept that ignores its context
+}
+
+func (l *lab) offline(cfg facet.Config) *peer {
+	n, err := facet.New(l.schema, cfg)
+	require.NoError(l, err)
+	p := &peer{Net: n, lab: l}
+	note := func(format string, args ...any) { p.log = append(p.log, fmt.Sprintf(format, args...)) }
+	n.OnJoin(func(pl *facet.Player) { note("join %s", pl.Name()) })
+	n.OnLeave(func(pl *facet.Player, why *facet.Error) { note("leave %s: %v", pl.Name(), why.Reason) })
+	n.OnSuspend(func(pl *facet.Player) { note("suspend %s", pl.Name()) })
+	n.OnResume(func(pl *facet.Player) { note("resume %s", pl.Name()) })
+	n.OnConnect(func() { note("connect") })
+	n.OnLinkLost(func(error) { note("link lost") })
+	n.OnReconnect(func(resumed bool) { note("reconnect %v", resumed) })
+	n.OnDisconnect(func(why error) { p.gone = why })
+	n.OnError(func(err error) { p.errs = append(p.errs, err) })
+	if l.schema == rules {
+		say.Receive(n, func(text string) { p.said = append(p.said, text) })
+		say.Handle(n, func(_ *facet.Player, text string) { p.heard = append(p.heard, text) })
+	}
+	l.peers = append(l.peers, p)
+	return p
+}
+
+func (l *lab) listener(addr string) *transport.Loopback {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.places[addr] = transport.NewLoopback(transport.Limits{})
+	return l.places[addr]
+}
+
+// serve starts a dedicated server at the empty address.
+func (l *lab) serve(cfg facet.Config) *peer {
+	cfg.Dedicated = true
+	p := l.offline(cfg)
+	require.NoError(l, p.Listen(l.listener("")))
+	return p
+}
+
+func (p *peer) dial(ctx context.Context, addr, _ string) (transport.Conn, error) {
+	p.lab.mu.Lock()
+	defer p.lab.mu.Unlock()
+	if p.dials = append(p.dials, time.Now()); p.down || p.lab.places[addr] == nil {
+		return nil, errUnreachable
+	}
+	conn, err := p.lab.places[addr].Dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	conditioner, err := transport.Condition(conn, p.conditions, uint64(len(p.dials)))
+	p.conn = &wire{Conditioner: conditioner}
+	return p.conn, err
+}
+
+var errUnreachable = errors.New("unreachable")
+
+// wire is a client's link, which a test can spoil.
+type wire struct {
+	*transport.Conditioner
+	deaf   bool                     // it reads nothing
+	spoil  func(*transport.Message) // sees what it reads
+	forged []transport.Message      // it reads these first
+}
+
+func (w *wire) Receive(ctx context.Context) (transport.Message, error) {
+	if w.deaf {
+		return transport.Message{}, ctx.Err()
+	}
+	if len(w.forged) > 0 {
+		defer func() { w.forged = w.forged[1:] }()
+		return w.forged[0], nil
+	}
+	msg, err := w.Conditioner.Receive(ctx)
+	if err == nil && w.spoil != nil {
+		w.spoil(&msg)
+	}
+	return msg, err
+}
+
+// cut breaks the link in a way that both ends notice at once.
+func (p *peer) cut() { p.conn.Close(0, "cut") }
+
+// unplug cuts the link, and fails all dials until plug.
+func (p *peer) unplug() {
+	p.setDown(true)
+	p.cut()
+}
+
+func (p *peer) plug() { p.setDown(false) }
+
+func (p *peer) setDown(down bool) {
+	p.lab.mu.Lock()
+	defer p.lab.mu.Unlock()
+	p.down = down
+}
+
+func (p *peer) condition(c transport.Conditions) {
+	p.lab.mu.Lock()
+	defer p.lab.mu.Unlock()
+	if p.conditions = c; p.conn != nil {
+		require.NoError(p.lab, p.conn.Set(c))
+	}
+}
+
+// begin starts to connect a new client.
+func (l *lab) begin(join facet.Join) *peer {
+	p := l.offline(facet.Config{})
+	require.NoError(l, p.BeginConnect(p.dial, join))
+	return p
+}
+
+// try returns a client that has connected, or has failed to.
+func (l *lab) try(join facet.Join) *peer {
+	l.Helper()
+	p := l.begin(join)
+	l.until(func() bool { return p.Status() != facet.Connecting })
+	return p
+}
+
+// join returns a connected client, whose hello value is its name.
+func (l *lab) join(name string) *peer {
+	l.Helper()
+	p := l.try(facet.Join{Name: name, Hello: []byte(name)})
+	require.NoError(l, p.gone)
+	return p
+}
+
+func (l *lab) step() {
+	time.Sleep(step)
+	for _, p := range l.peers {
+		if synctest.Wait(); !p.frozen {
+			if err := p.Update(step); !errors.Is(err, facet.ErrClosed) {
+				require.NoError(l, err)
+			}
+		}
+	}
+	synctest.Wait()
+}
+
+func (l *lab) run(d time.Duration) {
+	for range d / step {
+		l.step()
+	}
+}
+
+// settle runs for long enough that an exchange over perfect links is over.
+func (l *lab) settle() { l.run(300 * time.Millisecond) }
+
+// until runs until done, for a minute at most, and returns how long that took.
+func (l *lab) until(done func() bool) time.Duration {
+	l.Helper()
+	start := time.Now()
+	for !done() {
+		require.Less(l, time.Since(start), time.Minute, "it never happened")
+		l.step()
+	}
+	return time.Since(start)
+}
+
+// spawn makes an entity with a score that everyone sees. owner may be nil.
+func (p *peer) spawn(owner *peer) ecs.Entity {
+	e := p.World().Spawn()
+	score.Set(p.World(), e, 1)
+	require.NoError(p.lab, p.Server().SetNetworked(e, filter.All))
+	if owner != nil {
+		require.NoError(p.lab, p.Server().SetOwner(e, owner.Me().ID))
+	}
+	return e
+}
+
+// copyOf returns p's copy of the server's entity, or 0.
+func (p *peer) copyOf(srv *peer, e ecs.Entity) ecs.Entity {
+	mine, _ := p.Entity(srv.Ref(srv.World(), e))
+	return mine
+}
+
+func (p *peer) player(of *peer) *facet.Player { return p.Player(of.Me().ID) }
+
+func (p *peer) names() (names []string) {
+	for _, m := range p.Roster() {
+		names = append(names, m.Name)
+	}
+	return names
+}
+
+// takeError returns the one error that OnError has had.
+func (p *peer) takeError() error {
+	p.lab.Helper()
+	require.Len(p.lab, p.errs, 1)
+	defer func() { p.errs = nil }()
+	return p.errs[0]
+}
+
+func get[T any](c ecs.Component[T], w *ecs.World, e ecs.Entity) T {
+	v, _ := c.Get(w, e)
+	return v
+}
+
+// byHello admits everyone under the account that its hello value names.
+func byHello(_ context.Context, a facet.Applicant) (facet.Admission, error) {
+	return facet.Admission{Account: string(a.Hello)}, nil
+}
