@@ -111,7 +111,9 @@ func (s *Server) GetFull(p filter.Player) ([]byte, error) {
 	}
 	clear(parts)
 	s.fulls.parts = parts
-	return append(buf, wire.End), nil
+	buf = append(buf, wire.End)
+	s.meter.count(p, buf)
+	return buf, nil
 }
 
 // catchUp makes a frame for each ready player who is not synced, after which it is.

@@ -6,6 +6,8 @@ import (
 	"github.com/facet/facet/internal/graph"
 	"github.com/facet/facet/internal/store"
 	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/internal/wire"
+	"github.com/facet/facet/schema"
 )
 
 type tapped = tap.Point[tap.Server]
@@ -32,33 +34,42 @@ func (in insider) Crowded(p filter.Player) bool {
 }
 
 func (in insider) Shown(p filter.Player, e store.Entity, def *store.Def) (shown bool, hidden uint64) {
+	mode, hidden := in.Showing(p, e, store.Key{Def: def})
+	return mode != unmarked, hidden
+}
+
+func (in insider) Showing(p filter.Player, e store.Entity, id store.Key) (mode schema.Mode, hidden uint64) {
 	s, index := in.s, e.Index()
-	sh := s.tracks.byDef[def]
-	if sh == nil || !s.world.Has(e, store.Key{Def: def}) || s.verdict(p, index) != graph.In {
-		return false, 0
+	sh := s.tracks.byDef[id.Def]
+	if sh == nil || !s.world.Has(e, id) || s.verdict(p, index) != graph.In || id.IsPair && s.verdict(p, id.Target.Index()) != graph.In {
+		return unmarked, 0
 	}
-	rule := sh.rule(index, store.NoPair)
-	if rule.mode == unmarked || rule.mode == stopped || !s.passes(p, index, s.graph.ByID(rule.filter)) {
-		return false, 0
+	rule := sh.ruleOf(e, id)
+	if rule.mode == unmarked || rule.mode == stopped || !s.passes(p, index, s.graph.ByID(rule.filter)) || !s.passes(p, index, sh.tracks[0].ceiling) {
+		return unmarked, 0
 	}
 	for _, t := range sh.tracks[1:] {
 		if !s.passes(p, index, t.ceiling) {
 			hidden |= t.subject.Selection(0)
 		}
 	}
-	return s.passes(p, index, sh.tracks[0].ceiling), hidden
+	return rule.mode, hidden
 }
+
+func (in insider) Identity(e store.Entity) wire.Identity { return in.s.identityAt(e.Index()) }
 
 // passes reports whether n, which may be nil for no restriction, has p on the entity at index.
 func (s *Server) passes(p filter.Player, index uint32, n *graph.Node) bool {
-	if n == nil {
-		return true
-	}
+	return n == nil || n.Test(s.question(p, index, n)) == graph.In
+}
+
+// question asks about p on the entity at index, with as much as n needs to know.
+func (s *Server) question(p filter.Player, index uint32, n *graph.Node) graph.Question {
 	q := graph.Question{Player: graph.Player(p), Owner: graph.Player(s.entities.records.Get(index).owner)}
 	if n.NeedsParent() {
 		if parent, ok := s.parent(index); ok {
 			q.Parent = s.verdict(p, parent)
 		}
 	}
-	return n.Test(q) == graph.In
+	return q
 }

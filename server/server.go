@@ -70,6 +70,7 @@ type Server struct {
 	packer packer
 	coder  coder
 	peaks  peaks
+	meter  *meter // nil until someone asks
 
 	seq         uint64 // of the last collect or GetFull
 	lastCollect uint64 // of the last CollectUpdates

@@ -58,6 +58,8 @@ func (g *Graph) intern(n *Node) *Node {
 			g.pending = append(g.pending, in)
 		}
 		return g.combine(n.op, start)
+	case opNamed:
+		return g.internNamed(n)
 	case opLiteral:
 		g.shape = append(g.shape[:0], byte(n.op), 0)
 		if n.except {

@@ -22,6 +22,7 @@ const (
 	opOwner
 	opOwnerGroup
 	opParent
+	opNamed
 )
 
 // needs is what a relative node must be bound to.
@@ -45,7 +46,7 @@ type Node struct {
 	inputs  []*Node
 	players []Player // of a leaf, ascending
 	except  bool     // players lists who is left out
-	key     any      // of an alias or group
+	key     any      // of an alias or group; the name of a named node or source
 	ask     func(Player) bool
 	err     error
 

@@ -14,6 +14,8 @@ func (g *Graph) bind(n *Node, owner Player, parent *Node) *Node {
 	switch {
 	case !n.Relative():
 		return n
+	case n.op == opNamed:
+		return g.bind(n.inputs[0], owner, parent)
 	case n.op == opParent:
 		return parent
 	case n.op == opOwner, n.op == opOwnerGroup:

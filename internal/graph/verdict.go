@@ -71,7 +71,7 @@ func (n *Node) decide(q Question, stamp uint64) Verdict {
 	switch n.op {
 	case opAnd:
 		return verdictOf(in == len(n.inputs))
-	case opOr:
+	case opOr, opNamed:
 		return verdictOf(in > 0)
 	}
 	return verdictOf(in == 0)

@@ -193,8 +193,10 @@ func (s *sim) someExpr(d dice, depth int) *expr {
 	if depth > 0 && !d.oneIn(3) {
 		a, b := s.someExpr(d, depth-1), s.someExpr(d, depth-1)
 		switch d.IntN(5) {
-		case 0, 1:
+		case 0:
 			return combine(filter.AnyOf(a.input, b.input), "AnyOf", a, b, either)
+		case 1:
+			return combine(filter.Named("n", filter.AnyOf(filter.Named("n", a.input), b.input)), "NamedAnyOf", a, b, either)
 		case 2:
 			return combine(filter.AllOf(a.input, b.input), "AllOf", a, b, both)
 		case 3:

@@ -131,6 +131,7 @@ func (s *sim) collectUpdates() {
 	for i, t := range turns {
 		frames[i] = s.expectFrame(t.player)
 	}
+	s.checkExplain()
 	s.firstDeathAt = 0
 	finished := s.loop(s.srv.CollectUpdates(), turns, func(i int, buf []byte) {
 		if frames[i] == nil {

@@ -107,9 +107,12 @@ func (w *World) InUse(index uint32) bool {
 func (w *World) Len() int { return w.alive }
 
 // Entities yields the entities by ascending index.
-func (w *World) Entities() iter.Seq[Entity] {
+func (w *World) Entities() iter.Seq[Entity] { return w.EntitiesFrom(0) }
+
+// EntitiesFrom is Entities without those below an index.
+func (w *World) EntitiesFrom(index uint32) iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
-		for i := range uint32(len(w.generations)) {
+		for i, end := index, uint32(len(w.generations)); i < end; i++ {
 			if w.InUse(i) && !yield(w.At(i)) {
 				return
 			}

@@ -30,13 +30,34 @@ func (f *Frame) Parse(buf []byte, shapes Shapes) error {
 			return r.Finish()
 		}
 		f.Sections = append(f.Sections, Section{})
-		s := &f.Sections[len(f.Sections)-1]
-		s.Number, s.Op = int(min(tag>>opBits, math.MaxInt32)), Op(tag&(1<<opBits-1))
-		if s.Number == 0 {
-			f.readEntities(&r, s)
-		} else {
-			f.readValues(&r, s, shapes)
+		f.readSection(&r, &f.Sections[len(f.Sections)-1], tag, shapes)
+	}
+}
+
+// Measure reports the subject's number and the bytes of each of buf's sections, up to the first
+// that is wrong.
+func (f *Frame) Measure(buf []byte, shapes Shapes, report func(number, size int)) {
+	r := NewReader(buf)
+	for f.read(&r); ; {
+		before := r.Len()
+		tag := r.Uvarint()
+		if tag == End {
+			return
 		}
+		var s Section
+		f.numbers = f.numbers[:0]
+		if f.readSection(&r, &s, tag, shapes); r.err == nil {
+			report(s.Number, before-r.Len())
+		}
+	}
+}
+
+func (f *Frame) readSection(r *Reader, s *Section, tag uint64, shapes Shapes) {
+	s.Number, s.Op = int(min(tag>>opBits, math.MaxInt32)), Op(tag&(1<<opBits-1))
+	if s.Number == 0 {
+		f.readEntities(r, s)
+	} else {
+		f.readValues(r, s, shapes)
 	}
 }
 

@@ -1,0 +1,28 @@
+package filter
+
+import "github.com/facet/facet/internal/graph"
+
+// Named has the players of its operand, and appears under a name in a server's Explain and in the
+// inspector.
+func Named(name string, of Input) Input {
+	return &expression{[]Input{of}, func(g *graph.Graph, operands []*graph.Node) *graph.Node {
+		return g.Named(name, operands[0])
+	}}
+}
+
+// Named returns a node with n's members and a name, as the function Named does.
+func (n *Node) Named(name string) *Node {
+	g := n.inner().Graph()
+	if g == nil {
+		return nil
+	}
+	return (*Node)(g.Named(name, n.inner()))
+}
+
+// Named gives s itself a name, wherever it is in use, and returns s.
+func (s *Source) Named(name string) *Source {
+	if n := s.node().inner(); n.Graph() != nil {
+		n.Rename(name)
+	}
+	return s
+}

@@ -1,0 +1,46 @@
+package server_test
+
+import (
+	"fmt"
+
+	"github.com/facet/facet/filter"
+)
+
+func ExampleServer_Explain() {
+	world, srv, _ := setUp()
+	card := world.Spawn()
+	Hand.Set(world, card, "ace of spades")
+	check(srv.SetOwner(card, alice))
+
+	seated := srv.Filter(alice, bob).Named("seated")
+	check(srv.SetNetworked(card, filter.AnyOf(seated, filter.Group("referees"))))
+	fmt.Println(srv.Explain(bob, card, Hand))
+	// Output:
+	// player 2 does not see "hand" of entity 0v1
+	//   yes ready: the player gets updates
+	//   yes entity: 0v1 is networked
+	//       in  any of
+	//           in  source "seated": players 1, 2
+	//           out group "referees"
+	//               out players: nobody
+	//   yes present: the entity has it
+	//   yes mark: reliable, by the schema's rule
+	//   NO  ceiling: the schema limits who may get it
+	//       out owner: player 1
+}
+
+func ExampleServer_Measure() {
+	world, srv, _ := setUp()
+	card := world.Spawn()
+	Hand.Set(world, card, "ace of spades")
+	check(srv.SetOwner(card, alice))
+	check(srv.SetNetworked(card, nil))
+
+	var sizes []int
+	for _, buf := range srv.CollectUpdates() {
+		sizes = srv.Measure(sizes, buf)
+	}
+	hand, _ := srv.EncodeComponent(Hand)
+	fmt.Println(sizes[hand], "bytes of hands")
+	// Output: 18 bytes of hands
+}
