@@ -162,8 +162,17 @@ type compiler struct {
 const shallow = 4
 
 func (c compiler) one(in Input) *graph.Node {
-	if in == nil {
+	switch v := in.(type) {
+	case nil:
 		return c.graph.Fail("a nil Input")
+	case *Player: // a pointer has the methods of what it points at
+		if v == nil {
+			return c.graph.Fail("a nil *Player")
+		}
+	case *Func:
+		if v == nil {
+			return c.graph.Fail("a nil *Func")
+		}
 	}
 	return in.compile(c)
 }
