@@ -125,12 +125,16 @@ func (s *Server) appendIdentities(dst []byte, rows []uint32) []byte {
 	}
 	dst = wire.AppendIDs(wire.Subject{}.AppendTag(dst, wire.Identify), named)
 	for _, row := range named {
-		n := s.entities.named[row]
-		id := wire.Identity{Global: n.global}
-		if n.custom != (identity.Rule{}) {
-			id.Custom, _ = s.customNumber(n.custom) // SetCustom checked it
-		}
-		dst = id.Append(dst)
+		dst = s.identityAt(row).Append(dst)
 	}
 	return dst
+}
+
+func (s *Server) identityAt(row uint32) wire.Identity {
+	n := s.entities.named[row]
+	id := wire.Identity{Global: n.global}
+	if n.custom != (identity.Rule{}) {
+		id.Custom, _ = s.customNumber(n.custom) // SetCustom checked it
+	}
+	return id
 }

@@ -100,6 +100,14 @@ func (r *Rows) All() iter.Seq[uint32] {
 	}
 }
 
+// Item returns the entity that has the value at row, and the component or pair that it is.
+func (r *Rows) Item(row uint32) (Entity, Key) {
+	if r.Links == nil {
+		return r.world.At(row), Key{Def: r.Def}
+	}
+	return r.Links.Source(row), Key{r.Def, r.Links.Target(row), true}
+}
+
 // touch returns row's word, which is about to get a change.
 func (r *Rows) touch(row uint32) *rowWord {
 	r.touched[row>>12] |= 1 << (row >> 6 & 63)

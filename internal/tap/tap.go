@@ -9,6 +9,7 @@ import (
 	"github.com/facet/facet/internal/catalog"
 	"github.com/facet/facet/internal/store"
 	"github.com/facet/facet/internal/wire"
+	"github.com/facet/facet/schema"
 )
 
 // Point holds what Of returns.
@@ -33,6 +34,10 @@ type Server interface {
 	Crowded(p filter.Player) bool
 	// Shown reports whether p is shown e's component now, and which of its fields p is not.
 	Shown(p filter.Player, e store.Entity, def *store.Def) (shown bool, hidden uint64)
+	// Showing is Shown for a pair too, with the mode that it travels in, or 0 if it is not shown.
+	Showing(p filter.Player, e store.Entity, id store.Key) (mode schema.Mode, hidden uint64)
+	// Identity returns e's global and custom ids.
+	Identity(e store.Entity) wire.Identity
 	// OnHandover runs fn, which must not change the world, when an entity changes owner.
 	OnHandover(fn func(store.Entity))
 }
@@ -47,6 +52,8 @@ type Client struct {
 	Incoming map[*store.Def][]func(e store.Entity, v reflect.Value)
 	// Between, while it is set, runs after a frame's values and hooks and before its deletions.
 	Between func()
+	// Identified, if it is set, hears of each entity that arrives with a global or custom id.
+	Identified func(e store.Entity, id wire.Identity)
 	// Later runs fn once the buffer being applied is in the world, before its other hooks.
 	Later func(fn func())
 }

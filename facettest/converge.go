@@ -1,0 +1,162 @@
+package facettest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/catalog"
+	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/schema"
+)
+
+// Patience is the virtual time that Converge waits.
+const Patience = 10 * time.Second
+
+// maxDifferences is how many a failure spells out.
+const maxDifferences = 10
+
+// Converge plays until every client that has not left holds exactly what its filters show it, and
+// ends the test with the differences if that takes longer than Patience. Values are compared as
+// their codecs carry them, and those sent once only by their presence.
+//
+// Rules that change the world at every tick keep a client behind for ever, so stop them first.
+func (g *Game) Converge() {
+	g.t.Helper()
+	for deadline := time.Now().Add(Patience); ; g.tick() {
+		var found []string
+		for _, c := range g.online() {
+			found = append(found, c.differences()...)
+		}
+		if len(found) == 0 {
+			return
+		}
+		if time.Now().After(deadline) {
+			g.t.Fatalf("facettest: %d differences are left after %v:\n%s",
+				len(found), Patience, strings.Join(found[:min(len(found), maxDifferences)], "\n"))
+		}
+	}
+}
+
+// comparison holds one client's View against the server's World.
+type comparison struct {
+	*Client
+	world, view *store.World
+	server      tap.Server
+	found       []string
+}
+
+func (c *Client) differences() []string {
+	n := c.game.Server
+	if c.Status() != facet.Online || c.Player() == nil {
+		return []string{fmt.Sprintf("%q has no link to the server", c.name)}
+	}
+	k := comparison{Client: c, world: (*store.World)(n.World()), view: (*store.World)(c.View()), server: tap.Of[tap.Server](n.Server())}
+	k.entities()
+	for number := 1; number <= k.server.Catalog().Len(); number++ {
+		entry := k.server.Catalog().Entry(number)
+		k.missing(entry)
+		k.surplus(entry)
+	}
+	return k.found
+}
+
+func (k *comparison) differ(format string, args ...any) {
+	k.found = append(k.found, fmt.Sprintf("%q ", k.name)+fmt.Sprintf(format, args...))
+}
+
+func (k *comparison) entities() {
+	srv, me := k.game.Server.Server(), k.Me().ID
+	for e := range k.game.Server.World().Entities() {
+		switch local := k.Copy(e); {
+		case !srv.Sees(me, e):
+		case local == 0:
+			k.differ("lacks entity %v", e)
+		case k.Net.Client().Owns(local) != (srv.Owner(e) == me):
+			k.differ("is wrong about who owns entity %v", e)
+		}
+	}
+	for local := range k.View().Entities() {
+		if e := ecs.Entity(k.original(store.Entity(local))); e != 0 && !srv.Sees(me, e) {
+			k.differ("still has entity %v", e)
+		}
+	}
+}
+
+// original returns the server's entity for one of View, or 0 for the client's own.
+func (k *comparison) original(local store.Entity) store.Entity {
+	return store.Entity(k.Ref(k.View(), ecs.Entity(local)))
+}
+
+// missing finds the values that the client should have, and lacks or has wrong.
+func (k *comparison) missing(entry *catalog.Entry) {
+	theirs, ours := k.world.Table(entry.Def), k.view.Table(entry.Def)
+	for row := range theirs.Rows().All() {
+		e, id := theirs.Rows().Item(row)
+		mode, hidden := k.server.Showing(k.Me().ID, e, id)
+		local, localID := store.Entity(k.Copy(ecs.Entity(e))), id
+		localID.Target = store.Entity(k.Copy(ecs.Entity(id.Target)))
+		switch {
+		case mode == 0 || local == 0:
+		case !k.view.Has(local, localID):
+			k.differ("lacks %v of entity %v", id, e)
+		case mode != schema.Once:
+			localRow := local.Index()
+			if id.IsPair {
+				localRow = ours.Rows().Links.Find(local, localID.Target)
+			}
+			if err := compare(entry, hidden, theirs.Value(row), ours.Value(localRow)); err != nil {
+				k.differ("has %v of entity %v wrong: %v", id, e, err)
+			}
+		}
+	}
+}
+
+// surplus finds the values that the client has on the server's entities, and should not.
+func (k *comparison) surplus(entry *catalog.Entry) {
+	rows := k.view.Table(entry.Def).Rows()
+	for row := range rows.All() {
+		e, id := rows.Item(row)
+		if e, id.Target = k.original(e), k.original(id.Target); e == 0 || id.IsPair && id.Target == 0 {
+			continue
+		}
+		if mode, _ := k.server.Showing(k.Me().ID, e, id); mode == 0 {
+			k.differ("still has %v of entity %v", id, e)
+		}
+	}
+}
+
+// compare sends the server's value through its codec, as that may round it. It compares encodings,
+// by which a NaN equals itself.
+func compare(entry *catalog.Entry, hidden uint64, sent, held reflect.Value) (err error) {
+	c := entry.Codec
+	if hidden != 0 {
+		if c, err = c.Select(c.Fields() &^ hidden); err != nil {
+			return err
+		}
+	}
+	due := reflect.New(c.Type).Elem()
+	data, err := c.Append(nil, sent)
+	if err != nil {
+		return err
+	}
+	if err := c.Decode(data, due); err != nil {
+		return err
+	}
+	want, wantErr := c.Append(nil, due)
+	got, gotErr := c.Append(nil, held)
+	same := bytes.Equal(want, got)
+	for _, f := range entry.Hidden {
+		same = same && (hidden>>f.Field&1 == 0 || held.Field(f.Field).IsZero())
+	}
+	if err = errors.Join(wantErr, gotErr); err == nil && !same {
+		err = fmt.Errorf("%+v in place of %+v", held, due)
+	}
+	return err
+}

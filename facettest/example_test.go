@@ -1,0 +1,57 @@
+package facettest_test
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/facettest"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/schema"
+	"github.com/facet/facet/transport"
+)
+
+var (
+	Card   = ecs.NewComponent[string]("card")
+	Schema = schema.Must(schema.Share(Card))
+)
+
+// deal gives each player a card that all can see lying there, and only its owner can read.
+func deal(n *facet.Net) {
+	n.OnJoin(func(p *facet.Player) {
+		e := n.World().Spawn()
+		Card.Set(n.World(), e, "the ace of "+p.Name())
+		_ = n.Server().SetNetworked(e, filter.All)
+		_ = n.Server().SetOwner(e, p.ID())
+		_ = n.Server().SetReliable(e, Card, filter.Owner)
+	})
+}
+
+func TestHandsStayPrivate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		game := facettest.New(t, Schema, facet.Config{})
+		deal(game.Server) // your rules
+		game.Link = transport.Conditions{Latency: 80 * time.Millisecond, Loss: 0.2}
+		ann, bob := game.Join("ann"), game.Join("bob")
+
+		game.Advance(time.Minute)
+		game.Converge()
+		bob.NeverSaw(game.Server.Server().Owned(ann.Me().ID)[0], Card)
+		bob.NeverReceived("the ace of ann")
+	})
+}
+
+func ExampleNew() {
+	_ = func(t *testing.T) { // the body of a test
+		synctest.Test(t, func(t *testing.T) {
+			game := facettest.New(t, Schema, facet.Config{})
+			deal(game.Server)
+			game.Join("ann")
+			bob := game.Join("bob")
+			game.Converge()
+			facettest.NeverSawValue(bob, Card, func(card string) bool { return card == "the ace of ann" })
+		})
+	}
+}

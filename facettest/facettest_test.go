@@ -1,0 +1,171 @@
+package facettest_test
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/facettest"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/pairs"
+	"github.com/facet/facet/schema"
+	"github.com/facet/facet/serdes"
+	"github.com/facet/facet/transport"
+)
+
+type soldier struct {
+	Level  float64
+	Orders string
+}
+
+var (
+	x     = ecs.NewComponent[float64]("x")
+	born  = ecs.NewComponent[int32]("born")
+	unit  = ecs.NewComponent[soldier]("unit")
+	likes = pairs.NewRelation[int32]("likes")
+	army  = schema.Must(
+		schema.Share(x, schema.Acked, schema.Serdes(serdes.Quantized[float64](0.5))), schema.Share(born, schema.Once),
+		schema.Share(unit, schema.Reliable, schema.Field("Orders", schema.To(filter.Owner))),
+		schema.Share(likes, schema.Reliable), schema.Share(Card),
+	)
+)
+
+// judge keeps the failures that the harness reports.
+type judge struct {
+	testing.TB
+	said []string
+}
+
+func (j *judge) Errorf(format string, args ...any) {
+	j.said = append(j.said, fmt.Sprintf(format, args...))
+}
+
+func (j *judge) Fatalf(format string, args ...any) {
+	j.Errorf(format, args...)
+	panic(j)
+}
+
+func (j *judge) verdict(assert func()) (said string) {
+	j.said = nil
+	defer func() {
+		if cause := recover(); cause != nil && cause != any(j) {
+			panic(cause)
+		}
+		said = strings.Join(j.said, "\n")
+	}()
+	assert()
+	return ""
+}
+
+type scene struct {
+	*facettest.Game
+	judge        *judge
+	ann          *facettest.Client
+	a, b, hidden ecs.Entity
+}
+
+func play(t *testing.T, test func(t *testing.T, s scene)) {
+	synctest.Test(t, func(t *testing.T) {
+		s := scene{judge: &judge{TB: t}}
+		s.Game = facettest.New(s.judge, army, facet.Config{Timeout: time.Minute})
+		s.Link = transport.Conditions{Latency: 50 * time.Millisecond, Jitter: 20 * time.Millisecond, Loss: 0.2}
+		w := s.Server.World()
+		s.a, s.b, s.hidden = w.Spawn(), w.Spawn(), w.Spawn()
+		require.NoError(t, s.Server.Server().SetNetworked(s.a, nil))
+		require.NoError(t, s.Server.Server().SetNetworked(s.b, nil))
+		born.Set(w, s.a, 1)
+		unit.Set(w, s.a, soldier{math.NaN(), "attack at dawn"})
+		likes.Set(w, s.a, s.b, 7)
+		likes.Set(w, s.a, s.hidden, 8)
+		s.ann = s.Join("ann")
+		x.Set(w, s.a, 1.3)
+		born.Set(w, s.a, 2)
+		s.Converge()
+		require.Empty(t, s.judge.said)
+		test(t, s)
+	})
+}
+
+func TestConvergeWaitsForWhatTheCodecCarries(t *testing.T) {
+	play(t, func(t *testing.T, s scene) {
+		got, _ := x.Get(s.ann.View(), s.ann.Copy(s.a))
+		require.Equal(t, 1.5, got)
+	})
+}
+
+func TestConvergeNamesEachKindOfDifference(t *testing.T) {
+	cut := func(s scene) { s.ann.SetLink(transport.Conditions{Loss: 1}) }
+	for want, spoil := range map[string]func(s scene){
+		`"ann" has x of entity 0v1 wrong: 9 in place of 1.5`: func(s scene) { x.Set(s.ann.View(), s.ann.Copy(s.a), 9) },
+		"has unit of entity 0v1 wrong":                       func(s scene) { unit.Mut(s.ann.View(), s.ann.Copy(s.a)).Orders = "leaked" },
+		"lacks born of entity 0v1":                           func(s scene) { born.Remove(s.ann.View(), s.ann.Copy(s.a)) },
+		"lacks likes(1v1) of entity 0v1":                     func(s scene) { likes.Remove(s.ann.View(), s.ann.Copy(s.a), s.ann.Copy(s.b)) },
+		"still has card of entity 1v1":                       func(s scene) { Card.Set(s.ann.View(), s.ann.Copy(s.b), "") },
+		"lacks entity 1v1":                                   func(s scene) { s.ann.View().Delete(s.ann.Copy(s.b)) },
+		"still has entity 1v1":                               func(s scene) { cut(s); s.Server.World().Delete(s.b) },
+		"wrong about who owns entity 1v1":                    func(s scene) { cut(s); _ = s.Server.Server().SetOwner(s.b, s.ann.Me().ID) },
+	} {
+		play(t, func(t *testing.T, s scene) {
+			spoil(s)
+			require.Contains(t, s.judge.verdict(s.Converge), want)
+		})
+	}
+}
+
+func TestALeakIsRememberedAfterItIsHiddenAgain(t *testing.T) {
+	play(t, func(t *testing.T, s scene) {
+		srv := s.Server.Server()
+		assertions := map[string]func(){
+			"saw entity 2v1":             func() { s.ann.NeverSaw(s.hidden) },
+			"saw card of entity 1v1":     func() { s.ann.NeverSaw(s.b, x, Card) },
+			`was sent "attack at dawn"`:  func() { s.ann.NeverReceived("attack at dawn") },
+			"Orders:attack at dawn} on ": func() { facettest.NeverSawValue(s.ann, unit, func(u soldier) bool { return u.Orders != "" }) },
+		}
+		for _, assert := range assertions {
+			require.Empty(t, s.judge.verdict(assert))
+		}
+		Card.Set(s.Server.World(), s.b, "ace")
+		require.NoError(t, srv.SetReliable(s.b, Card, nil))
+		require.NoError(t, srv.SetNetworked(s.hidden, nil))
+		require.NoError(t, srv.SetOwner(s.a, s.ann.Player().ID()))
+		s.Converge()
+		for _, e := range []ecs.Entity{s.a, s.b, s.hidden} {
+			s.Server.World().Delete(e)
+		}
+		s.Converge()
+		for want, assert := range assertions {
+			require.Contains(t, s.judge.verdict(assert), want)
+		}
+		require.Contains(t, s.judge.verdict(func() { s.ann.NeverSaw(s.a, ecs.NewTag("local")) }), `"local"`)
+	})
+}
+
+func TestRefusalsAreReturnedAndLeaversAreSkipped(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := facettest.New(t, army, facet.Config{Accept: func(_ context.Context, a facet.Applicant) (facet.Admission, error) {
+			if string(a.Hello) != "ticket" {
+				return facet.Admission{}, facet.Refuse("no ticket")
+			}
+			return facet.Admission{}, nil
+		}})
+		_, err := g.TryJoin(facet.Join{Name: "eve"})
+		require.ErrorIs(t, err, facet.Refused)
+		ann, err := g.TryJoin(facet.Join{Name: "ann", Hello: []byte("ticket")})
+		require.NoError(t, err)
+		ann.Disconnect()
+		before := g.Server.Tick()
+		g.Advance(time.Second)
+		g.Converge()
+		require.Equal(t, before+60, g.Server.Tick())
+		require.Empty(t, g.Server.Players())
+		require.Nil(t, ann.Player())
+	})
+}

@@ -1,0 +1,125 @@
+// Package facettest runs a game's server and clients inside one test, on virtual time.
+//
+// Call New inside synctest.Test. Nothing opens a socket or sleeps, so a minute of play over a bad
+// link takes milliseconds. The game moves only in Join, Advance and Converge; between those calls
+// the test may read and change any of the worlds.
+package facettest
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/schema"
+	"github.com/facet/facet/transport"
+)
+
+// Game is a dedicated server and its clients.
+type Game struct {
+	// Server is where the test registers the game's rules.
+	Server *facet.Net
+	// Link is the network of the clients that join from now on. By default it is perfect.
+	Link transport.Conditions
+	// Seed chooses which packets those links lose and delay.
+	Seed uint64
+
+	t        testing.TB
+	schema   *schema.Schema
+	cfg      facet.Config
+	listener *transport.Loopback
+	clients  []*Client
+	spare    time.Duration // what Advance was given beyond whole ticks
+}
+
+// New starts a dedicated server, which closes with its clients when the test ends. Any fault that
+// reaches a Net's OnError fails the test. t must be the one that synctest.Test gives.
+func New(t testing.TB, s *schema.Schema, cfg facet.Config) *Game {
+	t.Helper()
+	synctest.Wait() // outside a bubble this panics, which is clearer than a test that sleeps
+	g := &Game{t: t, schema: s, cfg: cfg, listener: transport.NewLoopback(transport.Limits{})}
+	var err error
+	if g.Server, err = facet.Serve(s, cfg, g.listener); err != nil {
+		t.Fatalf("facettest: %v", err)
+	}
+	g.Server.OnError(func(err error) { t.Errorf("facettest: the server: %v", err) })
+	t.Cleanup(func() {
+		for _, c := range g.clients {
+			c.Close()
+		}
+		g.Server.Close()
+	})
+	return g
+}
+
+// Join adds a client, and plays until it has its full state. Each setup function runs before it
+// connects, to register the game's callbacks. A failure to join ends the test.
+func (g *Game) Join(name string, setup ...func(*facet.Net)) *Client {
+	g.t.Helper()
+	c, err := g.TryJoin(facet.Join{Name: name}, setup...)
+	if err != nil {
+		g.t.Fatalf("facettest: %q could not join: %v", name, err)
+	}
+	return c
+}
+
+// TryJoin is Join for a client that has a hello value, or that the server may refuse.
+func (g *Game) TryJoin(join facet.Join, setup ...func(*facet.Net)) (*Client, error) {
+	g.t.Helper()
+	n, err := facet.New(g.schema, facet.Config{Timeout: g.cfg.Timeout})
+	if err != nil {
+		return nil, err
+	}
+	c := newClient(g, n, join.Name)
+	g.clients = append(g.clients, c)
+	for _, fn := range setup {
+		fn(n)
+	}
+	if err := n.BeginConnect(c.dial, join); err != nil {
+		n.Close()
+		return nil, err
+	}
+	for n.Status() == facet.Connecting {
+		g.tick()
+	}
+	if n.Status() == facet.Idle {
+		return nil, cmp.Or(c.ended, facet.ErrClosed)
+	}
+	return c, nil
+}
+
+// Advance plays for d of virtual time, one tick at a time.
+func (g *Game) Advance(d time.Duration) {
+	g.t.Helper()
+	for g.spare += d; g.spare >= g.step(); g.spare -= g.step() {
+		g.tick()
+	}
+}
+
+func (g *Game) step() time.Duration { return tap.Of[*tap.Game](g.Server).Rates.Step() }
+
+func (g *Game) tick() {
+	g.t.Helper()
+	time.Sleep(g.step())
+	g.update(g.Server)
+	for _, c := range g.online() {
+		g.update(c.Net)
+	}
+}
+
+func (g *Game) update(n *facet.Net) {
+	g.t.Helper()
+	synctest.Wait() // for the goroutines that dial, accept and delay
+	if err := n.Update(g.step()); err != nil && !errors.Is(err, facet.ErrClosed) {
+		g.t.Fatalf("facettest: %v", err)
+	}
+}
+
+// online leaves out the clients that have left, which would otherwise start an offline game.
+func (g *Game) online() []*Client {
+	return slices.DeleteFunc(slices.Clone(g.clients), func(c *Client) bool { return c.Status() == facet.Idle })
+}
