@@ -1,9 +1,9 @@
 package facet
 
 import (
-	"log/slog"
 	"time"
 
+	"github.com/facet/facet/internal/fault"
 	"github.com/facet/facet/internal/hooks"
 )
 
@@ -76,7 +76,7 @@ func (n *Net) report(err error) {
 	switch {
 	case err == nil:
 	case n.events.errors.Empty():
-		slog.Error("facet", "error", err)
+		fault.Log("facet", err)
 	default:
 		fire(&n.events.errors, err)
 	}

@@ -8,10 +8,10 @@ package client
 
 import (
 	"errors"
-	"log/slog"
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/internal/catalog"
+	"github.com/facet/facet/internal/fault"
 	"github.com/facet/facet/internal/store"
 	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/internal/wire"
@@ -82,7 +82,7 @@ type stream struct {
 // New returns a client that writes to w. A nil schema shares nothing.
 func New(w *ecs.World, s *schema.Schema, cfg Config) *Client {
 	if cfg.OnError == nil {
-		cfg.OnError = func(err error) { slog.Error("facet client", "error", err) }
+		cfg.OnError = func(err error) { fault.Log("facet client", err) }
 	}
 	c := &Client{cfg: cfg, world: (*store.World)(w), catalog: catalog.New(s)}
 	c.taps.Catalog, c.taps.Later = c.catalog, c.later

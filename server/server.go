@@ -11,10 +11,10 @@ package server
 import (
 	"cmp"
 	"fmt"
-	"log/slog"
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/internal/catalog"
+	"github.com/facet/facet/internal/fault"
 	"github.com/facet/facet/internal/graph"
 	"github.com/facet/facet/internal/store"
 	"github.com/facet/facet/internal/tap"
@@ -88,7 +88,7 @@ func New(w *ecs.World, s *schema.Schema, cfg Config) *Server {
 		cfg.MaxInFlight = defaultMaxInFlight
 	}
 	if cfg.OnError == nil {
-		cfg.OnError = func(err error) { slog.Error("facet server", "error", err) }
+		cfg.OnError = func(err error) { fault.Log("facet server", err) }
 	}
 	if cfg.MaxDatagram < minDatagram {
 		cfg.OnError(fmt.Errorf("%w: MaxDatagram is %d; using the least, %d", ErrOutOfRange, cfg.MaxDatagram, minDatagram))

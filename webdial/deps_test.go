@@ -19,6 +19,6 @@ func TestBrowserClientLinksNoNetworkLibrary(t *testing.T) {
 	require.NoError(t, err)
 	require.Contains(t, strings.Fields(string(out)), "github.com/facet/facet/internal/jsapi")
 	for dep := range strings.FieldsSeq(string(out)) {
-		assert.NotRegexp(t, `quic-go|coder/websocket|^net/http|^crypto/tls`, dep)
+		assert.NotRegexp(t, `quic-go|coder/websocket|^net/http|^crypto/tls|^log/slog`, dep)
 	}
 }
