@@ -29,6 +29,7 @@ type host struct {
 	stats   Stats
 
 	clock      clock
+	stopwatch  stopwatch
 	ticks      uint64
 	entryTurns int // how many may join before the next tick
 	draining   bool
@@ -57,7 +58,9 @@ func (n *Net) freeze() {
 	if h.authority.components != nil {
 		return
 	}
-	h.gate.agreed = h.srv.GenerateHandshake()
+	if h.gate.agreed = h.srv.GenerateHandshake(); n.game.Relay != nil {
+		h.gate.agreed = n.game.Relay.Handshake()
+	}
 	close(h.gate.started)
 	h.authority.components = writable.All(h.inside.Catalog())
 	n.guest.writer.start(n)
@@ -154,12 +157,15 @@ func (h *host) update(dt time.Duration) {
 	if !n.IsServer() {
 		return
 	}
+	watch := &h.stopwatch
+	watch.start()
 	h.joinLocal()
 	h.joinEntrants()
 	for _, p := range h.players {
 		h.receive(p)
 	}
 	h.removeDismissed()
+	watch.lap(&watch.timing.Receive)
 
 	var stream, datagrams bool
 	step := n.ownRates().Step()
@@ -168,10 +174,12 @@ func (h *host) update(dt time.Duration) {
 			break
 		}
 		h.tick(step)
+		watch.timing.Ticks++
 		stream = stream || n.ownRates().Due(h.ticks, n.cfg.SendRate)
 		datagrams = datagrams || n.ownRates().Due(h.ticks, n.cfg.DatagramRate)
 	}
 	h.removeDismissed()
+	watch.lap(&watch.timing.Rules)
 	if stream || datagrams {
 		h.send(stream, datagrams)
 	}
@@ -180,6 +188,7 @@ func (h *host) update(dt time.Duration) {
 			p.link.beat(n.now)
 		}
 	}
+	watch.finish()
 	if h.draining && !slices.ContainsFunc(h.players, func(p *Player) bool { return !p.local }) {
 		n.Close()
 	}

@@ -12,6 +12,7 @@ type loop struct {
 	busy     bool     // a callback may be running
 	deferred []func() // until it is not
 	wake     chan struct{}
+	done     chan struct{}
 
 	mu     sync.Mutex
 	posted []func()
@@ -21,8 +22,15 @@ type loop struct {
 func (l *loop) close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if !l.closed {
+		close(l.done)
+	}
 	l.closed, l.posted = true, nil
 }
+
+// Done returns a channel that is closed once the Net is, after which nothing that was posted
+// starts. It is safe from any goroutine.
+func (n *Net) Done() <-chan struct{} { return n.loop.done }
 
 // Post has fn run on the Net's goroutine, in its next Update. It is safe from any goroutine, and
 // fails if the Net is closed or 65,536 functions are waiting. Those still waiting at Close never run.

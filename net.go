@@ -104,7 +104,7 @@ func New(s *schema.Schema, cfg Config) (*Net, error) {
 	n.game = tap.Game{Declarations: (*spec.Schema)(s).Declarations(), Rates: n.ownRates(), Report: n.report}
 	n.game.TellViewers, n.game.MaxCatchUp = n.host.tellViewers, cfg.MaxCatchUp
 	n.tapped = tap.NewPoint(&n.game)
-	n.loop.wake = make(chan struct{}, 1)
+	n.loop.wake, n.loop.done = make(chan struct{}, 1), make(chan struct{})
 	n.routes.init(n.game.Declarations)
 
 	replicator := cfg.Replicator

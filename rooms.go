@@ -2,12 +2,13 @@ package facet
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"log/slog"
 	"maps"
 	"slices"
 	"sync"
 
+	"github.com/facet/facet/internal/fault"
 	"github.com/facet/facet/transport"
 )
 
@@ -21,6 +22,7 @@ type Rooms struct {
 
 	mu     sync.Mutex
 	rooms  map[string]*Room
+	onOpen []func(string, *Net)
 	closed bool
 }
 
@@ -43,7 +45,7 @@ func NewRooms(listeners ...transport.Listener) (*Rooms, error) {
 			return &room.net.host.gate
 		}
 		return nil
-	}, &rs.refused, func(err error) { slog.Error("facet", "error", err) })
+	}, &rs.refused, func(err error) { fault.Log("facet", err) })
 	rs.door.listen(listeners)
 	return rs, nil
 }
@@ -69,8 +71,28 @@ func (rs *Rooms) Open(name string, n *Net) (*Room, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	room := &Room{net: n, stop: stop, done: make(chan struct{})}
 	rs.rooms[name] = room
+	for _, fn := range rs.onOpen {
+		room.introduce(name, fn)
+	}
 	rs.running.Go(func() { rs.run(ctx, name, room) })
 	return room, nil
+}
+
+// OnOpen runs fn once for each room, open now or later, on that room's goroutine. For a later room
+// that is before any player joins it.
+func (rs *Rooms) OnOpen(fn func(name string, n *Net)) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	rs.onOpen = append(rs.onOpen, fn)
+	for name, room := range rs.rooms {
+		room.introduce(name, fn)
+	}
+}
+
+func (r *Room) introduce(name string, fn func(string, *Net)) {
+	if err := r.net.Post(func() { fn(name, r.net) }); errors.Is(err, ErrLimit) {
+		fault.Log("facet", fmt.Errorf("room %q: %w", name, err))
+	}
 }
 
 func (rs *Rooms) run(ctx context.Context, name string, room *Room) {
@@ -78,7 +100,7 @@ func (rs *Rooms) run(ctx context.Context, name string, room *Room) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			room.err = fmt.Errorf("facet: room %q: %w", name, panicError(cause))
-			slog.Error("facet", "error", room.err) // not OnError, which is the code that has just failed
+			fault.Log("facet", room.err) // not OnError, which is the code that has just failed
 		}
 		rs.mu.Lock()
 		delete(rs.rooms, name)
