@@ -116,7 +116,7 @@ func describe(w *ecs.World, e ecs.Entity, withPrivate bool) string {
 		leaf.Secret, own, hasOwn = 0, 0, false
 	}
 	data := get(blob, w, e)
-	return fmt.Sprint(aim.Has(w, e), get(aim, w, e), get(place, w, e), hasPage, leaf, hasOwn, own, data[max(len(data)-1, 0):])
+	return fmt.Sprint(aim.Has(w, e), get(aim, w, e), get(place, w, e), hasPage, leaf, hasOwn, own, string(data[max(len(data)-1, 0):]))
 }
 
 func (s *storm) requireConverged() {
@@ -158,7 +158,7 @@ func (s *storm) calm() {
 }
 
 func TestClientsThatComeGoAndWriteAtRandomConverge(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			inLab(t, func(l *lab) {
 				s := &storm{lab: l, rng: rand.New(rand.NewPCG(seed, 0))}

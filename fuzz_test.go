@@ -29,7 +29,7 @@ func seedPackets(f *testing.F) {
 	for kind := envelope.Welcome; kind <= envelope.Report; kind++ {
 		f.Add(packet(kind, nil), packet(kind, numbers(1, 1, 1)), uint8(kind))
 	}
-	f.Add(packet(envelope.Message, numbers(sayNumber, 'x')), packet(envelope.Request, numbers(askNumber, 1, 'x')), uint8(0))
+	f.Add(packet(envelope.Message, []byte{sayNumber, 0xa1, 'x'}), packet(envelope.Request, []byte{askNumber, 1, 0xa1, 'x'}), uint8(0))
 	f.Add((&envelope.Goodbye{Reason: uint8(facet.Redirected), Addr: "nowhere"}).Append(nil), []byte{}, uint8(0))
 	n, err := facet.New(rules, facet.Config{})
 	require.NoError(f, err)
@@ -38,7 +38,7 @@ func seedPackets(f *testing.F) {
 	for _, c := range []ecs.ID{aim, page, private} {
 		number, err := n.Server().EncodeComponent(c)
 		require.NoError(f, err)
-		f.Add(packet(envelope.Write, numbers(1, 99, e, uint64(number), 3, 1, 'a', 1, 'b')), []byte{}, uint8(0))
+		f.Add(packet(envelope.Write, append(numbers(1, 99, e, uint64(number), 3), 2, 0xa1, 'a', 2, 0xa1, 'b')), []byte{}, uint8(0))
 		f.Add(packet(envelope.Collect, numbers(99)), packet(envelope.Verdict, numbers(1, e, uint64(number), 0, 0, 0, 0, 0)), uint8(0))
 	}
 }

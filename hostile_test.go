@@ -203,13 +203,17 @@ func TestAForbiddenWriteChangesNothingAndRevealsNothing(t *testing.T) {
 		private.Set(w, anns, secret)
 		page.Set(w, anns, sheet{Title: "public", Secret: secret})
 		page.Set(w, hidden, sheet{Title: "RCES"})
-		facet.Validate(srv.Net, aim, func(facet.Write[point]) (point, error) { panic("it reached the validator") })
-		facet.Validate(srv.Net, page, func(facet.Write[sheet]) (sheet, error) { panic("it reached the validator") })
+		validated := 0
+		facet.Validate(srv.Net, page, func(write facet.Write[sheet]) (sheet, error) {
+			validated++
+			return write.New, nil
+		})
 
 		r := l.joinRaw(srv, envelope.Token{})
 		writes := [][]byte{
 			writeOf(srv, anns, aim, 1, 0, 0, 0, 0), writeOf(srv, anns, score, 1, 0, 0, 0, 0), writeOf(srv, anns, private, 1, 0, 0, 0, 0),
-			writeOf(srv, anns, page, 4, 0), writeOf(srv, hidden, page, 1, 0), writeOf(srv, 1<<64-1, page, 1, 0), writeOf(srv, 0, page, 1, 0),
+			writeOf(srv, anns, page, 4, 1, 0), writeOf(srv, hidden, page, 1, 1, 0xa0),
+			writeOf(srv, 1<<64-1, page, 1, 1, 0xa0), writeOf(srv, 0, page, 1, 1, 0xa0),
 		}
 		for _, write := range writes {
 			r.send(write)
@@ -220,6 +224,19 @@ func TestAForbiddenWriteChangesNothingAndRevealsNothing(t *testing.T) {
 		sent := string(bytes.Join(r.read().stream, nil))
 		require.Contains(l, sent, "public")
 		require.NotContains(l, sent, "RCES") // the secret, little-endian
+		require.NotContains(l, sent, "SECR") // and as msgpack has it
+		require.Zero(l, validated)
+
+		// Those to aim, private and page were well formed: with the rights, the same bytes are kept.
+		for _, e := range []ecs.Entity{anns, hidden} {
+			require.NoError(l, srv.Server().SetOwner(e, filter.Player(r.greeting.Player)))
+			require.NoError(l, srv.Server().SetNetworked(e, filter.All))
+		}
+		for _, write := range writes {
+			r.send(write)
+		}
+		l.step()
+		require.EqualValues(l, len(writes)+3, srv.Stats().Refused.Writes)
 	})
 }
 
@@ -231,5 +248,20 @@ func TestAClientCannotChooseItsReasonForLeaving(t *testing.T) {
 		l.joinRaw(srv, envelope.Token{}).conn.Close(uint32(facet.Kicked), "by the admin")
 		l.step()
 		require.Equal(l, &facet.Error{Reason: facet.Left}, got)
+	})
+}
+
+func TestWritesOfAPlayerThatNeverReadsAreBounded(t *testing.T) {
+	inLab(t, func(l *lab) {
+		srv, e := busyStream(l, facet.Config{InboundRate: 1 << 30})
+		r := l.joinRaw(srv, envelope.Token{})
+		l.until(func() bool { return srv.Stats().Pauses > 0 })
+		record := writeOf(srv, e, aim, 1, 0, 0, 0, 0)[1:]
+		for range 7 {
+			r.send(append([]byte{envelope.PacketKind}, bytes.Repeat(record, 10_000)...))
+			require.Len(l, srv.Players(), 1)
+			l.step()
+		}
+		require.Equal(l, facet.TooSlow, r.reason())
 	})
 }

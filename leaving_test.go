@@ -158,3 +158,18 @@ func TestALoopOfRedirectsEnds(t *testing.T) {
 		require.Len(l, ann.dials, 9)
 	})
 }
+
+func TestDrainTurnsAwayAnApplicantThatAcceptWasStillChecking(t *testing.T) {
+	inLab(t, func(l *lab) {
+		srv := l.serve(facet.Config{Accept: func(context.Context, facet.Applicant) (facet.Admission, error) {
+			time.Sleep(time.Second)
+			return facet.Admission{}, nil
+		}})
+		l.join("ann")
+		bob := l.begin(facet.Join{})
+		l.settle()
+		srv.Drain()
+		l.run(time.Second)
+		require.ErrorIs(l, bob.gone, facet.Draining)
+	})
+}

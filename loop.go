@@ -153,7 +153,7 @@ type clock struct{ spare time.Duration }
 func (c *clock) steps(dt, step time.Duration, most int) int {
 	c.spare += dt
 	n := c.spare / step
-	c.spare -= n * step
+	c.spare %= step
 	return int(min(n, time.Duration(most)))
 }
 

@@ -112,7 +112,7 @@ func sendUp[T any](n *Net, r *route, call uint64, v T) error {
 	switch {
 	case err != nil:
 		return err
-	case !g.ready:
+	case !g.welcomed: // not ready: the hooks of the first full state may send
 		return fmt.Errorf("%w: %v needs a local player that has connected", ErrNoLink, r)
 	case !n.routes.byRoute[r].allow(&g.rates, time.Now(), 1):
 		return fmt.Errorf("%w: %v is over its rate", ErrLimit, r)

@@ -239,3 +239,27 @@ func TestOpenRequestsAreBounded(t *testing.T) {
 		require.Len(l, got, 1024)
 	})
 }
+
+func TestAHookOfTheFirstFullStateCanSend(t *testing.T) {
+	inLab(t, func(l *lab) {
+		srv, ann := l.serve(facet.Config{}), l.begin(facet.Join{})
+		require.ErrorIs(l, say.Send(ann.Net, "too early"), facet.ErrNoLink)
+		tank.Spawn(srv.Net, nil)
+		tank.OnAppear(ann.Net, func(ecs.Entity) { require.NoError(l, say.Send(ann.Net, "seen")) })
+		l.settle()
+		require.Equal(l, []string{"seen"}, srv.heard)
+	})
+}
+
+func TestAMessageTravelsInItsCodec(t *testing.T) {
+	inLab(t, func(l *lab) {
+		wind := facet.NewMessage[float64]("wind", facet.ToClients, facet.Codec(serdes.Quantized[float64](0.5)), facet.MaxSize(1))
+		l.schema = schema.Must(wind.Entry())
+		srv, got := l.serve(facet.Config{}), 0.0
+		wind.Receive(l.join("ann").Net, func(v float64) { got = v })
+		require.NoError(l, wind.Broadcast(srv.Net, 1.4))
+		require.ErrorIs(l, wind.Broadcast(srv.Net, 1e6), facet.ErrTooLarge)
+		l.settle()
+		require.Equal(l, 1.5, got)
+	})
+}

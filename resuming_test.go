@@ -200,3 +200,15 @@ func TestABadFrameIsMendedByAFullState(t *testing.T) {
 		require.Equal(l, 1, resolved, "the message waits for the full state, and comes once")
 	})
 }
+
+func TestAKickFromOnSuspendRefusesTheTakeover(t *testing.T) {
+	inLab(t, func(l *lab) {
+		srv := l.serve(facet.Config{MaxPlayers: 2, Accept: byHello})
+		srv.OnSuspend(func(p *facet.Player) { p.Kick("one at a time") })
+		l.join("ann")
+		require.ErrorIs(l, l.try(facet.Join{Hello: []byte("ann")}).gone, facet.Kicked)
+		l.join("bob")
+		l.join("cy")
+		require.ErrorIs(l, l.try(facet.Join{}).gone, facet.Full, "the count of slots is still right")
+	})
+}

@@ -4,6 +4,7 @@ package writable
 
 import (
 	"math"
+	"math/cmplx"
 	"reflect"
 
 	"github.com/facet/facet/internal/catalog"
@@ -88,9 +89,9 @@ func finite(v reflect.Value, depth int) bool {
 	}
 	switch v.Kind() {
 	case reflect.Float32, reflect.Float64:
-		return v.Float()-v.Float() == 0
+		return !math.IsNaN(v.Float()) && !math.IsInf(v.Float(), 0)
 	case reflect.Complex64, reflect.Complex128:
-		return v.Complex()-v.Complex() == 0
+		return !cmplx.IsNaN(v.Complex()) && !cmplx.IsInf(v.Complex())
 	case reflect.Pointer, reflect.Interface:
 		return v.IsNil() || finite(v.Elem(), depth)
 	case reflect.Struct:
