@@ -29,6 +29,7 @@ func (c *Collector) Watch(n *facet.Net) {
 	n.OnLeave(func(_ *facet.Player, why *facet.Error) {
 		c.leaves.WithLabelValues(cmp.Or(reasons[why.Reason], reasons[0])).Inc()
 	})
+	n.OnTick(func(dt time.Duration) { g.untilCensus -= dt })
 	n.OnTiming(g.observe)
 	go func() {
 		<-n.Done()
@@ -72,7 +73,7 @@ type game struct {
 
 	stats, counted facet.Stats
 	census         census
-	censusAt       time.Time
+	untilCensus    time.Duration // in the game's own time
 }
 
 // census is one game's part of the gauges.
@@ -94,8 +95,8 @@ func (g *game) observe(t facet.Timing) {
 			total.Add(float64(now - then))
 		}
 	}
-	if time.Since(g.censusAt) >= censusEvery {
-		g.censusAt = time.Now()
+	if g.untilCensus <= 0 {
+		g.untilCensus = censusEvery
 		g.publish(g.takeCensus())
 	}
 }

@@ -1,0 +1,235 @@
+package inspect
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/schema"
+)
+
+var shared = schema.Must(
+	schema.Share(rig.X, schema.Reliable),
+	schema.Share(rig.Text, schema.Reliable, schema.To(filter.Owner)),
+	schema.Share(rig.Soldier, schema.Reliable, schema.Field("Orders", schema.To(filter.Owner))),
+)
+
+// fixture is an inspector of an offline game, whose own player is 1.
+type fixture struct {
+	*testing.T
+	*facet.Net
+	in *Inspector
+}
+
+func inBubble(t *testing.T, test func(*fixture)) {
+	synctest.Test(t, func(t *testing.T) {
+		n, err := facet.New(shared, facet.Config{Name: "alice", TickRate: 20})
+		require.NoError(t, err)
+		require.NoError(t, n.Update(0))
+		t.Cleanup(n.Close)
+		test(&fixture{t, n, New(n, Config{})})
+	})
+}
+
+func (f *fixture) spawn(viewers filter.Input) ecs.Entity {
+	e := f.World().Spawn()
+	require.NoError(f, f.Server().SetNetworked(e, viewers))
+	return e
+}
+
+// run starts the game, which from then on belongs to another goroutine.
+func (f *fixture) run() {
+	ctx, stop := context.WithCancel(context.Background())
+	done := make(chan error)
+	go func() { done <- f.Net.Run(ctx) }()
+	f.Cleanup(func() {
+		stop()
+		require.NoError(f, <-done)
+	})
+}
+
+func (f *fixture) request(path string) *httptest.ResponseRecorder {
+	r, w := httptest.NewRequest(http.MethodGet, "http://localhost/api/"+path, nil), httptest.NewRecorder()
+	r.RemoteAddr = "127.0.0.1:5000"
+	f.in.ServeHTTP(w, r)
+	return w
+}
+
+func get[T any](f *fixture, format string, args ...any) (result T) {
+	f.Helper()
+	w := f.request(fmt.Sprintf(format, args...))
+	require.Equal(f, http.StatusOK, w.Code, w.Body.String())
+	require.NoError(f, json.Unmarshal(w.Body.Bytes(), &result))
+	return result
+}
+
+func TestTheWorldIsShownAsOnePlayerSeesIt(t *testing.T) {
+	inBubble(t, func(f *fixture) {
+		e, unseen := f.spawn(nil), f.spawn(filter.Named("spies", filter.Only()))
+		rig.Text.Set(f.World(), e, "secret")
+		rig.Soldier.Set(f.World(), e, rig.Unit{Level: 3, Orders: "secret"})
+		f.run()
+
+		soldier := itemCell{Name: "soldier", Value: "{Level: 3, Orders: ‹hidden›}"}
+		assert.Equal(f, []entityRow{{Entity: e, Label: "0v1", Items: []itemCell{soldier}}}, get[worldPage](f, "world?player=1").Entities)
+		all := get[worldPage](f, "world?player=1&hidden=true").Entities
+		assert.Equal(f, []itemCell{soldier, {Name: "text", Value: `"secret"`, Hidden: true}}, all[0].Items)
+		assert.True(f, all[1].Hidden)
+		assert.Equal(f, `{Level: 3, Orders: "secret"}`, get[worldPage](f, "world").Entities[0].Items[0].Value)
+		assert.Len(f, get[worldPage](f, "world?search=SOLD").Entities, 1)
+
+		x := get[explanation](f, "explain?player=1&entity=%d", unseen)
+		assert.Equal(f, "player 1 does not see entity 1v1", x.Summary)
+		assert.Equal(f, "spies", x.Steps[1].Filter.Name)
+		assert.True(f, get[explanation](f, "explain?player=1&entity=%d&item=soldier", e).Sent)
+	})
+}
+
+func TestPagesCoverEverythingOnce(t *testing.T) {
+	inBubble(t, func(f *fixture) {
+		var want, got []ecs.Entity
+		for i := range 240 {
+			if e := f.spawn(f.Server().Filter(filter.Player(i % 2)).Named(fmt.Sprint("zone ", i))); i%2 == 1 {
+				want = append(want, e)
+			}
+		}
+		f.run()
+		for from, first := uint32(0), true; first || from != 0; first = false {
+			page := get[worldPage](f, "world?player=1&from=%d", from)
+			assert.LessOrEqual(f, len(page.Entities), entitiesPerPage)
+			for _, row := range page.Entities {
+				got = append(got, row.Entity)
+			}
+			from = page.Next
+		}
+		assert.Equal(f, want, got)
+
+		zones := 0
+		for from, first := uint32(0), true; first || from != 0; first = false {
+			page := get[filterPage](f, "filters?from=%d", from)
+			assert.LessOrEqual(f, len(page.Nodes), filtersPerPage)
+			zones += len(slices.DeleteFunc(page.Nodes, func(n node) bool { return !strings.HasPrefix(n.Name, "zone") }))
+			from = page.Next
+		}
+		assert.Equal(f, 240, zones)
+	})
+}
+
+func TestALongSearchLetsTheGameTickOnTime(t *testing.T) {
+	inBubble(t, func(f *fixture) {
+		slow := f.Server().FilterPredicator(func(filter.Player) bool {
+			time.Sleep(100 * time.Microsecond)
+			return false
+		})
+		for range 5000 {
+			f.spawn(slow)
+		}
+		var longest time.Duration
+		last := time.Now()
+		f.OnTick(func(time.Duration) { longest, last = max(longest, time.Since(last)), time.Now() })
+		f.run()
+
+		began := time.Now()
+		assert.Empty(f, get[worldPage](f, "world?player=1").Entities)
+		assert.GreaterOrEqual(f, time.Since(began), 500*time.Millisecond)
+		require.NoError(f, f.in.game(f.Net).visit(f.Context(), func() {
+			assert.InDelta(f, 50*time.Millisecond, longest, float64(2*slice))
+		}))
+	})
+}
+
+func TestSamplingLastsOnlyWhileAPageAsks(t *testing.T) {
+	inBubble(t, func(f *fixture) {
+		e := f.spawn(filter.All)
+		require.NoError(f, f.Server().SetOwner(e, 1))
+		f.OnTick(func(time.Duration) {
+			rig.Text.Set(f.World(), e, strings.Repeat("x", 1000))
+			time.Sleep(2 * time.Millisecond)
+		})
+		f.run()
+		assert.Empty(f, get[status](f, "live").Time[0].Values)
+
+		time.Sleep(2 * time.Second)
+		live := get[status](f, "live?player=1")
+		last := func(lines []series, name string) float64 {
+			values := lines[slices.IndexFunc(lines, func(s series) bool { return s.Name == name })].Values
+			return values[len(values)-1]
+		}
+		assert.InDelta(f, 2, last(live.Time, "rules"), 0.001)
+		assert.InEpsilon(f, 20_000, last(live.Components, "text"), 0.01)
+		assert.InEpsilon(f, last(live.Components, "text")+last(live.Components, "entities and headers"), last(live.ByPlayer, "1 alice"), 1e-9)
+		assert.Equal(f, []playerRow{{ID: 1, Name: "alice", State: "local", Rate: last(live.ByPlayer, "mean")}}, live.Players)
+		assert.False(f, live.Estimated)
+
+		time.Sleep(lingerFor + time.Second)
+		g := f.in.game(f.Net)
+		require.NoError(f, g.visit(f.Context(), func() { assert.Nil(f, g.sampler) }))
+	})
+}
+
+func TestHeavyTrafficIsSampled(t *testing.T) {
+	inBubble(t, func(f *fixture) {
+		rig.X.Add(f.World(), f.spawn(nil))
+		buf, err := f.Server().GetFull(1)
+		require.NoError(f, err)
+		s := &sampler{net: f.Net, now: &sample{bytes: 3 * measuredBytes}}
+		s.begin()
+		for s.now.bytes < 3*measuredBytes {
+			s.count(1, buf)
+		}
+		sum := 0
+		for _, size := range s.now.byComponent {
+			sum += size
+		}
+		assert.True(f, s.now.estimated)
+		assert.InEpsilon(f, s.now.bytes, sum, 0.1) // over eight standard deviations
+		assert.Less(f, s.measured, measuredBytes)
+	})
+}
+
+func TestFaultsAreToldPlainly(t *testing.T) {
+	inBubble(t, func(f *fixture) {
+		expect := func(path string, code int, text string) {
+			w := f.request(path)
+			assert.Equal(f, code, w.Code, path)
+			assert.Contains(f, w.Body.String(), text)
+		}
+		expect("world?player=-1", 400, "player")
+		expect("world?room=none", 404, "no room")
+		expect("live", 503, "not updating")
+		expect("live", 503, "not updating")
+
+		broken := false
+		e := f.spawn(filter.Func(func(filter.Player) bool {
+			if broken {
+				broken = false
+				panic("boom")
+			}
+			return true
+		}))
+		f.run()
+		expect(fmt.Sprintf("explain?entity=%d&item=x", e), 404, "not found")
+		require.NoError(f, f.Post(func() { broken = true }))
+		expect("world?player=1", 503, "boom")
+		expect("world?player=1", 200, "0v1")
+		require.NoError(f, f.Post(f.Close))
+		synctest.Wait()
+		expect("live", 503, "closed")
+		synctest.Wait()
+		assert.Empty(f, f.in.games)
+	})
+}

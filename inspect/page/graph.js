@@ -1,0 +1,70 @@
+import { svg, visible } from './dom.js';
+
+const box = { width: 150, height: 40 };
+const gap = { x: 34, y: 10 };
+const maxLabel = 21;
+
+// layout merges the traces into one graph, with each node in the column after its furthest input,
+// and in the first free row at or below its inputs.
+function layout(traces) {
+  const fullest = new Map(); // a trace may have had to leave out inputs that another has
+  const keyOf = (trace) => trace.id || trace;
+  const gather = (trace) => {
+    const known = fullest.get(keyOf(trace));
+    if (!known || (trace.omitted ?? 0) < (known.omitted ?? 0)) fullest.set(keyOf(trace), trace);
+    trace.inputs?.forEach(gather);
+  };
+  traces.forEach(gather);
+
+  const nodes = new Map();
+  const freeRow = [];
+  const place = (key) => {
+    if (!nodes.has(key)) {
+      const trace = fullest.get(key);
+      const inputs = (trace.inputs ?? []).map((input) => place(keyOf(input)));
+      const column = Math.max(-1, ...inputs.map((input) => input.column)) + 1;
+      const middle = inputs.reduce((sum, input) => sum + input.row / inputs.length, 0);
+      const row = Math.max(middle, freeRow[column] ?? 0);
+      freeRow[column] = row + 1;
+      nodes.set(key, { trace, inputs, column, row, x: column * (box.width + gap.x), y: row * (box.height + gap.y) });
+    }
+    return nodes.get(key);
+  };
+  traces.forEach((trace) => place(keyOf(trace)));
+  return [...nodes.values()];
+}
+
+function clip(text) {
+  const letters = [...visible(text)];
+  return letters.length > maxLabel ? `${letters.slice(0, maxLabel - 1).join('')}…` : letters.join('');
+}
+
+function drawEdge(from, to, state) {
+  const [x1, y1, x2, y2] = [from.x + box.width, from.y + box.height / 2, to.x, to.y + box.height / 2];
+  return svg('path', { class: `edge ${state}`, d: `M${x1},${y1} C${x1 + gap.x * 0.6},${y1} ${x2 - gap.x * 0.6},${y2} ${x2},${y2}` });
+}
+
+function drawNode({ trace, x, y }, state) {
+  const title = trace.name || trace.kind;
+  const detail = [
+    trace.detail ?? (trace.name && trace.kind !== 'named' && trace.kind),
+    trace.omitted && `${trace.omitted} more inputs`,
+  ].filter(Boolean).join(', ');
+  return svg('g', { class: `node ${state}`, transform: `translate(${x},${y})` },
+    svg('title', {}, visible([trace.kind, trace.name, trace.detail, state].filter(Boolean).join(' · '))),
+    svg('rect', { ...box, rx: 7 }),
+    svg('text', { x: 10, y: detail ? 17 : 24, class: 'title' }, clip(title)),
+    detail && svg('text', { x: 10, y: 32, class: 'detail' }, clip(detail)),
+    svg('text', { x: box.width - 14, y: 17, class: 'mark' }, { in: '✓', out: '✕', bad: '!' }[state]));
+}
+
+// graph draws filters, with inputs to the left. answered says of a node whether its verdict means anything.
+export function graph(traces, answered) {
+  const nodes = layout(traces);
+  const stateOf = ({ trace }) => (trace.bad ? 'bad' : !answered(trace) ? '' : trace.has ? 'in' : 'out');
+  const width = Math.max(0, ...nodes.map((n) => n.x + box.width)) + 2;
+  const height = Math.max(0, ...nodes.map((n) => n.y + box.height)) + 2;
+  return svg('svg', { class: 'graph', width, height, viewBox: `-1 -1 ${width} ${height}` },
+    nodes.map((to) => to.inputs.map((from) => drawEdge(from, to, stateOf(from)))),
+    nodes.map((node) => drawNode(node, stateOf(node))));
+}

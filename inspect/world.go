@@ -1,0 +1,107 @@
+package inspect
+
+import (
+	"context"
+	"reflect"
+	"strings"
+
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/server"
+)
+
+const (
+	// entitiesPerPage and maxItems, an entity's components and pairs, bound what one answer holds.
+	entitiesPerPage = 50
+	maxItems        = 64
+	// maxScanned bounds the entities that one request looks at. The next page goes on from there.
+	maxScanned = 250_000
+)
+
+type worldPage struct {
+	Entities []entityRow `json:"entities"`
+	// Next is the index at which the next page starts, or 0 if this is the last.
+	Next uint32 `json:"next"`
+}
+
+type entityRow struct {
+	Entity ecs.Entity    `json:"entity,string"`
+	Label  string        `json:"label"`
+	Owner  filter.Player `json:"owner"`
+	Hidden bool          `json:"hidden"`
+	Items  []itemCell    `json:"items"`
+	More   bool          `json:"more"`
+}
+
+type itemCell struct {
+	Name   string `json:"name"`
+	Value  string `json:"value"`
+	Hidden bool   `json:"hidden"`
+}
+
+// world returns a page of the entities that match q.
+func (g *game) world(ctx context.Context, q query) (*worldPage, error) {
+	page, from, scanned := &worldPage{Entities: []entityRow{}}, q.from, 0
+	q.search = strings.ToLower(q.search)
+	return page, g.inSlices(ctx, func(tired func() bool) bool {
+		for index, e := range g.net.Server().Entities(from) {
+			matches := g.matches(q, e)
+			if scanned++; scanned > maxScanned || matches && len(page.Entities) == entitiesPerPage {
+				page.Next = index
+				break
+			}
+			if matches {
+				page.Entities = append(page.Entities, describeEntity(g.net.Server(), q, e))
+			}
+			if from = index + 1; tired() {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// shows reports whether what is hidden from q's player, or not, belongs on the page.
+func (q query) shows(hidden bool) bool { return !hidden || q.hidden }
+
+func (g *game) matches(q query, e ecs.Entity) bool {
+	if !q.shows(q.player != 0 && !g.net.Server().Sees(q.player, e)) {
+		return false
+	}
+	if q.search == "" {
+		return true
+	}
+	for id := range g.net.World().IDs(e) {
+		if strings.Contains(strings.ToLower(id.Name()), q.search) {
+			return true
+		}
+	}
+	return false
+}
+
+func describeEntity(srv *server.Server, q query, e ecs.Entity) entityRow {
+	row := entityRow{Entity: e, Label: e.String(), Owner: srv.Owner(e), Hidden: q.player != 0 && !srv.Sees(q.player, e), Items: []itemCell{}}
+	seen := 0
+	for id, value := range srv.Values(e) {
+		if seen++; seen > maxItems {
+			row.More = true
+			break
+		}
+		cell := itemCell{Name: id.Name()}
+		var withheld []string
+		if q.player != 0 {
+			x := srv.Explain(q.player, e, id)
+			for _, field := range x.Fields {
+				if !field.Passed && x.Visible {
+					withheld = append(withheld, field.Field)
+				}
+			}
+			cell.Hidden = !x.Visible
+		}
+		if q.shows(cell.Hidden) {
+			cell.Value = format(reflect.ValueOf(value), withheld)
+			row.Items = append(row.Items, cell)
+		}
+	}
+	return row
+}
