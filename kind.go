@@ -82,12 +82,15 @@ func (k *Kind) OnAppear(n *Net, fn func(e ecs.Entity)) (cancel func()) {
 	// first arrival in the world that counts.
 	live := true
 	stop := k.tag.OnAdd(w, func(e ecs.Entity, _ struct{}) {
+		appear := func() {
+			if live && k.tag.Has(w, e) {
+				fn(e)
+			}
+		}
 		if _, replicated := c.GetServerEntity(e); replicated {
-			n.guest.inside.Later(func() {
-				if live && k.tag.Has(w, e) {
-					fn(e)
-				}
-			})
+			n.guest.inside.Later(appear)
+		} else if t := n.game.Timeline; t != nil {
+			t.IfPredicted(e, appear)
 		}
 	})
 	return func() {

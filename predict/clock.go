@@ -55,7 +55,7 @@ func (c *inputClock) advance(t *timeline, elapsed float64) (jumped bool) {
 		c.time, c.started, c.wanted = newest+math.Ceil(ahead), true, worst{}
 	}
 	// With no word from the server it stops, before the histories run out.
-	if limit := max(newest+float64(t.ring()*3/4), float64(c.tick)); c.time > limit {
+	if limit := max(newest+float64(t.ring()*3/4), float64(c.tick)); c.time > limit && t.stamps.stamped {
 		c.time, c.shift = limit, c.shift+limit-c.time
 	}
 	if due := uint64(math.Ceil(c.time)); due > c.tick+uint64(t.game.MaxCatchUp) {
@@ -75,8 +75,11 @@ func (c *inputClock) hear(t *timeline, tick uint64, early int64) {
 // fraction returns how far the clock is through the present tick, above 0 and up to 1.
 func (c *inputClock) fraction() float64 { return max(0, min(c.time-float64(c.tick)+1, 1)) }
 
-// viewClock trails the newest state by two send intervals, and by the link's jitter on top. One
-// lost update then still leaves two samples around it.
+// trail is in send intervals. One lost update still leaves two samples around the view tick, and
+// two in a row stall it for half an interval.
+const trail = 2.5
+
+// viewClock trails the newest state, and by the link's jitter on top.
 type viewClock struct {
 	time  float64
 	heard uint64
@@ -85,24 +88,29 @@ type viewClock struct {
 
 func (c *viewClock) advance(t *timeline, elapsed float64) {
 	second := float64(t.game.Rates.Tick)
-	first := len(c.lag.readings) == 0
+	first, far := len(c.lag.readings) == 0, second/2
 	if newest := t.stamps.newest; newest != c.heard || first {
+		lag := t.local - float64(newest)
+		if !first && lag < c.lag.readings[0].value-far { // not jitter: this machine's clock has stood still
+			c.lag = worst{}
+		}
 		c.heard = newest
-		c.lag.add(t.local, window*second, t.local-float64(newest))
+		c.lag.add(t.local, window*second, lag)
 	}
 	interval := t.interval(t.game.Rates.Datagram)
 	if t.streamedAt != 0 && t.local-t.streamedAt < 5*second {
 		interval = t.interval(min(t.game.Rates.Send, t.game.Rates.Datagram))
 	}
-	goal := t.local - c.lag.readings[0].value - 2*interval
+	goal := t.local - c.lag.readings[0].value - trail*interval
+	if t.stamps.stamped { // so silence means that nothing is getting through
+		goal = min(goal, float64(c.heard))
+	}
 	off := goal - (c.time + elapsed)
-	if first || off > second/2 {
+	if first || math.Abs(off) > far {
 		c.time = goal
 		return
 	}
-	// In proportion, so that a reading's own noise does not show in the motion.
-	c.time += elapsed * (1 + max(-hurry, min(off/(second/2), hurry)))
-	if t.stamps.stamped {
-		c.time = min(c.time, max(float64(c.heard)+second, c.time-elapsed))
-	}
+	// In proportion, so that a reading's own noise does not show in the motion. Past the goal it
+	// slows to a stop, and never goes back.
+	c.time += elapsed * (1 + max(-1, min(off/(far/2), hurry)))
 }

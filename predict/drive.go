@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/facet/facet"
@@ -31,12 +33,15 @@ type Step[I any] struct {
 	OnServer, Replay bool
 }
 
+const defaultDeadBand, defaultDecay = 0.005, 100 * time.Millisecond
+
 // Rig says what a step function moves, and how its mistakes are shown.
 type Rig struct {
 	// For selects the entities, such as by a facet.Kind's Tag. It must be replicated to the owner.
+	// An entity that several rigs select belongs to the first.
 	For ecs.Tag
 	// State lists the components that the step writes. They must be all that it carries from one
-	// tick to the next, as only they are rewound.
+	// tick to the next, as only they are rewound, and the step must not add or remove them.
 	State []ecs.ID
 
 	// DeadBand is the difference in a float, on each axis, that is not worth a correction; 0.005
@@ -99,18 +104,21 @@ type driver struct {
 }
 
 func newDriver(t *timeline, rig Rig) (*driver, error) {
-	d := &driver{t: t, selector: rig.For, snap: cmp.Or(rig.Snap, math.Inf(1)), decay: cmp.Or(rig.Decay, 100*time.Millisecond)}
+	d := &driver{t: t, selector: rig.For, snap: cmp.Or(rig.Snap, math.Inf(1)), decay: cmp.Or(rig.Decay, defaultDecay)}
 	_, _, err := t.entries(rig.For)
 	if len(rig.State) == 0 {
 		err = fmt.Errorf("predict: %w: a rig has no State", facet.ErrMisuse)
 	}
-	used := 0
-	for _, id := range rig.State {
-		s, matched, fault := newState(t, id, cmp.Or(rig.DeadBand, 0.005), rig.DeadBands)
-		d.state, used, err = append(d.state, s), used+matched, errors.Join(err, fault)
+	if slices.ContainsFunc(t.drivers, func(other *driver) bool { return other.selector == rig.For }) {
+		err = fmt.Errorf("predict: %w: %s has a step already", facet.ErrMisuse, rig.For.Name())
 	}
-	if err == nil && used < len(rig.DeadBands) {
-		err = fmt.Errorf("predict: %w: some name in DeadBands is no float of the rig's State", facet.ErrMisuse)
+	unused := maps.Clone(rig.DeadBands)
+	for _, id := range rig.State {
+		s, fault := newState(t, id, cmp.Or(rig.DeadBand, defaultDeadBand), unused)
+		d.state, err = append(d.state, s), errors.Join(err, fault)
+	}
+	if err == nil && len(unused) > 0 {
+		err = fmt.Errorf("predict: %w: DeadBands %q name no floats of the rig's State", facet.ErrMisuse, slices.Sorted(maps.Keys(unused)))
 	}
 	if err != nil {
 		return nil, err
@@ -126,8 +134,20 @@ func newDriver(t *timeline, rig Rig) (*driver, error) {
 func (d *driver) listServed() {
 	d.served = d.served[:0]
 	for e := range d.selector.All(d.t.net.World()) {
-		d.served = append(d.served, e)
+		if d.claims(d.t.net.World(), e) {
+			d.served = append(d.served, e)
+		}
 	}
+}
+
+// claims reports whether this is the first driver that selects e.
+func (d *driver) claims(w *ecs.World, e ecs.Entity) bool {
+	for _, other := range d.t.drivers {
+		if other.selector.Has(w, e) {
+			return other == d
+		}
+	}
+	return false
 }
 
 func (d *driver) serve() {
@@ -142,6 +162,21 @@ func (d *driver) serve() {
 			round(e) // what the rules wrote, which the owner will get rounded
 			d.runServed(e)
 			round(e)
+			d.remind(e)
+		}
+	}
+}
+
+// remind sends e's state again now and then, if a budget keeps its owner from ever having a whole
+// send. That owner could not otherwise know that the server has left a value alone.
+func (d *driver) remind(e ecs.Entity) {
+	now, srv := d.t.game.Ticks, d.t.net.Server()
+	if now%d.t.patience() != 0 {
+		return
+	}
+	if f := d.t.feeds[srv.Owner(e)]; f != nil && now-f.wholeAt > d.t.patience() {
+		for _, s := range d.state {
+			srv.ForceChange(e, s.onServer.ID)
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package predict
 
 import (
+	"bytes"
+
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/wire"
 )
@@ -23,6 +25,7 @@ type feed struct {
 
 	slowest uint64
 	early   int64
+	wholeAt uint64 // the tick of the last send that held nothing back
 }
 
 // FromPlayer buffers a packet's inputs. The first that arrives for a tick stands.
@@ -54,7 +57,7 @@ func (t *timeline) FromPlayer(p filter.Player, body []byte) bool {
 		return true
 	}
 	if f == nil {
-		f = &feed{ahead: make([]fedInput, window), values: make([]any, len(t.channels))}
+		f = &feed{ahead: make([]fedInput, window), values: make([]any, len(t.channels)), wholeAt: now}
 		t.feeds[p] = f
 	}
 	if newest > f.newest {
@@ -64,8 +67,12 @@ func (t *timeline) FromPlayer(p filter.Player, body []byte) bool {
 		f.newest = newest
 	}
 	for _, in := range packet[:count] {
-		if at := &f.ahead[in.tick%window]; in.tick > now && at.tick != in.tick {
+		switch at := &f.ahead[in.tick%window]; {
+		case in.tick <= now:
+		case at.tick != in.tick:
 			t.admit(at, in)
+		case !bytes.Equal(at.data, in.data):
+			t.game.RefusedInputs++
 		}
 	}
 	return true

@@ -72,6 +72,8 @@ func (in Input[I]) in(t *timeline) (*inputs[I], error) {
 // Set makes v the local player's input for the coming ticks, until the next Set. Call it from
 // OnClientTick, or whenever the controls change. A value with NaN or an infinity, or one that is
 // too large, is an error, and the last one stays.
+//
+// Past.SeenBy goes by what was drawn at the last Set before a tick, so call it when the player aims.
 func (in Input[I]) Set(n *facet.Net, v I) error {
 	t := timelineOf(n)
 	c, err := in.in(t)
@@ -93,6 +95,7 @@ func (in Input[I]) Set(n *facet.Net, v I) error {
 		err = fmt.Errorf("%w: it holds NaN or an infinity, or does not decode", facet.ErrMisuse)
 	default:
 		c.current, c.bytes, c.spare = c.scratch, c.spare, c.bytes
+		t.setAt = t.view.time
 		return nil
 	}
 	return fmt.Errorf("predict: input %q: %w", c.declared.Name, err)

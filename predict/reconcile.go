@@ -34,7 +34,7 @@ func (d *driver) view() *store.World { return (*store.World)(d.t.net.View()) }
 
 func (d *driver) selects(e store.Entity) bool {
 	n := d.t.net
-	return d.selector.Has(n.View(), ecs.Entity(e)) && (d.t.spawned[e] || n.Client().Owns(ecs.Entity(e)))
+	return d.claims(n.View(), ecs.Entity(e)) && (d.t.spawned[e] || n.Client().Owns(ecs.Entity(e)))
 }
 
 // incoming keeps the server's value for comparison, and leaves the prediction in View.
@@ -188,7 +188,7 @@ func (d *driver) reconcile(jumped bool) {
 	for _, p := range d.driven {
 		tick := whole
 		// Under a budget no send may ever be whole. An entity's own values still come together.
-		if starved := t.stamps.newest > whole+uint64(t.game.Rates.Tick)/2; starved || jumped {
+		if starved := t.stamps.newest > whole+t.patience(); starved || jumped {
 			tick = max(whole, min(p.heard, t.clock.tick))
 		}
 		switch {

@@ -52,6 +52,9 @@ func Rewind[T any](n *facet.Net, c ecs.Component[T], limit time.Duration, blends
 		return nil, err
 	}
 	p := &Past[T]{past[T]{t: t, component: c, limit: cmp.Or(limit, time.Second/2), changes: c.Track(n.World()), mixer: m}}
+	for e, v := range c.All(n.World()) {
+		p.of(e).list = []sample[T]{{tick: t.game.Ticks, value: v}}
+	}
 	t.recorders = append(t.recorders, &p.past)
 	return p, nil
 }

@@ -17,7 +17,7 @@ type sample[T any] struct {
 	// lastSend is when the value would have been sent before, had it changed, or 0 if a change may
 	// have been lost. Until then it was at rest.
 	lastSend float64
-	jump     bool
+	jumpAt   uint64 // the tick of a teleport since the sample before, or 0
 	value    T
 }
 
@@ -43,14 +43,14 @@ func (ss *samples[T]) add(s sample[T], oldest float64, most int) {
 		return
 	}
 	if ss.jumpAt != 0 && s.tick >= ss.jumpAt {
-		s.jump, ss.jumpAt = true, 0
+		s.jumpAt, ss.jumpAt = ss.jumpAt, 0
 	}
 	ss.list = appendBounded(ss.list, s, most)
 }
 
 func (ss *samples[T]) teleport(tick uint64) {
 	if i := slices.IndexFunc(ss.list, func(s sample[T]) bool { return s.tick >= tick }); i >= 0 {
-		ss.list[i].jump = true
+		ss.list[i].jumpAt = tick
 	} else {
 		ss.jumpAt = tick
 	}
@@ -74,7 +74,7 @@ func (m *mixer[T]) at(list []sample[T], time float64, rested func(uint64) uint64
 	from := &list[max(next-1, 0)]
 	m.value = from.value
 	m.a = m.shape.Read(m.a[:0], mem.Bytes(&from.value))
-	if next == 0 || next == len(list) || list[next].jump {
+	if next == 0 || next == len(list) {
 		return
 	}
 	to := &list[next]
@@ -82,7 +82,7 @@ func (m *mixer[T]) at(list []sample[T], time float64, rested func(uint64) uint64
 	if to.lastSend == 0 {
 		start = max(start, float64(rested(to.tick)))
 	}
-	if time > start {
+	if time > start && float64(to.jumpAt) <= start {
 		m.b = m.shape.Read(m.b[:0], mem.Bytes(&to.value))
 		m.shape.Mix(m.a, m.b, (time-start)/(float64(to.tick)-start))
 	}

@@ -2,6 +2,7 @@ package predict
 
 import (
 	"bytes"
+	"cmp"
 
 	"github.com/facet/facet/internal/bitset"
 	"github.com/facet/facet/internal/envelope"
@@ -37,7 +38,8 @@ func (t *timeline) sentAt(tick uint64) *sentInput {
 func (t *timeline) sampleInputs() {
 	tick, i := t.clock.tick, t.place(t.clock.tick)
 	t.sent = bitset.Extend(t.sent, int(t.ring()))
-	lag := max(float64(tick)-t.view.time, 0)*lagSteps + 0.5
+	lag := max(float64(tick)-cmp.Or(t.setAt, t.view.time), 0)*lagSteps + 0.5
+	t.setAt = 0
 	s := &t.sent[i]
 	*s = sentInput{tick: tick, data: s.data[:0], lag: uint64(min(lag, 1<<30)), shift: t.clock.shift}
 	for _, c := range t.channels {

@@ -59,7 +59,8 @@ func Smooth[T any](n *facet.Net, c ecs.Component[T], blends ...Blend) (*Smoothed
 	s.entry = t.client.Catalog.Find(def)
 	t.client.Intercept(def, s.incoming)
 	taps := t.client.Incoming[def]
-	taps[0], taps[len(taps)-1] = taps[len(taps)-1], taps[0]
+	copy(taps[1:], taps)
+	taps[0] = s.incoming
 	n.Client().OnRemoved(c, func(e ecs.Entity) { s.forget(store.Entity(e)) })
 	t.smoothers = append(t.smoothers, &s.smooth)
 	return s, nil
@@ -91,17 +92,28 @@ func (s *smooth[T]) incoming(e store.Entity, v reflect.Value) {
 		if next.lastSend = max(float64(next.tick)-t.interval(t.game.Rates.Send), 1); len(state.list) > 0 {
 			t.streamedAt = t.local
 		}
+	} else if !t.stamps.stamped { // there is no telling a loss from a rest
+		next.lastSend = max(float64(next.tick)-t.interval(t.game.Rates.Datagram), 1)
 	}
-	state.add(next, t.view.time, maxSamples)
+	// A late value changes what is being drawn now, which has had to wait at the last one.
+	last := len(state.list) - 1
+	late := last >= 0 && max(float64(state.list[last].tick), next.lastSend) < t.view.time && state.jumpAt == 0 && t.driven[e] == nil
+	if late {
+		s.mark(e)
+	}
+	if state.add(next, t.view.time, maxSamples); late {
+		s.absorb(e, math.Inf(1), t.ticks(defaultDecay))
+	}
 }
 
 // draw leaves the value in the mixer.
 func (s *smooth[T]) draw(e store.Entity) bool {
-	m, ok := &s.mixer, false
-	if m.value, ok = s.component.Get(s.t.net.View(), ecs.Entity(e)); !ok {
+	value, ok := s.component.Get(s.t.net.View(), ecs.Entity(e))
+	if !ok {
 		return false
 	}
-	state := s.stateOf(e)
+	m, state := &s.mixer, s.stateOf(e)
+	m.value = value
 	m.a = m.shape.Read(m.a[:0], mem.Bytes(&m.value))
 	if k := s.trackOf(e); k != nil {
 		m.b = append(m.b[:0], k.before...)
@@ -187,10 +199,9 @@ func (t *timeline) receiveTeleport(e store.Entity, tick uint64) {
 		s.teleport(e, tick)
 	}
 	switch p := t.driven[e]; {
-	case p == nil:
-	case p.checked < tick:
+	case p != nil && p.checked < tick:
 		p.teleport = tick
-	default: // the correction came first
+	case p != nil || float64(tick) < t.view.time: // the change came first, and is being faded
 		for _, s := range t.smoothers {
 			s.mark(e)
 			s.absorb(e, 0, 0)

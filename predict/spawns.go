@@ -60,7 +60,8 @@ func NewSpawns[K comparable](n *facet.Net, key ecs.Component[K], life time.Durat
 // Spawn returns the entity of w with this key, and whether it has just made it, in which case the
 // caller gives it its components. Call it from a step, with the step's World and Owner: a replay, or
 // an entity that the server's has beaten, then makes no second one. On the server the entity
-// belongs to owner, and is networked to everyone until SetNetworked gives it a filter.
+// belongs to owner, and is networked to everyone until SetNetworked gives it a filter. On the
+// owner, a kind's factory runs once, for the prediction.
 func (s *Spawns[K]) Spawn(w *ecs.World, owner filter.Player, key K) (e ecs.Entity, made bool) {
 	n, known := s.t.net, s.known[1]
 	if w == n.World() {
@@ -81,6 +82,21 @@ func (s *Spawns[K]) Spawn(w *ecs.World, owner filter.Player, key K) (e ecs.Entit
 	}
 	s.key.Set(w, e, key)
 	return e, true
+}
+
+// IfPredicted runs a kind's factory for a predicted spawn, which no frame will announce.
+func (t *timeline) IfPredicted(e ecs.Entity, factory func()) {
+	if t.spawned[store.Entity(e)] {
+		t.factories = append(t.factories, factory)
+	}
+}
+
+func (t *timeline) runFactories() {
+	factories := t.factories
+	t.factories = nil
+	for _, factory := range factories {
+		factory()
+	}
 }
 
 func (s *Spawns[K]) adopt(key K) (ecs.Entity, bool) {

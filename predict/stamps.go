@@ -27,6 +27,9 @@ func (t *timeline) AppendStamp(dst []byte, p filter.Player, sent tap.Sent) []byt
 	s := stamp{tick: t.game.Ticks, Sent: sent}
 	if f := t.feeds[p]; f != nil {
 		s.applied, s.received, s.slowest, s.early, f.slowest = f.applied, f.newest, f.slowest, f.early, 0
+		if sent.Whole {
+			f.wholeAt = s.tick
+		}
 	}
 	count := uint64(s.Datagrams) << 1
 	if s.Whole {
@@ -110,7 +113,7 @@ func (t *timeline) receiveStamp(st stamp) {
 	s := &t.stamps
 	if st.tick >= s.newest && t.clock.started && st.received != 0 {
 		// The stamp took as long to come as the input took to go, near enough.
-		lead := (t.clock.time - float64(st.tick) + float64(st.received) - float64(st.tick)) / 2
+		lead := (float64(t.clock.tick) - float64(st.tick) + float64(st.received) - float64(st.tick)) / 2
 		t.game.Lead += (lead - t.game.Lead) / 4
 	}
 	s.newest, s.stamped, t.confirmed = max(s.newest, st.tick), true, max(t.confirmed, st.received)

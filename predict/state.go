@@ -9,11 +9,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/internal/blend"
 	"github.com/facet/facet/internal/catalog"
 	"github.com/facet/facet/internal/mem"
 	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/schema"
 )
 
 // state is one component of a rig. Its past values are kept encoded, which copies them deeply and
@@ -30,24 +32,27 @@ type state struct {
 	buf     []byte
 }
 
-// newState also counts the names in bands that are this component's.
-func newState(t *timeline, id ecs.ID, band float64, bands map[string]float64) (s *state, matched int, err error) {
+// newState takes from bands the names that are this component's.
+func newState(t *timeline, id ecs.ID, band float64, bands map[string]float64) (s *state, err error) {
 	s = &state{t: t, def: store.KeyOf(id).Def}
 	if s.onServer, s.onClient, err = t.entries(id); err != nil {
-		return nil, 0, err
+		return nil, err
+	}
+	if s.onServer.Mode == schema.Once {
+		return nil, fmt.Errorf("predict: %s: %w: it is sent once, so it could never be corrected", s.def.Name, facet.ErrMisuse)
 	}
 	if s.shape, err = blend.Of(s.def.Type); err != nil {
-		return nil, 0, fmt.Errorf("predict: %s: %w", s.def.Name, err)
+		return nil, fmt.Errorf("predict: %s: %w", s.def.Name, err)
 	}
 	s.scratch, s.bands = s.def.NewScratch(), slices.Repeat([]float64{band}, s.shape.Len())
 	for _, name := range slices.Sorted(maps.Keys(bands)) { // a field before those inside it
 		field, ok := strings.CutPrefix(name+".", s.def.Name+".")
 		if start, end := s.shape.Span(strings.TrimSuffix(field, ".")); ok && start < end {
-			matched++
 			copy(s.bands[start:end], slices.Repeat([]float64{bands[name]}, end-start))
+			delete(bands, name)
 		}
 	}
-	return s, matched, nil
+	return s, nil
 }
 
 // value returns the place of e's value in w, if it has one.

@@ -47,9 +47,10 @@ type timeline struct {
 
 	// On a client.
 	session
-	driven  map[store.Entity]*driven
-	spawned map[store.Entity]bool // predicted, and not yet confirmed
-	buf     []byte
+	driven    map[store.Entity]*driven
+	spawned   map[store.Entity]bool // predicted, and not yet confirmed
+	factories []func()              // that wait for the step that spawned their entities to end
+	buf       []byte
 }
 
 // session is what lasts as long as a client's link.
@@ -60,6 +61,7 @@ type session struct {
 	view      viewClock
 	sent      []sentInput // a ring, by tick
 	confirmed uint64      // the newest input that the server has
+	setAt     float64     // the view tick of the last Set since the last tick, or 0
 	// streamedAt is when a smoothed value last changed on the stream rather than in a datagram.
 	streamedAt float64
 }
@@ -90,6 +92,9 @@ func timelineOf(n *facet.Net) *timeline {
 // ring returns how many ticks of inputs and predictions are kept: a power of two, of at least two
 // seconds. Half of that is how far ahead of the server an input may be.
 func (t *timeline) ring() uint64 { return 1 << bits.Len(uint(max(2*t.game.Rates.Tick, 128)-1)) }
+
+// patience returns for how many ticks a client waits for a whole send: half a second.
+func (t *timeline) patience() uint64 { return uint64(t.game.Rates.Tick+1) / 2 }
 
 // ticks converts a time to ticks.
 func (t *timeline) ticks(d time.Duration) float64 { return float64(d) / float64(t.game.Rates.Step()) }
@@ -195,10 +200,11 @@ func (t *timeline) Advance(dt time.Duration, step func(), send func(body []byte)
 			d.predict()
 		}
 	}
-	if stepped && len(t.channels) > 0 {
+	if stepped && (len(t.channels) > 0 || t.stamps.stamped) { // with no inputs it still carries the clock
 		t.buf = t.appendInputs(t.buf[:0])
 		send(t.buf)
 	}
+	t.runFactories()
 }
 
 // Clock returns the tick that the client simulates, and the one that it shows.

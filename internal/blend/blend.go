@@ -73,7 +73,7 @@ func (s *Shape) Span(field string) (start, end int) {
 // Step makes a field's floats change all at once, as everything but floats does.
 func (s *Shape) Step(field string) error {
 	start, end := s.Span(field)
-	if _, direct := s.fieldByName(field); start == end && !direct {
+	if start == end && field != "" && !hasField(s.typ, field) {
 		return fmt.Errorf("%v has no field %q", s.typ, field)
 	}
 	for i := start; i < end; i++ {
@@ -82,11 +82,13 @@ func (s *Shape) Step(field string) error {
 	return nil
 }
 
-func (s *Shape) fieldByName(name string) (reflect.StructField, bool) {
-	if s.typ.Kind() != reflect.Struct {
-		return reflect.StructField{}, name == ""
+func hasField(t reflect.Type, path string) bool {
+	if t.Kind() != reflect.Struct {
+		return false
 	}
-	return s.typ.FieldByName(name)
+	name, rest, nested := strings.Cut(path, ".")
+	f, ok := t.FieldByName(name)
+	return ok && (!nested || hasField(f.Type, rest))
 }
 
 // Turn makes a field's four floats a unit quaternion.

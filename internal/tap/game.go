@@ -10,6 +10,8 @@ import (
 
 // Game is the inside of a facet.Net.
 type Game struct {
+	Tools
+
 	Declarations []*spec.Declaration
 	// Timeline is nil until package predict is used with this Net.
 	Timeline Timeline
@@ -62,10 +64,12 @@ type Timeline interface {
 	Forget(p filter.Player)
 
 	// On a client.
-	// Restart runs when a link begins or ends.
+	// Restart runs when a link ends.
 	Restart()
 	Applied(buf []byte)
 	FromServer(body []byte)
+	// IfPredicted runs factory later in this Update or the next, if e is a predicted spawn.
+	IfPredicted(e ecs.Entity, factory func())
 	// Advance moves the client's clock on by dt, and calls step for each tick that is then due,
 	// between that tick's input and its prediction. It sends through send.
 	Advance(dt time.Duration, step func(), send func(body []byte))

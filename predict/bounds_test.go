@@ -1,0 +1,28 @@
+package predict
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/facet/facet/internal/tap"
+)
+
+func TestSamplesThatAreNeverDrawnAreBounded(t *testing.T) {
+	var history samples[int]
+	for i := range 1000 {
+		history.add(sample[int]{tick: uint64(i), value: i}, 0, maxSamples)
+	}
+	assert.Len(t, history.list, maxSamples)
+	assert.Equal(t, 999, history.list[maxSamples-1].value)
+}
+
+func TestStampsAreBoundedWhetherOrNotTheirStateComes(t *testing.T) {
+	line := timeline{game: &tap.Game{}}
+	for i := range uint64(1000) {
+		line.receiveStamp(stamp{tick: i, Sent: tap.Sent{Whole: true, After: i % 2}})
+	}
+	assert.LessOrEqual(t, len(line.stamps.waiting), maxStamps)
+	assert.Len(t, line.stamps.whole, maxStamps)
+	assert.EqualValues(t, 998, line.stamps.wholeBefore(1000))
+}

@@ -1,0 +1,134 @@
+package predict_test
+
+import (
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/predict"
+	"github.com/facet/facet/transport"
+)
+
+func (l *lab) lead() float64 { return float64(l.me.Tick()) - float64(l.server.Tick()) }
+
+// requireSteady checks that play is as good as on a link that never changed.
+func (l *lab) requireSteady(e ecs.Entity) {
+	l.Helper()
+	missed, corrections := l.server.Stats().MissedInputs, l.me.Stats().Corrections
+	l.wander(3 * time.Second)
+	l.rest(e, 0.005)
+	require.Equal(l, missed, l.server.Stats().MissedInputs)
+	require.Equal(l, corrections, l.me.Stats().Corrections)
+}
+
+func TestTheClientRunsTwoToEightTicksAheadOnOrdinaryLinks(t *testing.T) {
+	for _, latency := range []time.Duration{0, 15 * time.Millisecond, 60 * time.Millisecond} {
+		inLab(t, setup{link: transport.Conditions{Latency: latency}}, func(l *lab) {
+			l.run(2*time.Second, func() { require.InDelta(l, 5, l.lead(), 3) })
+			assert.InDelta(l, l.lead(), l.me.Stats().Lead, 1.5)
+		})
+	}
+}
+
+func TestTheClockFollowsTheRoundTripUpAndDownGradually(t *testing.T) {
+	inLab(t, setup{link: transport.Conditions{Latency: 25 * time.Millisecond}}, func(l *lab) {
+		e, other := l.spawn(walker, l.me), l.spawn(prop, nil)
+		l.glide(other)
+		l.run(time.Second)
+		for _, latency := range []time.Duration{150 * time.Millisecond, 25 * time.Millisecond} {
+			require.NoError(l, l.me.conn.Set(transport.Conditions{Latency: latency}))
+			l.me.push(stick{X: 1})
+			last := l.me.Tick()
+			l.server.onStep = func(predict.Step[stick]) {
+				require.LessOrEqual(l, l.me.Tick()-last, uint64(2))
+				last = l.me.Tick()
+			}
+			moves := l.strides(other, 5*time.Second)
+			assert.GreaterOrEqual(l, slices.Min(moves), 0.0)
+			assert.Less(l, slices.Max(moves), 2*speed)
+			assert.InDelta(l, float64(latency)/float64(tick)+3, l.lead(), 1.5)
+			l.requireSteady(e)
+		}
+	})
+}
+
+func TestAClockThatDriftsMissesNoInput(t *testing.T) {
+	for _, pace := range []float64{0.99, 1.01} {
+		inLab(t, setup{link: slowLink}, func(l *lab) {
+			e := l.spawn(walker, l.me)
+			l.me.pace = pace
+			l.wander(30 * time.Second)
+			assert.InDelta(l, 6, l.lead(), 2)
+			assert.InDelta(l, 10, float64(l.server.Tick())-l.me.ViewTick(), 3)
+			l.rest(e, 0)
+			assert.Zero(l, l.me.Stats().Corrections)
+		})
+	}
+}
+
+// An engine may hide a freeze from its game, so that the server's state is then ahead of the client's tick.
+func TestAClientRecoversFromAFreeze(t *testing.T) {
+	for _, told := range []time.Duration{5 * time.Second, frame} {
+		inEveryMode(t, setup{link: slowLink}, func(l *lab) {
+			e, other := l.spawn(walker, l.me), l.spawn(prop, nil)
+			stop := l.glide(other)
+			l.me.push(stick{X: 1})
+			l.run(time.Second)
+			l.me.next = l.me.next.Add(5*time.Second + frame)
+			place.Mut(l.server.World(), e).Y = 3
+			l.run(5*time.Second - tick)
+			require.NoError(l, l.me.Update(told))
+
+			l.run(time.Second)
+			assert.InDelta(l, l.truth(other).X, l.me.draws(other).X, 15*stride)
+			assert.InDelta(l, l.truth(e).X, l.me.draws(e).X, 15*stride)
+			assert.InDelta(l, 3, l.me.draws(e).Y, 0.01)
+			stop()
+			l.requireSteady(e)
+			assert.InDelta(l, 6, l.lead(), 2)
+		})
+	}
+}
+
+func TestAClientRecoversFromASilentServer(t *testing.T) {
+	inLab(t, setup{link: slowLink}, func(l *lab) {
+		e, other := l.spawn(walker, l.me), l.spawn(prop, nil)
+		l.glide(other)
+		l.me.push(stick{X: 1})
+		l.server.next = l.server.next.Add(5 * time.Second)
+		l.run(5 * time.Second)
+		assert.Less(l, l.lead(), 128.0, "it stops before its history runs out")
+		l.run(time.Second)
+		assert.InDelta(l, 10, float64(l.server.Tick())-l.me.ViewTick(), 4)
+		l.run(5 * time.Second)
+		assert.InDelta(l, 6, l.lead(), 2)
+		l.requireSteady(e)
+	})
+}
+
+func TestSmoothWorksWithAServerThatHasNoPredict(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := newLab(t, setup{link: slowLink})
+		defer l.close()
+		l.server = l.bare(l.cfg)
+		require.NoError(t, l.server.Listen(l.ln))
+		l.me = l.bare(facet.Config{})
+		l.me.drawn = must(predict.Smooth(l.me.Net, place))
+		l.me.connect()
+		e, ticks := l.spawn(prop, nil), 0
+		l.me.OnClientTick(func(time.Duration) { ticks++ })
+		l.run(5 * time.Second)
+		assert.InDelta(t, 300, ticks, 2)
+
+		stop := l.glide(e)
+		assert.InEpsilon(t, speed, largest(l.strides(e, time.Second)), 0.2)
+		stop()
+		l.rest(e, 0)
+	})
+}

@@ -1,0 +1,114 @@
+package predict_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/predict"
+)
+
+// volley fires in one tick, and returns the owner's bullets as of that tick.
+func (l *lab) volley(bullets uint8) map[shot]ecs.Entity {
+	l.me.push(stick{Fire: bullets})
+	fired := false
+	defer l.me.OnClientTick(func(time.Duration) { fired = true })()
+	l.until(func() bool { return fired })
+	l.me.push(stick{})
+	return l.me.bullets()
+}
+
+func (p *peer) bullets() map[shot]ecs.Entity {
+	found := map[shot]ecs.Entity{}
+	for e, k := range key.All(p.View()) {
+		require.NotContains(p.lab, found, k, "one entity for each key")
+		found[k] = e
+	}
+	return found
+}
+
+func TestPredictedSpawnsBecomeTheServersEntities(t *testing.T) {
+	inEveryMode(t, setup{link: badLink}, func(l *lab) {
+		watcher, appeared := l.join(), 0
+		bullet.OnAppear(l.me.Net, func(ecs.Entity) { appeared++ })
+		l.spawn(walker, l.me)
+		predicted := l.volley(3)
+		require.Len(l, predicted, 3)
+		require.Equal(l, 3, appeared)
+		require.Zero(l, count(key, l.server.World()))
+
+		l.run(2*time.Second, func() { require.Equal(l, predicted, l.me.bullets()) })
+		for e, k := range key.All(l.server.World()) {
+			assert.Equal(l, predicted[k], l.me.copyOf(e))
+			assert.InDelta(l, l.lead(), l.me.holds(e).Y-l.truth(e).Y, 0)
+		}
+		assert.Len(l, watcher.bullets(), 3)
+		assert.Zero(l, l.me.Stats().Corrections)
+		assert.Equal(l, 3, appeared)
+	})
+}
+
+func TestAReplayMakesNoSecondSpawn(t *testing.T) {
+	inLab(t, setup{link: slowLink}, func(l *lab) {
+		place.Set(l.server.World(), l.spawn(walker, l.me), vec{X: 4})
+		predicted := l.volley(1)
+		l.run(2*time.Second, func() { require.Equal(l, predicted, l.me.bullets()) })
+		for e := range key.All(l.server.World()) {
+			assert.InDelta(l, 4, l.me.draws(e).X, 0)
+		}
+	})
+}
+
+func TestTheServersSpawnMayComeFirstAndBeReplacedWithinATick(t *testing.T) {
+	inLab(t, setup{link: slowLink}, func(l *lab) {
+		w, k := l.server.World(), shot{Tick: 1}
+		for range 2 {
+			served, made := l.server.spawns.Spawn(w, l.me.Me().ID, k)
+			require.True(l, made)
+			l.run(time.Second)
+			mine, made := l.me.spawns.Spawn(l.me.View(), l.me.Me().ID, k)
+			assert.False(l, made)
+			assert.Equal(l, l.me.copyOf(served), mine)
+			assert.Len(l, l.me.bullets(), 1)
+			w.Delete(served)
+		}
+		l.run(time.Second)
+		assert.Empty(l, l.me.bullets())
+	})
+}
+
+func TestASpawnThatTheServerNeverMakesExpires(t *testing.T) {
+	inLab(t, setup{link: slowLink}, func(l *lab) {
+		l.spawn(walker, l.me)
+		l.me.onStep = func(s predict.Step[stick]) {
+			l.me.fire(s.World, s, shot{Tick: 1})
+			l.me.onStep = nil
+		}
+		l.run(900 * time.Millisecond)
+		assert.Len(l, l.me.bullets(), 1)
+		l.run(200 * time.Millisecond)
+		assert.Empty(l, l.me.bullets())
+	})
+}
+
+func TestOfflineSpawnsMatchToo(t *testing.T) {
+	inLab(t, setup{local: true}, func(l *lab) {
+		l.spawn(walker, l.me)
+		predicted := l.volley(2)
+		l.run(2 * time.Second)
+		assert.Len(l, predicted, 2)
+		assert.Equal(l, predicted, l.me.bullets())
+	})
+}
+
+func TestPredictedSpawnsGoWithTheLink(t *testing.T) {
+	inLab(t, setup{link: slowLink}, func(l *lab) {
+		l.spawn(walker, l.me)
+		require.NotEmpty(l, l.volley(1))
+		l.me.Disconnect()
+		assert.Zero(l, l.me.View().Len())
+	})
+}
