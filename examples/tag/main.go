@@ -1,4 +1,4 @@
-// Tag plays one match of tag, with movement, chat and a score that only its owner sees.
+// Tag plays one match of tag, with predicted movement, chat and a score that only its owner sees.
 //
 // With no flags it hosts three bots, which join over QUIC. The same game runs with --offline, --host,
 // --server or --connect; a host or a server waits for two players.
@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/facet/facet"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/predict"
 	"github.com/facet/facet/quictransport"
 )
 
@@ -39,14 +41,17 @@ func run(ctx context.Context, args []string, out io.Writer) (ended error) {
 	carrier := quictransport.Carrier(quictransport.Config{})
 	game, err := launch.Start(ctx, Schema, facet.Config{Name: "you"}, carrier, func(game *facet.Net) {
 		rules(game, enough, *length)
-		play(game, out)
+		rig := predict.Rig{For: Runner.Tag(), State: []ecs.ID{Position}}
+		if ended = errors.Join(Move.Drive(game, rig, move), play(game, out)); ended != nil {
+			game.Close()
+		}
 		game.OnDisconnect(func(why error) { // a client is now offline, and could play on alone
 			if game.Close(); !errors.Is(why, facet.Left) {
 				ended = why
 			}
 		})
 	})
-	if err != nil {
+	if err = errors.Join(err, ended); err != nil {
 		return err
 	}
 	if bots != nil {
