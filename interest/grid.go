@@ -10,12 +10,12 @@ package interest
 import (
 	"errors"
 	"fmt"
-	"log/slog"
 	"math"
 	"slices"
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/fault"
 	"github.com/facet/facet/server"
 )
 
@@ -147,7 +147,7 @@ func newGrid[T any](
 		cfg.NearPriority = defaultNearPriority
 	}
 	if cfg.OnError == nil {
-		cfg.OnError = func(err error) { slog.Error("facet interest", "error", err) }
+		cfg.OnError = func(err error) { fault.Log("facet interest", err) }
 	}
 	space := space{flat: dimensions == 2, cellSize: cfg.CellSize, slack: cfg.Hysteresis / cfg.CellSize}
 	near, err := space.measure(Radius(cfg.Near))

@@ -13,7 +13,7 @@ import (
 )
 
 func TestBrowserClientLinksNoNetworkLibrary(t *testing.T) {
-	list := exec.Command("go", "list", "-deps", ".", "..", "../client", "../predict")
+	list := exec.Command("go", "list", "-deps", ".", "..", "../client", "../predict", "../interest")
 	list.Env, list.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm"), t.Output()
 	out, err := list.Output()
 	require.NoError(t, err)
