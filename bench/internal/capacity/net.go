@@ -12,7 +12,7 @@ import (
 )
 
 // pauseAt is low enough that a run sees stalled players both fall behind and be paused.
-const pauseAt = 64 << 10
+const pauseAt = 32 << 10
 
 // OnNet serves the game of HandWritten with a facet.Net at each end, and stalls some clients.
 func OnNet(spec workload.Spec, stalls int) Loop {
