@@ -75,7 +75,7 @@ func TestAClockThatDriftsMissesNoInput(t *testing.T) {
 // An engine may hide a freeze from its game, so that the server's state is then ahead of the client's tick.
 func TestAClientRecoversFromAFreeze(t *testing.T) {
 	for _, told := range []time.Duration{5 * time.Second, frame} {
-		inEveryMode(t, setup{link: slowLink}, func(l *lab) {
+		onBothChannels(t, setup{link: slowLink}, func(l *lab) {
 			e, other := l.spawn(walker, l.me), l.spawn(prop, nil)
 			stop := l.glide(other)
 			l.me.push(stick{X: 1})

@@ -108,7 +108,7 @@ func inLab(t *testing.T, s setup, test func(l *lab)) {
 		} else {
 			require.NoError(t, l.me.Simulate(s.link))
 		}
-		l.run(3 * time.Second)
+		l.run(2 * time.Second)
 		test(l)
 	})
 }

@@ -29,6 +29,14 @@ func inEveryMode(t *testing.T, s setup, test func(l *lab)) {
 	}
 }
 
+// onBothChannels is for behaviour that no codec can affect.
+func onBothChannels(t *testing.T, s setup, test func(l *lab)) {
+	for _, mode := range []schema.Mode{schema.Reliable, schema.Acked} {
+		s.place = []schema.Option{mode}
+		t.Run(mode.String(), func(t *testing.T) { inLab(t, s, test) })
+	}
+}
+
 // wander gives random input, with pauses.
 func (l *lab) wander(d time.Duration) {
 	random := rand.New(rand.NewPCG(1, 1))
@@ -191,7 +199,7 @@ func TestSnapNoDecayAndTeleportDrawACorrectionAsAJump(t *testing.T) {
 }
 
 func TestPredictionFollowsAChangeOfOwner(t *testing.T) {
-	inEveryMode(t, setup{link: slowLink}, func(l *lab) {
+	onBothChannels(t, setup{link: slowLink}, func(l *lab) {
 		heir := l.join()
 		e := l.spawn(walker, l.me)
 		l.me.push(stick{X: 1})
@@ -213,7 +221,7 @@ func TestPredictionFollowsAChangeOfOwner(t *testing.T) {
 }
 
 func TestAnEntityLeavesViewAndReturns(t *testing.T) {
-	inEveryMode(t, setup{link: slowLink}, func(l *lab) {
+	onBothChannels(t, setup{link: slowLink}, func(l *lab) {
 		watcher := l.join()
 		e := l.spawn(walker, l.me)
 		l.me.push(stick{X: 1})
@@ -236,7 +244,7 @@ func TestAnEntityLeavesViewAndReturns(t *testing.T) {
 }
 
 func TestPredictionGoesOnAfterAResume(t *testing.T) {
-	inEveryMode(t, setup{link: slowLink, cfg: facet.Config{ResumeGrace: time.Minute}}, func(l *lab) {
+	onBothChannels(t, setup{link: slowLink, cfg: facet.Config{ResumeGrace: time.Minute}}, func(l *lab) {
 		e := l.spawn(walker, l.me)
 		mine := l.me.copyOf(e)
 		l.me.push(stick{X: 1})

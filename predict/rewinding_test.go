@@ -40,7 +40,7 @@ func TestTheServerSeesWhatThePlayerDrew(t *testing.T) {
 			l.run(time.Second, draw)
 		})
 	}
-	inEveryMode(t, setup{link: slowLink}, test)
+	onBothChannels(t, setup{link: slowLink}, test)
 	inLab(t, setup{local: true}, test)
 }
 

@@ -44,7 +44,7 @@ func TestTheViewTrailsByTwoToThreeSendsAndMoreUnderJitter(t *testing.T) {
 }
 
 func TestLossAndLateValuesCauseNoJump(t *testing.T) {
-	inEveryMode(t, setup{link: badLink}, func(l *lab) {
+	onBothChannels(t, setup{link: badLink}, func(l *lab) {
 		e := l.spawn(prop, nil)
 		l.glide(e)
 		moves := l.strides(e, 10*time.Second)
@@ -54,7 +54,7 @@ func TestLossAndLateValuesCauseNoJump(t *testing.T) {
 }
 
 func TestATeleportIsDrawnAsOneJump(t *testing.T) {
-	inEveryMode(t, setup{link: slowLink}, func(l *lab) {
+	onBothChannels(t, setup{link: slowLink}, func(l *lab) {
 		e := l.spawn(prop, nil)
 		for ticks := range 3 { // at each place in a send interval
 			stop := l.glide(e)

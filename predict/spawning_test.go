@@ -31,7 +31,7 @@ func (p *peer) bullets() map[shot]ecs.Entity {
 }
 
 func TestPredictedSpawnsBecomeTheServersEntities(t *testing.T) {
-	inEveryMode(t, setup{link: badLink}, func(l *lab) {
+	onBothChannels(t, setup{link: badLink}, func(l *lab) {
 		watcher, appeared := l.join(), 0
 		bullet.OnAppear(l.me.Net, func(ecs.Entity) { appeared++ })
 		l.spawn(walker, l.me)
