@@ -84,7 +84,7 @@ func (n *Net) BeginConnect(dial transport.Dialer, join Join) error {
 	switch err := errors.Join(checkName("Join.Name", join.Name), checkName("Join.Room", join.Room)); {
 	case err != nil:
 		return err
-	case n.closed:
+	case n.closing || n.closed:
 		return ErrClosed
 	case dial == nil || len(join.Hello) > envelope.MaxValue:
 		return fmt.Errorf("%w: no dial function, or a hello value over %d bytes", ErrMisuse, envelope.MaxValue)
@@ -146,7 +146,9 @@ func (g *guest) greet(d dialled) {
 	hello := envelope.Hello{Protocol: wire.Protocol, Room: r.join.Room, Name: r.join.Name, Value: r.join.Hello, Token: r.token}
 	if d.err == nil {
 		g.attach(d.conn)
-		hello.Handshake, d.err = g.client.GenerateHandshake().MarshalBinary()
+		if g.net.game.Tool == nil {
+			hello.Handshake, d.err = g.client.GenerateHandshake().MarshalBinary()
+		}
 	}
 	if d.err != nil {
 		g.lose(fmt.Errorf("facet: connecting to %s: %w", r.join.Addr, d.err))

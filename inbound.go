@@ -86,6 +86,8 @@ func (h *host) malformed(p *Player, datagram bool, text string) {
 func (h *host) receiveRecord(p *Player, kind envelope.Kind, body []byte, datagram bool) bool {
 	n := h.net
 	switch {
+	case n.game.Relay != nil && (kind == envelope.Message || kind == envelope.Request || kind == envelope.Write):
+		return true // a spectator runs the game's code, which nobody here knows
 	case kind == envelope.Message, kind == envelope.Request && !datagram:
 		return n.deliver(p, kind, body, datagram)
 	case kind == envelope.Ack:

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/internal/pace"
 	"github.com/facet/facet/internal/tap"
@@ -85,15 +86,33 @@ func (h *host) sendStream() {
 	}
 	h.publishOwners()
 	h.srv.SetTick(h.ticks)
-	for id, frame := range h.srv.CollectUpdates() {
-		if p := h.byID[id]; p != nil {
-			h.sendPacket(p, frame)
+	if relay := h.net.game.Relay; relay != nil {
+		relay.Collect(h.sendFrame)
+	} else {
+		for id, frame := range h.srv.CollectUpdates() {
+			h.sendFrame(id, frame)
 		}
+	}
+	for fn := range h.net.game.OnCollected.All() {
+		fn()
 	}
 	for _, p := range h.players {
 		if p.flow.current && p.link.conn != nil && len(p.waiting)+len(p.verdicts) > 0 {
 			h.sendPacket(p, nil)
 		}
+	}
+}
+
+func (h *host) sendFrame(id filter.Player, frame []byte) {
+	if p := h.byID[id]; p != nil {
+		h.tellRecorders(id, frame)
+		h.sendPacket(p, frame)
+	}
+}
+
+func (h *host) tellRecorders(id filter.Player, buf []byte) {
+	for fn := range h.net.game.OnBuffer.All() {
+		fn(id, buf)
 	}
 }
 
@@ -155,6 +174,7 @@ func (h *host) sendDatagrams() {
 		if p := h.byID[id]; p != nil {
 			_ = p.link.send(n.now, datagram, true) // a datagram may be lost
 			p.flow.datagrams++
+			h.tellRecorders(id, datagram)
 		}
 	}
 	for _, p := range h.players {

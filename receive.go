@@ -94,6 +94,9 @@ func (g *guest) apply(data []byte, apply func([]byte) error) error {
 	if t := n.game.Timeline; t != nil {
 		t.Applied(data)
 	}
+	if t := n.game.Tool; t != nil {
+		t.Applied(data)
+	}
 	return nil
 }
 
@@ -117,6 +120,12 @@ func (g *guest) receivePacket(records envelope.Records) {
 func (g *guest) receiveWelcome(body []byte) {
 	n := g.net
 	greeting, err := envelope.ParseGreeting(body)
+	if t := n.game.Tool; t != nil && err == nil {
+		var learnt any
+		if learnt, err = t.Learn(greeting.Handshake); err == nil {
+			g.init(n, learnt.(*client.Client))
+		}
+	}
 	if err != nil {
 		g.lose(&Error{Malformed, "the welcome: " + err.Error()})
 		return

@@ -102,8 +102,7 @@ func (c *Client) shapeOf(subject wire.Subject) (wire.Shape, bool) {
 			return wire.Shape{}, false
 		}
 		sh := c.shares.all[subject.Number]
-		whole := sh.entry.Codec
-		selected, err := whole.Select(subject.Selection(whole.Fields()))
+		selected, err := sh.entry.Codec.Piece(subject)
 		if err != nil || len(sh.parts) == maxParts {
 			return wire.Shape{}, false
 		}

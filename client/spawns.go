@@ -74,6 +74,9 @@ func (c *Client) spawnEntities() {
 		c.resolve(a)
 		if row := c.replicas.get(a.ref.Index()).row; row != store.SkipRow {
 			c.replicas.locals.At(row).named = true
+			if fn := c.taps.Identified; fn != nil {
+				fn(c.world.At(row), a.identity)
+			}
 		}
 	}
 	as.named = nil

@@ -47,27 +47,31 @@ func fieldsOf(t reflect.Type, r rule) []field {
 type record []field
 
 func newRecord(t reflect.Type, fields []field) *Codec {
-	parts, flat, total := 0, true, true
-	terms := unsent(t)
-	for _, f := range fields {
+	flat, total := true, true
+	terms, layouts := unsent(t), make([]wire.Layout, len(fields))
+	for i, f := range fields {
 		if f.codec.err != nil {
 			return Failed(t, inField(f.name, f.codec.err))
 		}
-		parts += len(f.codec.Layout)
+		layouts[i] = f.codec.Layout
 		flat, total = flat && f.codec.Flat, total && f.codec.Total
 		terms[f.index] = term.New(f.name, f.codec.Term)
 	}
-	var layout wire.Layout
-	for _, f := range fields {
-		if parts <= maxParts {
-			layout = append(layout, f.codec.Layout...)
-		} else {
-			layout = append(layout, merged(f.codec.Layout, 1, max(1, maxParts/len(fields)))...)
-		}
-	}
-	c := newCodec(t, term.New("struct", terms...), record(fields), layout...)
+	c := newCodec(t, term.New("struct", terms...), record(fields), joined(layouts)...)
 	c.Total, c.members = total, fields
 	return c.flatIf(flat && c.size == int(t.Size()))
+}
+
+// joined returns the layout of a struct whose fields have these.
+func joined(fields []wire.Layout) wire.Layout {
+	layout := slices.Concat(fields...)
+	if len(layout) > maxParts {
+		layout = nil
+		for _, f := range fields {
+			layout = append(layout, merged(f, 1, max(1, maxParts/len(fields)))...)
+		}
+	}
+	return layout
 }
 
 // unsent returns a "_" for each field of t, for those that are sent to replace. The others keep

@@ -5,6 +5,8 @@ import (
 	"math"
 	"reflect"
 	"slices"
+
+	"github.com/facet/facet/internal/wire"
 )
 
 // MaskFields is the number of a struct's fields that have a bit of their own in a mask. The last
@@ -44,6 +46,17 @@ func (c *Codec) Select(fields uint64) (*Codec, error) {
 		return nil, selected.err
 	}
 	return selected, nil
+}
+
+// Piece returns the codec of the fields that a section is about.
+func (c *Codec) Piece(subject wire.Subject) (*Codec, error) {
+	// An interface keeps rebuilt codecs out of the programs that make none.
+	if own, ok := c.coder.(interface {
+		piece(*Codec, wire.Subject) (*Codec, error)
+	}); ok {
+		return own.piece(c, subject)
+	}
+	return c.Select(subject.Selection(c.Fields()))
 }
 
 // split returns a new list of the fields of a codec that is not opaque, each with its own codec.

@@ -35,6 +35,9 @@ func New(items []Item) Manifest {
 // Protocol returns the protocol number of the replicator that m describes.
 func (m Manifest) Protocol() uint32 { return m.protocol }
 
+// Items returns the entries, ascending by kind and name. Callers do not change them.
+func (m Manifest) Items() []Item { return m.items }
+
 func compareItems(a, b Item) int {
 	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 }

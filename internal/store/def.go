@@ -36,11 +36,15 @@ type Def struct {
 var defCount atomic.Int64
 
 // NewDef returns a new, distinct definition with values of type T.
-func NewDef[T any](name string) *Def {
+func NewDef[T any](name string) *Def { return NewLocalDef[T](name, int(defCount.Add(1)-1)) }
+
+// NewLocalDef is NewDef for a world that has only such definitions, with distinct numbers from 0.
+// Any amount of them may be made and dropped, and other worlds' lists of tables do not grow.
+func NewLocalDef[T any](name string, number int) *Def {
 	return &Def{
 		Name:     name,
 		Type:     reflect.TypeFor[T](),
-		number:   int(defCount.Add(1) - 1),
+		number:   number,
 		pointers: holdsPointers(reflect.TypeFor[T]()),
 		newTable: func() Table { return new(Column[T]) },
 	}

@@ -1,0 +1,80 @@
+package schemaless
+
+import (
+	"github.com/facet/facet/globalid"
+	"github.com/facet/facet/internal/scribe"
+	"github.com/facet/facet/internal/store"
+)
+
+// Op is a kind of change.
+type Op string
+
+// The changes. The values of an entity that goes, and the pairs that point at it, go with it.
+const (
+	Destroy Op = "destroy" // the server deleted the entity
+	Hide    Op = "hide"    // the entity left the view
+	Spawn   Op = "spawn"
+	Own     Op = "own"
+	Disown  Op = "disown"
+	Remove  Op = "remove"
+	Set     Op = "set"
+)
+
+// Change is one difference between two states of a view.
+type Change struct {
+	Op     Op
+	Entity globalid.Ref
+	// Value is for Set and, with no Data, for Remove.
+	Value
+}
+
+// Changes returns the net change since the last call; the first call returns the whole state. A
+// value that arrives again as it was is no change.
+func (v *View) Changes() []Change {
+	var changes []Change
+	news := v.mirror.Scribe.Take()
+	about := func(e scribe.Entity, which bool, ifSo, ifNot Op) {
+		if !which {
+			ifSo = ifNot
+		}
+		changes = append(changes, Change{Op: ifSo, Entity: globalid.Ref(e.Ref)})
+	}
+	for _, e := range news.Gone {
+		about(e, e.Hidden, Hide, Destroy)
+	}
+	for _, e := range news.Spawned {
+		changes = append(changes, Change{Op: Spawn, Entity: globalid.Ref(e.Ref)})
+	}
+	for _, e := range news.Handed {
+		about(e, e.Owned, Own, Disown)
+	}
+	// A value may lose one piece and gain another, and is still one change.
+	type place struct {
+		number         int
+		source, target store.Entity
+	}
+	listed := map[place]bool{}
+	for _, values := range [...][]scribe.Value{news.Removed, news.Set} {
+		for _, value := range values {
+			if at := (place{value.Entry.Number, value.Source, value.Target}); !listed[at] {
+				listed[at], changes = true, append(changes, v.change(value))
+			}
+		}
+	}
+	return changes
+}
+
+// change returns what has become of a value.
+func (v *View) change(of scribe.Value) Change {
+	c := Change{Remove, globalid.Ref(of.Source), Value{Name: of.Entry.Def.Name, Target: globalid.Ref(of.Target)}}
+	e, _ := v.mirror.GetClientEntity(c.Entity)
+	rows, row := v.mirror.World.Table(of.Entry.Def).Rows(), store.Entity(e).Index()
+	if rows.Links != nil {
+		target, _ := v.mirror.GetClientEntity(c.Target)
+		row = rows.Links.Find(store.Entity(e), store.Entity(target))
+	}
+	if rows.Has(row) {
+		c.Op, c.Value = Set, v.value(of.Entry, row)
+	}
+	return c
+}

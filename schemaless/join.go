@@ -1,0 +1,96 @@
+package schemaless
+
+import (
+	"bytes"
+	"context"
+	"time"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/handshake"
+	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/transport"
+)
+
+// Session is a tool's stay on a server. It is valid only inside Join's and OnTick's callbacks.
+type Session struct {
+	net     *facet.Net
+	view    *View
+	learnt  []byte // the view's handshake
+	applied func(*Session, []byte) error
+	result  error
+}
+
+// View returns the world. It is a new one after a redirect to a server with another schema.
+func (s *Session) View() *View { return s.view }
+
+// Roster returns the players, as facet.Net.Roster does.
+func (s *Session) Roster() []facet.Member { return s.net.Roster() }
+
+// Link returns the link's round trip, loss and totals.
+func (s *Session) Link() transport.Stats { return s.net.Link() }
+
+// OnTick runs fn at the server's tick rate from now on, whether or not anything arrives.
+func (s *Session) OnTick(fn func()) (cancel func()) {
+	return s.net.OnClientTick(func(time.Duration) { fn() })
+}
+
+// Join joins a server that has Config.AllowTools, as a player that only watches, and calls applied
+// after each buffer has gone into the view. The first is a full state. Messages, requests and
+// prediction's stamps are skipped.
+//
+// It runs until ctx ends, and then returns nil. Otherwise it returns applied's error, or why the
+// connection failed or ended, as facet.Net.OnDisconnect gives it.
+func Join(ctx context.Context, dial transport.Dialer, join facet.Join, applied func(s *Session, buf []byte) error) error {
+	n, err := facet.New(nil, facet.Config{})
+	if err != nil {
+		return err
+	}
+	defer n.Close()
+	s := &Session{net: n, applied: applied}
+	tap.Of[*tap.Game](n).Tool = (*tool)(s)
+	n.OnDisconnect(func(why error) {
+		if ctx.Err() == nil {
+			s.end(why)
+		}
+	})
+	if err := n.BeginConnect(dial, join); err != nil {
+		return err
+	}
+	if err := n.Run(ctx); err != nil {
+		return err
+	}
+	return s.result
+}
+
+func (s *Session) end(why error) {
+	if s.result == nil {
+		s.result = why
+		s.net.Close()
+	}
+}
+
+// tool is a Session as a tap.Tool.
+type tool Session
+
+func (t *tool) Learn(data []byte) (any, error) {
+	if t.view == nil || !bytes.Equal(data, t.learnt) {
+		var info handshake.Info
+		if err := info.UnmarshalBinary(data); err != nil {
+			return nil, err
+		}
+		view, err := New(info)
+		if err != nil {
+			return nil, err
+		}
+		t.view, t.learnt = view, bytes.Clone(data)
+	}
+	return t.view.mirror.Client, nil
+}
+
+func (t *tool) Applied(buf []byte) {
+	if s := (*Session)(t); s.result == nil {
+		if err := s.applied(s, buf); err != nil {
+			s.end(err)
+		}
+	}
+}
