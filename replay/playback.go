@@ -1,0 +1,119 @@
+package replay
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"sort"
+	"time"
+
+	"github.com/facet/facet/client"
+	"github.com/facet/facet/handshake"
+	"github.com/facet/facet/internal/scribe"
+	"github.com/facet/facet/internal/wire"
+)
+
+// Viewer is what a recording plays into: a *client.Client or a *schemaless.View.
+type Viewer interface {
+	VerifyHandshake(peer handshake.Info) error
+	Apply(buf []byte) error
+}
+
+// Playback is one viewer's place in a recording. It belongs to the viewer's goroutine.
+type Playback struct {
+	rec    *Recording
+	apply  func([]byte) error
+	stream *scribe.Stream
+
+	offset   int64
+	ahead    *frame // read from offset, and not yet due
+	position time.Duration
+	synced   bool // the viewer has the state before offset, so it needs no keyframe
+}
+
+// Play returns a playback that has yet to apply anything. It fails if the viewer has another schema.
+// For a recording of a facet.Net, a typed viewer is the Client of a Net that is never updated.
+func (r *Recording) Play(into Viewer) (*Playback, error) {
+	if err := into.VerifyHandshake(r.info); err != nil {
+		return nil, fmt.Errorf("replay: %w", err)
+	}
+	return r.play(into.Apply), nil
+}
+
+func (r *Recording) play(apply func([]byte) error) *Playback {
+	return &Playback{rec: r, apply: apply, stream: scribe.NewStream(), offset: r.first}
+}
+
+// Position returns the time of the last frame applied.
+func (p *Playback) Position() time.Duration { return p.position }
+
+// Next applies one frame. At the end it returns io.EOF, or an error that wraps ErrCut; a call after
+// that one goes on if the file has grown. An error that wraps client.ErrBadValue does not stop
+// the playback.
+func (p *Playback) Next() error {
+	_, err := p.step(math.MaxInt64)
+	return err
+}
+
+// PlayTo applies every frame up to a time, so the viewer's hooks miss nothing. Call it from the
+// game's loop. Its errors are Next's.
+func (p *Playback) PlayTo(at time.Duration) error {
+	var lost error
+	for {
+		applied, err := p.step(at)
+		if !applied {
+			return cmp.Or(err, lost)
+		}
+		lost = cmp.Or(lost, err)
+	}
+}
+
+// Seek goes to a time, forwards or back, from the keyframe before it. Entities that exist both here
+// and there stay the same entities. Seeking to the end, or past it, is no error.
+func (p *Playback) Seek(at time.Duration) error {
+	if keys := p.rec.keyframes; len(keys) > 0 {
+		at = max(at, keys[0].at)
+		key := keys[sort.Search(len(keys), func(i int) bool { return keys[i].at > at })-1]
+		if at < p.position || key.offset > p.offset {
+			p.offset, p.ahead, p.position, p.synced = key.offset, nil, key.at, false
+		}
+	}
+	if err := p.PlayTo(at); !errors.Is(err, io.EOF) {
+		return err
+	}
+	return nil
+}
+
+// step applies the next frame, unless it is later than limit.
+func (p *Playback) step(limit time.Duration) (applied bool, err error) {
+	for p.ahead == nil {
+		f, err := readFrame(p.rec.file, p.offset, p.position)
+		switch {
+		case err != nil:
+			return false, err
+		case f.kind == kindUpdate && !p.synced:
+			return false, damaged(p.offset, errors.New("a keyframe is missing"))
+		case f.kind == kindKeyframe && p.synced:
+			p.offset = f.next
+		default:
+			p.ahead = &f
+		}
+	}
+	f, kind := p.ahead, wire.Update
+	if f.at > limit {
+		return false, nil
+	}
+	if f.kind == kindKeyframe {
+		kind = wire.Restart
+	}
+	switch err = p.apply(p.stream.Next(kind, f.tick, f.sections)); {
+	case errors.Is(err, client.ErrBadBuffer):
+		return false, damaged(p.offset, err)
+	case err != nil && !errors.Is(err, client.ErrBadValue):
+		return false, err
+	}
+	p.offset, p.ahead, p.position, p.synced = f.next, nil, f.at, true
+	return true, err
+}

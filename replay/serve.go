@@ -1,0 +1,106 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/handshake"
+	"github.com/facet/facet/internal/mirror"
+	"github.com/facet/facet/internal/scribe"
+	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/internal/wire"
+	"github.com/facet/facet/transport"
+)
+
+// Serve returns a dedicated server that shows the recording in place of a world; call its Run.
+// Spectators join it as they would the game, under cfg's Accept and limits, and what they send is
+// ignored. It plays in real time from the first one's arrival, the same for all, and closes at the
+// end. A cut or damage goes to its OnError first.
+func (r *Recording) Serve(cfg facet.Config, listeners ...transport.Listener) (*facet.Net, error) {
+	return r.serve(&relay{}, cfg, listeners)
+}
+
+// ServeLive is Serve for a recording that is still being written: it shows what happened delay
+// ago, by this machine's clock, and until then an empty world. At a cut it waits for more.
+func (r *Recording) ServeLive(delay time.Duration, cfg facet.Config, listeners ...transport.Listener) (*facet.Net, error) {
+	if delay < 0 {
+		return nil, fmt.Errorf("%w: the delay is negative", facet.ErrMisuse)
+	}
+	return r.serve(&relay{live: true, origin: r.started.Add(delay)}, cfg, listeners)
+}
+
+func (r *Recording) serve(relay *relay, cfg facet.Config, listeners []transport.Listener) (_ *facet.Net, err error) {
+	if relay.mirror, err = mirror.New(r.info); err != nil {
+		return nil, damaged(int64(preambleSize), err)
+	}
+	if relay.net, err = facet.Serve(nil, cfg, listeners...); err != nil {
+		return nil, err
+	}
+	relay.playback, relay.stream = r.play(relay.mirror.Apply), scribe.NewStream()
+	tap.Of[*tap.Game](relay.net).Relay = relay
+	return relay.net, nil
+}
+
+// relay plays into a client of its own, from which a late spectator gets a full state.
+type relay struct {
+	net      *facet.Net
+	playback *Playback
+	mirror   *mirror.Mirror
+	stream   *scribe.Stream
+	live     bool
+	origin   time.Time // when the recording's start is shown; zero until that is known
+}
+
+func (r *relay) Handshake() handshake.Info { return r.playback.rec.info }
+
+func (r *relay) Collect(send func(filter.Player, []byte)) {
+	// The Net's own world is empty, so its server yields only to those who need a full state.
+	srv, joining := r.net.Server(), map[filter.Player]bool{}
+	for p := range srv.CollectUpdates() {
+		joining[p] = true
+	}
+	if r.origin.IsZero() {
+		if len(joining) == 0 {
+			return
+		}
+		r.origin = time.Now()
+	}
+	r.advance(time.Since(r.origin))
+	news := r.mirror.Scribe.Take()
+	if news.Empty() && len(joining) == 0 {
+		return
+	}
+	update, full := r.stream.Next(wire.Update, r.mirror.Tick(), news.Append(nil)), []byte(nil)
+	if len(joining) > 0 {
+		full = r.stream.Again(wire.Restart, r.mirror.Tick(), r.mirror.Scribe.All().Append(nil))
+	}
+	for _, p := range r.net.Players() {
+		if joining[p.ID()] {
+			send(p.ID(), full)
+		} else if srv.IsPlayerReady(p.ID()) {
+			send(p.ID(), update)
+		}
+	}
+}
+
+func (r *relay) advance(to time.Duration) {
+	p, move := r.playback, r.playback.PlayTo
+	// Seek shows the first keyframe even before its time, which a delay must not.
+	if keys := p.rec.keyframes; !p.synced && len(keys) > 0 && (!r.live || keys[0].at <= to) {
+		move = p.Seek
+	}
+	switch err := move(to); {
+	case err == nil, r.live && errors.Is(err, ErrCut):
+	case errors.Is(err, io.EOF):
+		if to >= p.rec.duration {
+			r.net.Close()
+		}
+	default:
+		tap.Of[*tap.Game](r.net).Report(err)
+		r.net.Close()
+	}
+}

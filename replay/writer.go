@@ -1,0 +1,93 @@
+package replay
+
+import (
+	"bufio"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/facet/facet/handshake"
+	"github.com/facet/facet/internal/mirror"
+	"github.com/facet/facet/internal/scribe"
+	"github.com/facet/facet/internal/wire"
+)
+
+// minKeyframeGap is the fewest bytes of updates between two keyframes.
+const minKeyframeGap = 4 << 10
+
+// writer turns a player's buffers into a file. It applies them to a client of its own and writes
+// what changed there, so the file has no deltas or datagrams, and a keyframe costs the game nothing.
+type writer struct {
+	out    *bufio.Writer
+	offset int64
+	mirror *mirror.Mirror
+	index  index
+	// keyframeDue is the offset at which updates have come to as much as the last keyframe. So a
+	// seek reads about two keyframes' worth at most, and keyframes take about half of the file.
+	keyframeDue     int64
+	payload, record []byte
+}
+
+func newWriter(out io.Writer, info handshake.Info, started time.Time) (*writer, error) {
+	schema, err := info.MarshalBinary()
+	if err != nil {
+		return nil, err
+	}
+	w := &writer{out: bufio.NewWriterSize(out, 64<<10)}
+	if w.mirror, err = mirror.New(info); err != nil {
+		return nil, err
+	}
+	_, _ = w.out.Write(order.AppendUint32([]byte(magic), Version)) // Flush reports a failure
+	w.offset = int64(preambleSize)
+	if err := w.write(kindHeader, append(binary.AppendVarint(nil, started.UnixNano()), schema...)); err != nil {
+		return nil, err
+	}
+	return w, w.out.Flush()
+}
+
+func (w *writer) write(k kind, payload []byte) error {
+	if len(payload) > maxRecord {
+		return fmt.Errorf("a record of %d bytes is over the limit of %d", len(payload), maxRecord)
+	}
+	w.record = appendRecord(w.record[:0], k, payload)
+	w.offset += int64(len(w.record))
+	_, err := w.out.Write(w.record)
+	return err
+}
+
+func (w *writer) add(at time.Duration, buf []byte) error {
+	first := len(w.index.keyframes) == 0
+	if kind := wire.PeekHeader(buf).Kind; first && (kind == wire.Update || kind == wire.Datagram) {
+		return nil
+	}
+	if err := w.mirror.Apply(buf); err != nil {
+		return err
+	}
+	w.index.duration = max(w.index.duration, at)
+	if news := w.mirror.Scribe.Take(); !first && !news.Empty() {
+		if err := w.writeFrame(kindUpdate, news); err != nil {
+			return err
+		}
+	}
+	start := w.offset
+	if start < w.keyframeDue {
+		return nil
+	}
+	w.index.keyframes = append(w.index.keyframes, keyframe{w.index.duration, start})
+	err := w.writeFrame(kindKeyframe, w.mirror.Scribe.All())
+	w.keyframeDue = w.offset + max(w.offset-start, minKeyframeGap)
+	return err
+}
+
+func (w *writer) writeFrame(k kind, news *scribe.News) error {
+	w.payload = news.Append(binary.AppendUvarint(appendTime(w.payload[:0], w.index.duration), w.mirror.Tick()))
+	return w.write(k, w.payload)
+}
+
+func (w *writer) finish() error {
+	if err := w.write(kindIndex, w.index.append(nil, w.offset)); err != nil {
+		return err
+	}
+	return w.out.Flush()
+}
