@@ -159,6 +159,7 @@ func (h *host) update(dt time.Duration) {
 	}
 	watch := &h.stopwatch
 	watch.start()
+	h.removeDismissed() // first, so that an account leaves before it joins again
 	h.joinLocal()
 	h.joinEntrants()
 	for _, p := range h.players {

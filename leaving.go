@@ -61,12 +61,19 @@ func dropRecords(records []byte, kinds ...envelope.Kind) (kept []byte) {
 // over the players sees one vanish.
 func (h *host) removeDismissed() {
 	leaving := func(p *Player) bool { return p.dismissed != nil }
-	if slices.ContainsFunc(h.players, func(p *Player) bool { return leaving(p) && len(p.waiting) > 0 && p.link.conn != nil }) {
-		h.sendStream() // its last messages, after the state that they follow
-	}
 	for i := slices.IndexFunc(h.players, leaving); i >= 0; i = slices.IndexFunc(h.players, leaving) {
+		if h.players[i].hasLastMessages() {
+			h.sendStream() // so that they follow their state
+		}
 		h.remove(i)
 	}
+}
+
+// hasLastMessages reports whether the game is sending p away with messages that it can be given. A
+// player that goes of itself gets none, since that would let any client force a collect.
+func (p *Player) hasLastMessages() bool {
+	why := p.dismissed.Reason
+	return (why == Kicked || why == Redirected || why == Shutdown) && len(p.waiting) > 0 && p.link.conn != nil
 }
 
 func (h *host) remove(i int) {

@@ -62,8 +62,12 @@ func (n *Net) runPosted() {
 	}
 }
 
-// outsideCallbacks runs fn now, or as soon as the Net is between two steps of its work.
+// outsideCallbacks runs fn now, or as soon as the Net is between two steps of its work. Once
+// Close has begun, nothing else is left to ask for.
 func (n *Net) outsideCallbacks(fn func()) {
+	if n.closing {
+		return
+	}
 	if n.loop.busy {
 		n.loop.deferred = append(n.loop.deferred, fn)
 		return

@@ -81,6 +81,7 @@ type Net struct {
 	now        time.Time // as of this Update
 	scratch    []byte
 	links      uint64 // opened so far
+	closing    bool   // Close has begun
 	closed     bool
 	background sync.WaitGroup // listeners and links that are closing
 }
@@ -193,6 +194,7 @@ func (n *Net) Close() {
 			return
 		}
 		defer n.release() // even if a callback panics
+		n.closing, n.loop.deferred = true, nil
 		n.guest.leave(&Error{Reason: Left})
 		n.host.shut()
 		if n.host.local != nil { // it gets its last messages, as the others just have
