@@ -25,6 +25,7 @@ type guest struct {
 	session
 	writer writer
 	calls  calls
+	rates  []pace.Bucket // by route; like the server's, they outlast a link
 
 	clock clock
 	ticks uint64
@@ -42,7 +43,6 @@ type session struct {
 	held      []byte // the records that wait for that
 	records   envelope.Records
 	asOf      uint64 // the server's last collect that the stream has told of
-	rates     []pace.Bucket
 
 	newest               uint64 // datagram
 	newestAt, reportedAt time.Time
@@ -81,7 +81,7 @@ func (g *guest) detach(forget bool) {
 	if forget {
 		g.client.Reset()
 		g.pruneRoster(nil)
-		g.me = Member{}
+		g.me, g.rates = Member{}, nil
 	}
 }
 

@@ -212,3 +212,20 @@ func TestAKickFromOnSuspendRefusesTheTakeover(t *testing.T) {
 		require.ErrorIs(l, l.try(facet.Join{}).gone, facet.Full, "the count of slots is still right")
 	})
 }
+
+func TestAResumeDoesNotRefillAClientsRate(t *testing.T) {
+	inLab(t, func(l *lab) {
+		srv := l.serve(facet.Config{ResumeGrace: time.Minute})
+		ann, sent, handled := l.join("ann"), 0, 0
+		vote.Handle(srv.Net, func(*facet.Player, int) { handled++ })
+		for range 4 {
+			for vote.Send(ann.Net, 1) == nil {
+				sent++
+			}
+			l.step()
+			ann.cut()
+			l.settle()
+		}
+		require.Equal(l, sent, handled)
+	})
+}
