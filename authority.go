@@ -60,7 +60,7 @@ type authority struct {
 	handedAt bitset.Paged[uint64]
 }
 
-// verdict is a write that its player is yet to hear the end of.
+// verdict is a write that its player is yet to hear the end of. The zero verdict only tells of the collect.
 type verdict struct {
 	write     uint64
 	entity    store.Entity
@@ -113,6 +113,14 @@ func (h *host) mayWrite(p *Player, e store.Entity, c *writable.Component, units,
 	return shown
 }
 
+// renewWrites has e's new owner, which may be nil, told of the coming collect. One that lost e and
+// regained it since the last gets no frame for that, so its next write would seem to be from before.
+func (h *host) renewWrites(owner *Player, e ecs.Entity) {
+	if owner != nil && owner.flow.current && len(owner.verdicts) == 0 && h.srv.Sees(owner.id, e) {
+		owner.verdicts = append(owner.verdicts, verdict{})
+	}
+}
+
 func (h *host) applyWrite(p *Player, e store.Entity, c *writable.Component, units uint64, data [][]byte) bool {
 	a, w, def := &h.authority, (*store.World)(h.net.cfg.World), c.Entry.Def
 	if a.scratch == nil {
@@ -155,7 +163,7 @@ func (h *host) appendVerdicts(dst []byte, p *Player) []byte {
 	answered := make(map[verdict]bool, len(p.verdicts))
 	for _, v := range slices.Backward(p.verdicts) {
 		c, key := v.component, verdict{entity: v.entity, component: v.component}
-		if answered[key] {
+		if c == nil || answered[key] {
 			continue
 		}
 		answered[key] = true

@@ -261,3 +261,19 @@ func TestAValidatorMayDeleteTheEntity(t *testing.T) {
 		require.Zero(l, ann.View().Len())
 	})
 }
+
+func TestAnOwnerThatRegainsAnEntityBetweenTwoSendsCanWriteIt(t *testing.T) {
+	inLab(t, func(l *lab) {
+		srv := l.serve(facet.Config{})
+		ann, bob := l.join("ann"), l.join("bob")
+		e := srv.spawn(ann)
+		aim.Set(srv.World(), e, point{1, 1})
+		l.settle()
+		srv.Server().SetOwner(e, bob.Me().ID)
+		srv.Server().SetOwner(e, ann.Me().ID)
+		l.settle()
+		aim.Set(ann.View(), ann.copyOf(srv, e), point{2, 2})
+		l.settle()
+		require.Equal(l, point{2, 2}, get(aim, srv.World(), e))
+	})
+}

@@ -49,9 +49,7 @@ func (n *Net) Owner(w *ecs.World, e ecs.Entity) filter.Player {
 
 func (h *host) noteHandover(e store.Entity) {
 	*h.authority.handedAt.At(e.Index()) = h.inside.Seq()
-	if !h.net.cfg.HideOwners {
-		h.handedOver.Add(e.Index())
-	}
+	h.handedOver.Add(e.Index())
 }
 
 func (h *host) publishOwners() {
@@ -61,10 +59,14 @@ func (h *host) publishOwners() {
 		if !(*store.World)(w).InUse(index) {
 			continue
 		}
-		if e := ecs.Entity((*store.World)(w).At(index)); h.srv.Owner(e) == 0 {
+		e := ecs.Entity((*store.World)(w).At(index))
+		owner := h.srv.Owner(e)
+		switch h.renewWrites(h.byID[owner], e); {
+		case h.net.cfg.HideOwners:
+		case owner == 0:
 			ownerID.Remove(w, e)
-		} else {
-			ecs.SetIfChanged(w, e, ownerID, h.srv.Owner(e))
+		default:
+			ecs.SetIfChanged(w, e, ownerID, owner)
 		}
 	}
 }
