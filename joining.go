@@ -20,11 +20,12 @@ func (h *host) joinLocal() {
 
 // joinEntrants lets in as many as this tick has room for.
 func (h *host) joinEntrants() {
-	if !h.open || h.entryTurns == 0 {
-		return
-	}
-	for _, e := range h.gate.take(h.entryTurns) {
-		h.entryTurns--
+	for ; h.open && h.entryTurns > 0; h.entryTurns-- {
+		next := h.gate.take(1) // the rest stay where closeGate finds them, should a callback panic
+		if len(next) == 0 {
+			return
+		}
+		e := next[0]
 		switch p, why := h.identify(&e); {
 		case why != nil:
 			h.turnAway(e, why)

@@ -145,3 +145,20 @@ func TestOpenRefusesWhatCannotBeARoom(t *testing.T) {
 		require.ErrorIs(l, open("late", true), facet.ErrClosed)
 	})
 }
+
+func TestAPanicInOnJoinStrandsNobodyWhoWasNext(t *testing.T) {
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(new(bytes.Buffer))
+	inLab(t, func(l *lab) {
+		rooms := l.rooms()
+		defer rooms.Close()
+		l.openRoom(rooms, "", func(n *facet.Net) {
+			require.NoError(l, n.Post(func() { time.Sleep(10 * step) })) // so that both wait for one tick
+			n.OnJoin(func(*facet.Player) { panic("boom") })
+		})
+		ann, bob := l.begin(facet.Join{}), l.begin(facet.Join{})
+		l.settle()
+		require.Error(l, ann.gone)
+		require.Error(l, bob.gone)
+	})
+}
