@@ -41,7 +41,7 @@ func (f *formatter) value(v reflect.Value, depth int, withheld []string) {
 		f.value(v.Elem(), depth-1, withheld)
 	case reflect.String:
 		text := v.String()
-		if fmt.Fprintf(f, "%q", text[:min(len(text), maxValueBytes)]); len(text) > maxValueBytes {
+		if fmt.Fprintf(&f.Builder, "%q", text[:min(len(text), maxValueBytes)]); len(text) > maxValueBytes {
 			f.WriteString("…")
 		}
 	case reflect.Struct:
@@ -58,7 +58,7 @@ func (f *formatter) value(v reflect.Value, depth int, withheld []string) {
 	case reflect.Map:
 		f.entries(v, depth)
 	case reflect.Float32, reflect.Float64:
-		fmt.Fprintf(f, "%.7g", v.Float())
+		fmt.Fprintf(&f.Builder, "%.7g", v.Float())
 	default:
 		f.scalar(v)
 	}
@@ -67,13 +67,13 @@ func (f *formatter) value(v reflect.Value, depth int, withheld []string) {
 func (f *formatter) scalar(v reflect.Value) {
 	switch {
 	case v.CanInt():
-		fmt.Fprint(f, v.Int())
+		fmt.Fprint(&f.Builder, v.Int())
 	case v.CanUint():
-		fmt.Fprint(f, v.Uint())
+		fmt.Fprint(&f.Builder, v.Uint())
 	case v.CanComplex():
-		fmt.Fprint(f, v.Complex())
+		fmt.Fprint(&f.Builder, v.Complex())
 	case v.Kind() == reflect.Bool:
-		fmt.Fprint(f, v.Bool())
+		fmt.Fprint(&f.Builder, v.Bool())
 	default:
 		f.WriteString(v.Kind().String())
 	}
@@ -86,7 +86,7 @@ func (f *formatter) list(open, end string, n int, element func(i int)) {
 			f.WriteString(", ")
 		}
 		if f.Len() >= maxValueBytes {
-			fmt.Fprintf(f, "… %d more", n-i)
+			fmt.Fprintf(&f.Builder, "… %d more", n-i)
 			break
 		}
 		element(i)
@@ -96,7 +96,7 @@ func (f *formatter) list(open, end string, n int, element func(i int)) {
 
 func (f *formatter) entries(m reflect.Value, depth int) {
 	if m.Len() > maxMapEntries {
-		fmt.Fprintf(f, "{%d entries}", m.Len())
+		fmt.Fprintf(&f.Builder, "{%d entries}", m.Len())
 		return
 	}
 	type entry struct {

@@ -171,7 +171,7 @@ func TestSamplingLastsOnlyWhileAPageAsks(t *testing.T) {
 		}
 		assert.InDelta(f, 2, last(live.Time, "rules"), 0.001)
 		assert.InEpsilon(f, 20_000, last(live.Components, "text"), 0.01)
-		assert.InEpsilon(f, last(live.Components, "text")+last(live.Components, "entities and headers"), last(live.ByPlayer, "1 alice"), 1e-9)
+		assert.InEpsilon(f, last(live.Components, "text")+last(live.Components, "framing"), last(live.ByPlayer, "1 alice"), 1e-9)
 		assert.Equal(f, []playerRow{{ID: 1, Name: "alice", State: "local", Rate: last(live.ByPlayer, "mean")}}, live.Players)
 		assert.False(f, live.Estimated)
 

@@ -56,7 +56,7 @@ func (g *game) live(ctx context.Context, q query) (*status, error) {
 	var (
 		s          = &status{Players: []playerRow{}, Periods: keptSamples, Seconds: (keptSamples * samplePeriod).Seconds()}
 		samples    []*sample
-		components = []string{"entities and headers"}
+		components = []string{"framing"}
 		names      = map[filter.Player]string{}
 	)
 	err := g.visit(ctx, func() {

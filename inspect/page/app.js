@@ -28,9 +28,7 @@ async function refreshRooms(signal) {
   const rooms = await get('rooms', {}, signal);
   if (!rooms.includes(state.room)) Object.assign(state, inNewRoom, { room: rooms[0] ?? '' });
   const select = byID('room');
-  if (rooms.length !== select.length || rooms.some((room, i) => room !== select[i].value)) {
-    show('room', rooms.map((room) => html('option', { value: room }, visible(room))));
-  }
+  show('room', rooms.map((room) => html('option', { value: room }, visible(room))));
   if (document.activeElement !== select) select.value = state.room;
   byID('room-label').hidden = !rooms.some(Boolean);
   if (rooms.length === 0) throw new Error('no room is open');

@@ -18,10 +18,13 @@ export const svg = (tag, attributes, ...children) =>
 export const byID = (id) => document.getElementById(id);
 
 // show replaces an element's content, and keeps the focus on the control with the same data-key.
-export function show(id, ...children) {
+// Content that is the same stays, with its selection, so a handler's data must show in attributes.
+export function show(id, ...content) {
   const parent = byID(id);
+  const children = content.flat().filter(Boolean);
+  if (children.length === parent.children.length && children.every((child, i) => child.isEqualNode(parent.children[i]))) return;
   const key = parent.contains(document.activeElement) && document.activeElement.dataset.key;
-  parent.replaceChildren(...children.flat().filter(Boolean));
+  parent.replaceChildren(...children);
   if (key) parent.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
 }
 

@@ -1,12 +1,12 @@
 import { svg, visible } from './dom.js';
 
 const box = { width: 150, height: 40 };
-const gap = { x: 34, y: 10 };
-const maxLabel = 21;
+const rowGap = 10;
+const letters = { title: 15, detail: 21 };
 
 // layout merges the traces into one graph, with each node in the column after its furthest input,
 // and in the first free row at or below its inputs.
-function layout(traces) {
+function layout(traces, columnGap) {
   const fullest = new Map(); // a trace may have had to leave out inputs that another has
   const keyOf = (trace) => trace.id || trace;
   const gather = (trace) => {
@@ -26,7 +26,7 @@ function layout(traces) {
       const middle = inputs.reduce((sum, input) => sum + input.row / inputs.length, 0);
       const row = Math.max(middle, freeRow[column] ?? 0);
       freeRow[column] = row + 1;
-      nodes.set(key, { trace, inputs, column, row, x: column * (box.width + gap.x), y: row * (box.height + gap.y) });
+      nodes.set(key, { trace, inputs, column, row, x: column * (box.width + columnGap), y: row * (box.height + rowGap) });
     }
     return nodes.get(key);
   };
@@ -34,14 +34,16 @@ function layout(traces) {
   return [...nodes.values()];
 }
 
-function clip(text) {
-  const letters = [...visible(text)];
-  return letters.length > maxLabel ? `${letters.slice(0, maxLabel - 1).join('')}…` : letters.join('');
+function label(text, kind, y) {
+  const all = [...visible(text)];
+  const clipped = all.length > letters[kind] ? [...all.slice(0, letters[kind] - 1), '…'] : all;
+  return svg('text', { x: 10, y, class: kind }, clipped.join(''));
 }
 
 function drawEdge(from, to, state) {
   const [x1, y1, x2, y2] = [from.x + box.width, from.y + box.height / 2, to.x, to.y + box.height / 2];
-  return svg('path', { class: `edge ${state}`, d: `M${x1},${y1} C${x1 + gap.x * 0.6},${y1} ${x2 - gap.x * 0.6},${y2} ${x2},${y2}` });
+  const middle = (x1 + x2) / 2;
+  return svg('path', { class: `edge ${state}`, d: `M${x1},${y1} C${middle},${y1} ${middle},${y2} ${x2},${y2}` });
 }
 
 function drawNode({ trace, x, y }, state) {
@@ -53,18 +55,18 @@ function drawNode({ trace, x, y }, state) {
   return svg('g', { class: `node ${state}`, transform: `translate(${x},${y})` },
     svg('title', {}, visible([trace.kind, trace.name, trace.detail, state].filter(Boolean).join(' · '))),
     svg('rect', { ...box, rx: 7 }),
-    svg('text', { x: 10, y: detail ? 17 : 24, class: 'title' }, clip(title)),
-    detail && svg('text', { x: 10, y: 32, class: 'detail' }, clip(detail)),
-    svg('text', { x: box.width - 14, y: 17, class: 'mark' }, { in: '✓', out: '✕', bad: '!' }[state]));
+    label(title, 'title', detail ? 17 : 24),
+    detail && label(detail, 'detail', 32),
+    svg('text', { x: box.width - 11, y: 17, class: 'mark' }, { in: '✓', out: '✕', bad: '!' }[state]));
 }
 
 // graph draws filters, with inputs to the left. answered says of a node whether its verdict means anything.
-export function graph(traces, answered) {
-  const nodes = layout(traces);
+export function graph(traces, answered, columnGap) {
+  const nodes = layout(traces, columnGap);
   const stateOf = ({ trace }) => (trace.bad ? 'bad' : !answered(trace) ? '' : trace.has ? 'in' : 'out');
   const width = Math.max(0, ...nodes.map((n) => n.x + box.width)) + 2;
   const height = Math.max(0, ...nodes.map((n) => n.y + box.height)) + 2;
   return svg('svg', { class: 'graph', width, height, viewBox: `-1 -1 ${width} ${height}` },
-    nodes.map((to) => to.inputs.map((from) => drawEdge(from, to, stateOf(from)))),
-    nodes.map((node) => drawNode(node, stateOf(node))));
+    nodes.sort((a, b) => b.column - a.column).map((to) => // so that a long edge passes behind boxes
+      svg('g', {}, to.inputs.map((from) => drawEdge(from, to, stateOf(from))), drawNode(to, stateOf(to)))));
 }

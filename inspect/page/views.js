@@ -42,13 +42,13 @@ export function world(page, chosen, choose) {
 
 export function filters(page, player) {
   if (page.nodes.length === 0) return hint('No filter is in use.');
-  return html('div', { class: 'drawing' }, graph(page.nodes, (trace) => player !== 0 && !trace.relative));
+  return html('div', { class: 'drawing' }, graph(page.nodes, (trace) => player !== 0 && !trace.relative, 80));
 }
 
 function step({ check, passed, text, filter, parent }) {
   return html('li', { class: passed ? 'step passed' : 'step failed' },
     html('p', {}, html('b', {}, `${passed ? '✓' : '✕'} ${check}`), html('span', {}, visible(text))),
-    filter && html('div', { class: 'drawing' }, graph([filter], () => true)),
+    filter && html('div', { class: 'drawing' }, graph([filter], () => true, 18)),
     parent && html('ol', {}, step(parent)));
 }
 
@@ -63,7 +63,7 @@ export function explanation(x) {
 // pages steps through results. starts has where each page so far began, and is never empty.
 export function pages(starts, next, go) {
   const button = (label, to) =>
-    html('button', { 'data-key': label, disabled: to ? undefined : '', click: () => go(to) }, label);
+    html('button', { 'data-key': label, 'data-to': to, disabled: to ? undefined : '', click: () => go(to) }, label);
   return starts.length > 1 || next ? [
     button('Previous', starts.length > 1 && starts.slice(0, -1)),
     html('span', {}, `Page ${starts.length}`),

@@ -113,7 +113,7 @@ func describeKey(key any) string {
 	case nil:
 		return ""
 	case ownerGroup:
-		return fmt.Sprint("of player ", Player(k))
+		return fmt.Sprintf("player %d's", k)
 	}
 	if reflect.TypeOf(key).Kind() == reflect.Pointer {
 		return fmt.Sprintf("%T(%[1]p)", key)
