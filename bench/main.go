@@ -33,10 +33,13 @@ var suites = map[string]suite{
 	"bandwidth": {run: runBandwidth, file: true},
 	"capacity":  {run: runCapacity},
 	"cliffs":    {run: runCliffs},
+	"feel":      {run: runFeel, file: true},
 	"motion":    {run: runMotion, file: true},
 	"net":       {run: runNet},
 	"soak":      {run: runSoak},
 	"interest":  {run: runInterest},
+	"tools":     {run: runTools},
+	"wasm":      {run: runWasm},
 }
 
 type options struct {
@@ -48,6 +51,7 @@ type options struct {
 	cpuProfile string
 	noColyseus bool
 	chart      string
+	plot       string
 }
 
 func main() {
@@ -71,6 +75,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	flags.StringVar(&opts.cpuProfile, "cpuprofile", "", "write a profile of -workload's steady ticks to this `file`")
 	flags.BoolVar(&opts.noColyseus, "no-colyseus", false, "skip the comparison with Colyseus")
 	flags.StringVar(&opts.chart, "chart", "", "draw the workloads' times per tick in this SVG `file`")
+	flags.StringVar(&opts.plot, "plot", "", "with feel, draw a true, a received and a drawn path in this SVG `file`")
 	flags.Usage = func() {
 		_, _ = fmt.Fprintf(stderr, "usage: bench [flags] [SUITE [FILE]]\nsuites: %s\n", names)
 		flags.PrintDefaults()
@@ -94,6 +99,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		return fmt.Errorf("-length is %v, and must be above zero", opts.length)
 	case opts.cpuProfile != "" && opts.workload == "":
 		return errors.New("-cpuprofile needs -workload")
+	case opts.plot != "" && name != "feel":
+		return errors.New("-plot needs the feel suite")
 	case opts.chart != "" && (name != "workloads" || opts.workload == ackedName || opts.noColyseus):
 		return errors.New("-chart draws the plain workloads, and needs Colyseus")
 	}

@@ -62,6 +62,7 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		"motion absent.csv":        "absent.csv",
 		"workloads -json":          "flags go first",
 		"-length 0s soak":          "above zero",
+		"-plot a":                  "needs the feel suite",
 		"-rounds 0":                "at least 1",
 		"-workload nothing":        `no workload is named "nothing"`,
 		"-chart a cliffs":          "draws the plain workloads",
