@@ -1,0 +1,122 @@
+package main
+
+import (
+	"bufio"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/facet/facet/schemaless"
+)
+
+// escape spells out every character that a terminal might act on, in a way that JSON reads too.
+// All text from a server or a file passes through it.
+func escape(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsPrint(r) {
+			b.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&b, `\u%04x`, unit)
+		}
+	}
+	return b.String()
+}
+
+// portable replaces, in place, the parts of a value that JSON has no form for.
+func portable(data any) any {
+	switch v := data.(type) {
+	case float32:
+		return finite(float64(v), data)
+	case float64:
+		return finite(v, data)
+	case time.Time:
+		return v.UTC().Format(time.RFC3339Nano)
+	case []byte:
+		return map[string]string{"hex": hex.EncodeToString(v)}
+	case error:
+		return map[string]string{"error": v.Error()}
+	case []any:
+		for i := range v {
+			v[i] = portable(v[i])
+		}
+	case map[string]any:
+		for key := range v {
+			v[key] = portable(v[key])
+		}
+	}
+	return data
+}
+
+func finite(x float64, data any) any {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return fmt.Sprint(x)
+	}
+	return data
+}
+
+// asJSON is for values that portable has been over, which always encode.
+func asJSON(v any) string {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(v)
+	return strings.TrimSuffix(b.String(), "\n")
+}
+
+// describe returns a value as name, name=value or name(target)=value.
+func describe(v schemaless.Value) string {
+	text := v.Name
+	if v.Target != 0 {
+		text += "(" + v.Target.String() + ")"
+	}
+	if v.Data != nil {
+		text += "=" + asJSON(portable(v.Data))
+	}
+	return text
+}
+
+// event is one JSON line.
+type event struct {
+	Time      float64       `json:"time"` // seconds
+	Tick      uint64        `json:"tick"`
+	Op        schemaless.Op `json:"op"`
+	Entity    string        `json:"entity"`
+	Component string        `json:"component,omitempty"`
+	Target    string        `json:"target,omitempty"`
+	Value     any           `json:"value,omitempty"`
+}
+
+// journal prints a line for each change.
+type journal struct {
+	out  *bufio.Writer
+	json bool
+}
+
+func newJournal(out io.Writer, json bool) journal { return journal{bufio.NewWriter(out), json} }
+
+func (j journal) print(at time.Duration, view *schemaless.View) error {
+	for _, c := range view.Changes() {
+		_, _ = fmt.Fprintln(j.out, escape(j.line(at, view.Tick(), c))) // Flush reports a failure
+	}
+	return j.out.Flush()
+}
+
+func (j journal) line(at time.Duration, tick uint64, c schemaless.Change) string {
+	if !j.json {
+		return strings.TrimSpace(fmt.Sprintf("%.3fs tick %d %s %v %s", at.Seconds(), tick, c.Op, c.Entity, describe(c.Value)))
+	}
+	e := event{at.Seconds(), tick, c.Op, c.Entity.String(), c.Name, "", portable(c.Data)}
+	if c.Target != 0 {
+		e.Target = c.Target.String()
+	}
+	return asJSON(e)
+}
