@@ -113,6 +113,9 @@ func (c *Client) writeValue(p *part, s *wire.Section, values *wire.Cursor, i int
 		history.Forget(s.Base)
 	}
 	recorded := !sh.entry.Delta || p.history.At(row).Add(seq, data)
+	if sh.entry.Delta && !datagram {
+		p.history.At(row).Forget(seq) // no delta is against a value from before one on the stream
+	}
 	if stamp >= seq {
 		return recorded
 	}

@@ -77,13 +77,13 @@ func (h *History) drop(n int) {
 	h.versions = h.versions[:kept]
 }
 
-// keptBytes is the largest version whose memory outlives its value.
-const keptBytes = 256
+// The memory of at most keptVersions, each of at most keptBytes, outlives a value.
+const keptVersions, keptBytes = 4, 256
 
 // Release is Clear for a value that is gone. It keeps only small buffers for the row's next value.
 func (h *History) Release() {
 	h.Clear()
-	if slices.ContainsFunc(h.versions[:cap(h.versions)], func(v version) bool { return cap(v.data) > keptBytes }) {
+	if cap(h.versions) > keptVersions || slices.ContainsFunc(h.versions[:cap(h.versions)], func(v version) bool { return cap(v.data) > keptBytes }) {
 		h.versions = nil
 	}
 }
