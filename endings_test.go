@@ -123,3 +123,15 @@ func TestAKickedAccountLeavesBeforeItJoinsAgain(t *testing.T) {
 		require.Equal(l, []string{"join ann", "leave ann: " + facet.Kicked.Error(), "join ann"}, srv.log)
 	})
 }
+
+func TestAServerCanListenAgainFromOnLeaveAsItDisconnects(t *testing.T) {
+	inLab(t, func(l *lab) {
+		srv := l.serve(facet.Config{})
+		l.join("ann")
+		cancel := srv.OnLeave(func(*facet.Player, *facet.Error) { require.NoError(l, srv.Listen(l.listener(""))) })
+		srv.Disconnect()
+		cancel()
+		l.step()
+		l.join("bob")
+	})
+}

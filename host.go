@@ -115,13 +115,13 @@ func (h *host) shut() {
 		return
 	}
 	h.closeGate()
+	defer h.closeDoor(h.takeDoor()) // after the goodbyes; OnLeave may have opened another by then
 	for _, p := range h.players {
 		if !p.local {
 			p.dismiss(&Error{Reason: Shutdown})
 		}
 	}
 	h.removeDismissed()
-	h.closeDoor()
 	if h.room {
 		h.net.Close() // a room has nobody to play offline
 	}
@@ -135,10 +135,14 @@ func (h *host) closeGate() {
 	}
 }
 
-func (h *host) closeDoor() {
-	if h.door != nil {
-		h.net.background.Go(h.door.close)
-		h.door = nil
+func (h *host) takeDoor() (d *door) {
+	d, h.door = h.door, nil
+	return d
+}
+
+func (h *host) closeDoor(d *door) {
+	if d != nil {
+		h.net.background.Go(d.close)
 	}
 }
 
@@ -148,7 +152,7 @@ func (h *host) abandon() {
 	for _, p := range h.players {
 		h.hangUp(p, &Error{Reason: Internal})
 	}
-	h.closeDoor()
+	h.closeDoor(h.takeDoor())
 }
 
 // update is the server's part of Update.
