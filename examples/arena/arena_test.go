@@ -1,0 +1,154 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/browsertest"
+	"github.com/facet/facet/examples/arena/game"
+)
+
+func TestOneCommandServesTheClientAtThePrintedURL(t *testing.T) {
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	printed, out := io.Pipe()
+	ended := make(chan error, 1)
+	go func() {
+		err := run(ctx, "127.0.0.1:0", 4, out)
+		out.CloseWithError(err)
+		ended <- err
+	}()
+	line, err := bufio.NewReader(printed).ReadString('\n')
+	require.NoError(t, err)
+
+	reply, err := http.Get(strings.TrimSpace(strings.TrimPrefix(line, "Play at ")) + "/client.wasm")
+	require.NoError(t, err)
+	defer reply.Body.Close()
+	assert.Equal(t, "application/wasm", reply.Header.Get("Content-Type"))
+	stop()
+	assert.NoError(t, <-ended)
+}
+
+func TestInChromium(t *testing.T) {
+	// chromedp turns off what slows a hidden tab, unless it is told otherwise.
+	browser := browsertest.Start(t, chromedp.WindowSize(640, 500),
+		chromedp.Flag("disable-background-timer-throttling", false))
+	site, err := buildSite(t.Context())
+	require.NoError(t, err)
+
+	usual := facet.Config{ResumeGrace: patience}
+	hasty := facet.Config{ResumeGrace: patience, Timeout: 2 * time.Second}
+	for _, carrier := range []string{"WebTransport", "WebSocket"} {
+		for _, test := range []struct {
+			name  string
+			cfg   facet.Config
+			check func(*match)
+		}{
+			{"PagesAndANativeClientShareAWorld", usual, pagesAndANativeClientShareAWorld},
+			{"RefusalIsShownAndMarkupStaysText", usual, refusalIsShownAndMarkupStaysText},
+			{"DroppedLinkResumes", hasty, droppedLinkResumes},
+			{"HiddenTabComesBack", hasty, hiddenTabComesBack},
+		} {
+			t.Run(carrier+"/"+test.name, func(t *testing.T) { test.check(newMatch(t, browser, site, carrier, test.cfg)) })
+		}
+	}
+	t.Run("BlockedUDPFallsBack", func(t *testing.T) {
+		m := newMatch(t, browser, site, "WebSocket", usual)
+		m.udp.Store(true)
+		ann := m.join("ann")
+
+		ann.Do(chromedp.Click(chromedp.CSS("#bad")))
+		ann.Wait("parseInt(rtt.textContent) >= 150")
+	})
+}
+
+func pagesAndANativeClientShareAWorld(m *match) {
+	ann, bob, cy := m.join("ann"), m.native("bob"), m.join("cy")
+	ann.Wait(nameTag("cy"))
+	assert.EqualValues(m, 2, cy.number("tags.children.length"), "bob is in the fog")
+	m.until(bob.net, "bob is alone", func() bool { return len(bob.Fighters()) == 1 })
+
+	ann.Wait(depth("cy") + " < 0.65")
+	cy.hold("KeyS")
+	ann.Wait(depth("cy") + " > 0.7")
+
+	m.until(bob.net, "bob has crossed the field and sees ann", func() bool {
+		assert.NoError(m, bob.Control(game.Controls{Move: game.Vec{X: -1}}))
+		return slices.ContainsFunc(bob.Fighters(), func(f game.Fighter) bool { return f.Name == "ann" })
+	})
+	ann.Wait(nameTag("bob"))
+	cy.Wait(nameTag("bob"))
+}
+
+func refusalIsShownAndMarkupStaysText(m *match) {
+	const name, line = "<img src=x onerror=f()>", "<script>f()</script><i>&amp;"
+	ann := m.open()
+	ann.enter(strings.Repeat("n", 25))
+	ann.waitText("#reason", "a name has 1 to 24 printable characters")
+	ann.Wait("reason.checkVisibility()")
+
+	ann.enter(name)
+	ann.Wait(nameTag(name))
+	ann.say(line)
+	ann.waitText("#log", name+line)
+
+	require.NoError(m, m.server.net.Post(func() { m.server.net.Players()[0].Kick(line) }))
+	ann.waitText("#reason", line)
+	assert.Zero(m, ann.number("document.body.querySelectorAll('img, script, i').length"))
+}
+
+func droppedLinkResumes(m *match) {
+	ann := m.join("ann")
+	m.tcp.Store(true)
+	m.udp.Store(true)
+	m.untilSuspended()
+	before := m.resumes.Load()
+	m.tcp.Store(false)
+	m.udp.Store(false)
+	m.staysInPlay(ann, before)
+}
+
+func hiddenTabComesBack(m *match) {
+	ann := m.join("ann")
+	ann.setHidden(true)
+	n := m.server.net
+	require.NoError(m, n.Post(func() {
+		for range 100 {
+			assert.NoError(m, game.Heard.Broadcast(n, game.Line{Text: "chatter"}))
+		}
+		assert.NoError(m, game.Heard.Broadcast(n, game.Line{Text: "the last word"}))
+	}))
+	ann.waitText("#log", "the last word")
+	assert.Less(m, ann.number("log.children.length"), 10.0)
+
+	ann.setFrozen(true)
+	m.untilSuspended()
+	before := m.resumes.Load()
+	ann.setFrozen(false)
+	ann.setHidden(false)
+	m.staysInPlay(ann, before)
+}
+
+// staysInPlay checks that the only player resumes once more, and that its keys then reach the server.
+func (m *match) staysInPlay(ann tab, resumes int32) {
+	n := m.server.net
+	m.until(n, "ann has resumed", func() bool { return m.resumes.Load() > resumes && len(n.Players()) == 1 })
+	ann.waitText("#status", "online")
+	m.native("bob")
+	cy := m.native("cy")
+	ann.hold("KeyS")
+	m.until(cy.net, "cy sees ann move", func() bool {
+		return slices.ContainsFunc(cy.Fighters(), func(f game.Fighter) bool { return f.Name == "ann" && f.At.Y > 3 })
+	})
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/facet/facet/browsertest"
+)
+
+// A tab is the arena's page. Tests use it as a player does, and read only what it shows.
+type tab struct{ *browsertest.Page }
+
+func (m *match) open() tab {
+	p := tab{m.browser.Open(m.T, "http://"+m.addr)}
+	p.waitText("#status", "offline")
+	if m.carrier == "WebSocket" && !m.udp.Load() {
+		p.Do(chromedp.Evaluate[chromedp.Void]("delete globalThis.WebTransport")) // as in an older browser
+	}
+	return p
+}
+
+func (m *match) join(name string) tab {
+	p := m.open()
+	p.enter(name)
+	p.waitText("#status", "online")
+	p.waitText("#carrier", m.carrier)
+	p.Wait(nameTag(name))
+	return p
+}
+
+// enter replaces the text of the field that has the focus, and submits it.
+func (p tab) enter(text string) {
+	p.Do(chromedp.Evaluate[chromedp.Void]("document.activeElement.select()"),
+		command(input.InsertText, input.InsertTextParams{Text: text}), chromedp.KeyEvent(kb.Enter))
+}
+
+func (p tab) say(text string) {
+	p.Do(command(input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: "Enter"}))
+	p.enter(text)
+}
+
+func (p tab) hold(code string) {
+	p.Do(command(input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Code: code}))
+}
+
+func (p tab) waitText(selector, text string) {
+	p.Wait(fmt.Sprintf("document.querySelector(%q)?.textContent.includes(%q)", selector, text))
+}
+
+func (p tab) number(expression string) float64 {
+	return browsertest.Get(p.Page, chromedp.Evaluate[float64](expression))
+}
+
+// nameTag is an expression for the name above a fighter, which is there while the page has the fighter.
+func nameTag(name string) string {
+	return fmt.Sprintf("[...document.querySelectorAll('#tags > *')].find(e => e.textContent === %q)", name)
+}
+
+// depth is an expression for how far down the field a fighter is drawn, from 0 to 1.
+func depth(name string) string {
+	return "(" + nameTag(name) + "?.getBoundingClientRect().bottom - stage.offsetTop) / stage.offsetHeight"
+}
+
+func (p tab) setHidden(hidden bool) {
+	bounds := &browser.Bounds{WindowState: browser.WindowStateNormal}
+	if hidden {
+		bounds.WindowState = browser.WindowStateMinimized
+	}
+	window := browsertest.Get(p.Page, func(ctx context.Context, t *chromedp.Target) (browser.GetWindowForTargetResult, error) {
+		return cdp.Call(ctx, t, browser.GetWindowForTarget, browser.GetWindowForTargetParams{})
+	})
+	p.Do(command(browser.SetWindowBounds, browser.SetWindowBoundsParams{WindowID: window.WindowID, Bounds: bounds}))
+	p.Wait(fmt.Sprintf("document.hidden === %t", hidden))
+}
+
+// setFrozen stops or starts all of a hidden page's timers, as browsers do to save power.
+func (p tab) setFrozen(frozen bool) {
+	state := page.SetWebLifecycleStateStateActive
+	if frozen {
+		state = page.SetWebLifecycleStateStateFrozen
+	}
+	p.Do(command(page.SetWebLifecycleState, page.SetWebLifecycleStateParams{State: state}))
+}
+
+func command[P any](cmd cdp.Command[P, cdp.Empty], params P) chromedp.Action[chromedp.Void] {
+	return chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
+		_, err := cdp.Call(ctx, t, cmd, params)
+		return err
+	})
+}
