@@ -28,6 +28,7 @@ type bucket struct {
 	track      *track
 	start, end int32 // in batch.rows
 	next       bucketID
+	values     span // in batch.values, if they are there
 }
 
 type entry struct {
@@ -41,6 +42,7 @@ type batch struct {
 	groups  []group
 	buckets []bucket
 	rows    []uint32
+	values  []byte
 	sets    bitset.Arena
 
 	entries   []entry
@@ -60,7 +62,7 @@ type pin struct {
 func (b *batch) reset() {
 	b.groups = append(b.groups[:0], group{})
 	b.buckets = append(b.buckets[:0], bucket{}, bucket{})
-	b.rows, b.passStart = b.rows[:0], discard+1
+	b.rows, b.values, b.passStart = b.rows[:0], b.values[:0], discard+1
 	b.sets.Reset()
 	if len(b.transitions) > 0 {
 		clear(b.transitions)
@@ -156,7 +158,11 @@ func (s *Server) encodeGroups() {
 		start := len(*chunks)
 		for id := g.first; id != 0; id = b.buckets[id].next {
 			k := &b.buckets[id]
-			*chunks = s.appendNews(*chunks, k.track, b.rows[k.start:k.end], g.news)
+			if rows := b.rows[k.start:k.end]; k.values.size() > 0 {
+				*chunks = appendChunk(s.appendNames(*chunks, k.track, wire.Set, rows, false), b.values[k.values.start:k.values.end])
+			} else {
+				*chunks = s.appendNews(*chunks, k.track, rows, g.news)
+			}
 		}
 		if len(*chunks) > start {
 			o.route(span{start, len(*chunks)}, g.players, s.roster.synced)

@@ -41,6 +41,9 @@ func (s *Server) compareMembers(a *audience) {
 		return
 	}
 	for _, l := range a.items() {
+		if gain == 0 && remove == 0 && l.track.index != existence {
+			continue
+		}
 		rows := s.coder.words[:0]
 		for _, w := range l.rows {
 			rows = rows.AppendWord(w.Key, w.Bits&^l.track.moved.Word(w.Key))
@@ -91,19 +94,30 @@ func (s *Server) sortWrites(t *track, rows []uint32) {
 		next[id]++
 		b.seen.Add(id)
 	}
-	at := int32(len(b.rows))
+	first, at := int32(len(b.rows)), int32(len(b.rows))
+	// Packed values are sorted along with their rows: the column is then read once, in order,
+	// rather than at random for each audience.
+	size, staged := 0, len(b.values)
+	if t.codec.Flat && !t.kept {
+		size = t.codec.Layout.Size()
+	}
 	s.coder.numbers, s.coder.words = ids, b.seen.Drain(s.coder.words[:0])
 	s.coder.kept = s.coder.words.AppendMembers(s.coder.kept[:0])
 	for _, id := range s.coder.kept {
 		bucket := b.bucket(s.writeGroup(s.audiences.all[id]), t)
 		k := &b.buckets[bucket]
 		k.start, k.end = at, at+next[id]
+		k.values = span{staged + int(k.start-first)*size, staged + int(k.end-first)*size}
 		next[id], at = k.start, k.end
 	}
 	sorted := slices.Grow(b.rows, len(rows))[:at]
 	for i, id := range ids {
-		sorted[next[id]] = rows[i]
+		sorted[next[id]], ids[i] = rows[i], uint32(next[id]-first)
 		next[id]++
+	}
+	if size > 0 {
+		b.values = slices.Grow(b.values, size*len(rows))[:staged+size*len(rows)]
+		t.table.Spread(b.values[staged:], rows, ids)
 	}
 	for _, id := range s.coder.kept {
 		next[id] = 0
@@ -148,7 +162,13 @@ func (s *Server) outcomeOf(way transition) outcome {
 		return o
 	}
 	had, has := s.audiences.all[way.from].told, s.audiences.all[way.to].node.Value
-	keepers, losers := b.sets.And(had, has), b.sets.Minus(had, has)
+	var keepers, losers bitset.Players
+	if way.kind != ofEntity {
+		keepers = b.sets.And(had, has)
+	}
+	if way.kind != ofItem || way.scope != way.to { // otherwise they lose its entity too
+		losers = b.sets.Minus(had, has)
+	}
 	switch way.kind {
 	case ofGrave:
 		o = outcome{destroy: s.newGroup(keepers, destroyed), lose: s.newGroup(losers, lost)}

@@ -174,14 +174,10 @@ func (o *outbox) assemble(p parcel, after uint64) []byte {
 	}
 	frame := o.frame[:end]
 	for r := &o.routes[p.takes]; r != &o.routes[0]; r = &o.routes[r.next] {
-		// Most chunks are short, and a copy of one fixed size has no branch to mispredict.
-		const short = 128
-		chunk := o.narrow[r.start:r.end]
-		if at := len(frame); len(chunk) <= short && min(cap(chunk), cap(frame)-at) >= short && !o.skipped {
-			copy(frame[at:at+short], chunk[:short])
-			frame = frame[:at+len(chunk)]
-		} else {
+		if chunk := o.narrow[r.start:r.end]; o.skipped {
 			frame = append(frame, chunk...)
+		} else {
+			frame = appendChunk(frame, chunk)
 		}
 	}
 	frame = append(frame, wire.End)
@@ -192,6 +188,18 @@ func (o *outbox) assemble(p parcel, after uint64) []byte {
 	o.covered = [2]span{{start - len(o.header), start}, {end, len(frame)}}
 	copy(frame[start-len(o.header):], o.header)
 	return slices.Clip(frame[start-len(o.header):])
+}
+
+// appendChunk is append, but may overwrite some of dst's capacity beyond the result. Most chunks
+// are short, and a copy of one fixed size has no branch to mispredict.
+func appendChunk(dst, chunk []byte) []byte {
+	const short = 128
+	at := len(dst)
+	if len(chunk) > short || min(cap(chunk), cap(dst)-at) < short {
+		return append(dst, chunk...)
+	}
+	copy(dst[at:at+short], chunk[:short])
+	return dst[:at+len(chunk)]
 }
 
 // uncover restores the wide chunks where the last frame's header and tail lay.

@@ -29,7 +29,7 @@ func (s *Server) trimScratch() {
 	if p.collects++; p.collects < trimEvery {
 		return
 	}
-	for _, buf := range [...]*[]byte{&o.wide, &o.narrow, &o.frame, &o.apart, &s.coder.value} {
+	for _, buf := range [...]*[]byte{&o.wide, &o.narrow, &o.frame, &o.apart, &s.coder.value, &b.values} {
 		trim(buf, p.bytes)
 	}
 	c := &s.coder

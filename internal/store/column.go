@@ -19,6 +19,8 @@ type Table interface {
 	Copy(row uint32, from Table, fromRow uint32)
 	// Gather appends the memory of the values at rows, which ascend. The type has no pointers.
 	Gather(dst []byte, rows []uint32) []byte
+	// Spread copies the memory of the value at each of rows to that place, counted in values, of dst.
+	Spread(dst []byte, rows, places []uint32)
 	// Scatter sets rows from what Gather made, and skips SkipRow. It runs no observers.
 	Scatter(rows []uint32, src []byte)
 }
@@ -114,6 +116,17 @@ func (c *Column[T]) Gather(dst []byte, rows []uint32) []byte {
 		at += size
 	}
 	return dst
+}
+
+// Spread implements Table.
+func (c *Column[T]) Spread(dst []byte, rows, places []uint32) {
+	size := mem.Size[T]()
+	for i, row := range rows {
+		if page := c.values.Page(row >> 6); page != nil {
+			at := int(places[i]) * size
+			copy(dst[at:at+size], mem.Bytes(&page[row&63]))
+		}
+	}
 }
 
 // Scatter implements Table.

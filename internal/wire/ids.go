@@ -20,6 +20,16 @@ func AppendIDs(dst []byte, ids []uint32) []byte {
 	dst = dst[:cap(dst)]
 	at += binary.PutUvarint(dst[at:], uint64(len(ids)))
 	last := uint32(math.MaxUint32)
+	// Too few for a run, and the length of each gap is anyone's guess: no branch depends on it.
+	if n := len(ids); n > 0 && n < minRun && ids[n-1] < 1<<21-1 {
+		for _, id := range ids {
+			gap := id - last
+			second, third := (1<<7-1-gap)>>31, (1<<14-1-gap)>>31
+			binary.LittleEndian.PutUint32(dst[at:], gap&0x7f|second<<7|gap<<1&0x7f00|third<<15|gap<<2&0x7f0000)
+			at, last = at+1+int(second+third), id
+		}
+		return dst[:at]
+	}
 	for i := 0; i < len(ids); i++ {
 		gap := ids[i] - last
 		switch {
