@@ -11,6 +11,8 @@ import (
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/predict"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
@@ -297,4 +299,18 @@ func count[T any](c ecs.Component[T], w *ecs.World) (n int) {
 		n++
 	}
 	return n
+}
+
+// Stamps overtake a stalled stream, so a change can be older than the tick from which prediction starts.
+func TestAChangeThatIsHeldUpBehindAHandoverIsNotLost(t *testing.T) {
+	inLab(t, setup{link: slowLink, place: []schema.Option{schema.Reliable}}, func(l *lab) {
+		e := l.spawn(walker, nil)
+		stalled := tap.Of[*tap.Game](l.me.Net).Timeline
+		require.NoError(l, l.server.Server().SetOwner(e, l.me.Me().ID))
+		l.run(4 * tick)
+		place.Set(l.server.World(), e, vec{X: 5})
+		// The stamp of a later send, which does not claim to be whole.
+		stalled.FromServer(append(envelope.AppendNumbers([]byte{0}, l.server.Tick()+4, 0, 0, 0), 0, 0, 0, 0))
+		l.rest(e, 1e-3)
+	})
 }

@@ -85,7 +85,7 @@ func (d *driver) start(e store.Entity, upTo uint64) {
 		p.heard = min(t.stamps.newest, upTo)
 		for i := range p.tracks {
 			if data := p.tracks[i].predicted[t.place(upTo)]; len(data) > 0 {
-				p.tracks[i].server.Add(p.heard, data)
+				p.tracks[i].server.Add(0, data) // not as of heard: changes from before that may be on their way
 			}
 		}
 		d.replay(p, p.heard, upTo)
