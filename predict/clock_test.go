@@ -11,6 +11,7 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/predict"
 	"github.com/facet/facet/transport"
 )
@@ -130,5 +131,17 @@ func TestSmoothWorksWithAServerThatHasNoPredict(t *testing.T) {
 		assert.InEpsilon(t, speed, largest(l.strides(e, time.Second)), 0.2)
 		stop()
 		l.rest(e, 0)
+	})
+}
+
+func TestAClockThatIsOutsideTheWindowBeforeAnyInputArrivesIsBroughtBack(t *testing.T) {
+	inLab(t, setup{link: slowLink}, func(l *lab) {
+		l.me = l.join()
+		require.NoError(l, l.me.Update(1400*time.Millisecond)) // an engine that counts its loading as one frame
+		l.run(slowLink.Latency + tick)
+		tap.Of[*tap.Game](l.server.Net).Timeline.Forget(l.me.Me().ID) // as if the packets so far had been lost
+		l.run(8 * time.Second)
+		assert.True(l, second(move.Get(l.server.Net, l.me.Me().ID)))
+		assert.InDelta(l, 6, l.lead(), 2)
 	})
 }

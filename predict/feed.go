@@ -15,7 +15,7 @@ type fedInput struct {
 
 // feed is the server's buffer of one player's inputs.
 type feed struct {
-	ahead  []fedInput // a ring, by tick
+	ahead  []fedInput // a ring, by tick; nil until a packet is inside the window
 	newest uint64
 	// applied is the tick of the last input that was used, values holds a pointer to it for each
 	// channel, and lag is how far behind that tick the player's view was.
@@ -50,15 +50,17 @@ func (t *timeline) FromPlayer(p filter.Player, body []byte) bool {
 		return false
 	}
 	f := t.feeds[p]
+	if f == nil {
+		f = &feed{wholeAt: now}
+		t.feeds[p] = f
+	}
 	if newest > now+window || newest+window < now {
-		if t.game.RefusedInputs++; f != nil {
-			f.note(newest, int64(newest-now)) // an honest clock that is this far out must hear of it
-		}
+		t.game.RefusedInputs++
+		f.note(newest, int64(newest-now)) // an honest clock that is this far out must hear of it
 		return true
 	}
-	if f == nil {
-		f = &feed{ahead: make([]fedInput, window), values: make([]any, len(t.channels)), wholeAt: now}
-		t.feeds[p] = f
+	if f.ahead == nil {
+		f.ahead, f.values = make([]fedInput, window), make([]any, len(t.channels))
 	}
 	if newest > f.newest {
 		// A gap is packets that were lost, whose inputs have now come that much later.
@@ -99,6 +101,9 @@ func (t *timeline) admit(at *fedInput, in fedInput) {
 
 // take makes the input for the present tick the player's own.
 func (t *timeline) take(f *feed) {
+	if f.ahead == nil {
+		return
+	}
 	now := t.game.Ticks
 	switch in := &f.ahead[now%uint64(len(f.ahead))]; {
 	case in.tick == now:
