@@ -24,6 +24,14 @@ type flow struct {
 	allowance   pace.Allowance
 	streamBytes int // since the last datagram collect
 	datagrams   int // in this one
+
+	notices []notice // since the last stream collect
+}
+
+// notice is a record about an entity, for a player that still sees it when the next frame is made.
+type notice struct {
+	entity ecs.Entity
+	record []byte
 }
 
 // enqueue keeps records for after p's next frame.
@@ -83,6 +91,7 @@ func (h *host) sendStream() {
 		if p.link.conn != nil {
 			h.regulate(p)
 		}
+		h.enqueueNotices(p)
 	}
 	h.publishOwners()
 	h.srv.SetTick(h.ticks)
@@ -203,9 +212,18 @@ func (h *host) tellViewers(e ecs.Entity, body []byte) {
 	record := envelope.AppendRecord(nil, envelope.Timeline, body)
 	for _, p := range h.players {
 		if p.flow.current && p.link.conn != nil && h.srv.Sees(p.id, e) {
-			h.enqueue(p, record)
+			p.flow.notices = append(p.flow.notices, notice{e, record})
 		}
 	}
+}
+
+func (h *host) enqueueNotices(p *Player) {
+	for _, n := range p.flow.notices {
+		if h.srv.Sees(p.id, n.entity) {
+			h.enqueue(p, n.record)
+		}
+	}
+	p.flow.notices = nil
 }
 
 // sendRecord sends a packet of one record.

@@ -62,6 +62,9 @@ func Rewind[T any](n *facet.Net, c ecs.Component[T], limit time.Duration, blends
 // SeenBy returns e's value as the player drew it when it made its input for the present tick. It
 // returns false if the player is not shown that value now. An entity that the player owns is as it
 // is, since that is what the player predicts.
+//
+// The value is whole, with any fields that are hidden from the player, and may be from before e came
+// into its view. Judge by it, and do not send it back.
 func (p *Past[T]) SeenBy(player filter.Player, e ecs.Entity) (v T, ok bool) {
 	t := p.t
 	if shown, _ := t.server.Shown(player, store.Entity(e), store.KeyOf(p.component).Def); !shown {

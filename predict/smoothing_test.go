@@ -11,6 +11,8 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/predict"
 	"github.com/facet/facet/schema"
 )
@@ -74,6 +76,32 @@ func TestATeleportThatLeftAValueAloneDoesNotMakeItsNextChangeAJump(t *testing.T)
 		l.run(time.Second)
 		l.glide(e)
 		assert.Less(l, largest(l.strides(e, time.Second)), 1.1*speed)
+	})
+}
+
+// teleportCounter counts the teleports that reach a client, whether or not it can use them.
+type teleportCounter struct {
+	tap.Timeline
+	count int
+}
+
+func (c *teleportCounter) FromServer(body []byte) {
+	if c.Timeline.FromServer(body); body[0] == 1 {
+		c.count++
+	}
+}
+
+func TestOnlyThoseWhoSeeBothEndsHearOfATeleport(t *testing.T) {
+	inLab(t, setup{}, func(l *lab) {
+		e, game := l.spawn(prop, nil), tap.Of[*tap.Game](l.me.Net)
+		heard := &teleportCounter{Timeline: game.Timeline}
+		game.Timeline = heard
+		for _, seenBy := range []filter.Input{filter.All, filter.Except(l.me.Me().ID), filter.All} {
+			predict.Teleport(l.server.Net, e)
+			require.NoError(l, l.server.Server().SetNetworked(e, seenBy))
+			l.run(time.Second)
+			require.Equal(l, 1, heard.count)
+		}
 	})
 }
 
