@@ -140,10 +140,17 @@ func (s *Shape) Mix(a, b []float64, t float64) {
 		}
 	}
 	for i := range a {
-		if !s.discrete[i] {
-			a[i] += (b[i] - a[i]) * t
-		}
+		a[i] += s.way(i, a[i], b[i]) * t
 	}
+}
+
+// way returns how far float i blends from a to b: not at all if it is discrete, or either is NaN
+// or an infinity.
+func (s *Shape) way(i int, a, b float64) float64 {
+	if way := b - a; !s.discrete[i] && math.Abs(way) <= math.MaxFloat64 {
+		return way
+	}
+	return 0
 }
 
 // align negates those of b's quaternions that lie opposite a's, which is the same rotation.
@@ -159,9 +166,7 @@ func (s *Shape) align(a, b []float64) {
 func (s *Shape) Subtract(from, to []float64) float64 {
 	s.align(to, from)
 	for i := range from {
-		if from[i] -= to[i]; s.discrete[i] {
-			from[i] = 0
-		}
+		from[i] = s.way(i, to[i], from[i])
 	}
 	return math.Sqrt(dot(from, from))
 }

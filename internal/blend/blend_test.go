@@ -59,3 +59,14 @@ func TestATypeWithTooManyFloatsIsRefused(t *testing.T) {
 	_, err := Of(reflect.TypeFor[[maxFloats + 1]float32]())
 	assert.ErrorContains(t, err, "over 4096 floats")
 }
+
+func TestAFloatThatIsNotFiniteStepsAndLeavesTheOthersSmooth(t *testing.T) {
+	s, err := Of(reflect.TypeFor[[4]float64]())
+	require.NoError(t, err)
+	never := math.Inf(1)
+	from, to := []float64{0, never, never, 1}, []float64{2, never, 1, math.NaN()}
+	s.Mix(from, to, 0.5)
+	assert.Equal(t, []float64{1, never, never, 1}, from)
+	assert.InDelta(t, 1, s.Subtract(from, to), 0)
+	assert.Equal(t, []float64{-1, 0, 0, 0}, from)
+}
