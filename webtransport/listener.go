@@ -66,7 +66,7 @@ func (l *Listener) serve(conn *quic.Conn, hub *link.Hub) {
 	defer deadline.Stop()
 	server := &wt.Server{CheckOrigin: func(*http.Request) bool { return true }} // checked below
 	server.H3 = &http3.Server{MaxHeaderBytes: maxHeaderBytes, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if err := l.origins.Check(r.Header.Get("Origin"), r.Host); err != nil {
+		if err := l.origins.Check(r.Header.Get("Origin"), r.Host, true); err != nil {
 			http.Error(w, err.Error(), http.StatusForbidden)
 			return
 		}

@@ -51,7 +51,7 @@ func NewListener(cfg Config) (*Listener, error) {
 // ServeHTTP upgrades a request to a connection for Accept, and returns. It answers 403 to another
 // origin, and 503 at a limit or after Close.
 func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if err := l.origins.Check(r.Header.Get("Origin"), r.Host); err != nil {
+	if err := l.origins.Check(r.Header.Get("Origin"), r.Host, r.TLS != nil); err != nil {
 		http.Error(w, err.Error(), http.StatusForbidden)
 		return
 	}

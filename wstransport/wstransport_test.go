@@ -168,3 +168,16 @@ func TestFingerprintPinsTheServer(t *testing.T) {
 	_, err = dial(t.Context(), "ws://"+server.Listener.Addr().String(), right)
 	require.ErrorContains(t, err, "needs a wss or https URL")
 }
+
+// Anyone on the path can forge such a page, and the browser would send the TLS site's cookies for it.
+func TestAPageWithoutTLSIsNotTheOriginOfAServerWithIt(t *testing.T) {
+	ln, err := wstransport.NewListener(wstransport.Config{})
+	require.NoError(t, err)
+	defer ln.Close()
+	for origin, want := range map[string]int{"http://game.test": http.StatusForbidden, "https://game.test": http.StatusUpgradeRequired} {
+		request, response := httptest.NewRequest(http.MethodGet, "https://game.test/", nil), httptest.NewRecorder()
+		request.Header.Set("Origin", origin)
+		ln.ServeHTTP(response, request)
+		assert.Equal(t, want, response.Code, origin)
+	}
+}

@@ -56,13 +56,13 @@ func TestOnlyOwnAndListedOriginsPass(t *testing.T) {
 	origins, err := ParseOrigins([]string{"https://*.Example.com:443", "http://localhost:*", "http://[::1]:8080"})
 	require.NoError(t, err)
 	for _, origin := range []string{"", "https://game.test", "https://a.example.com", "http://localhost:1", "http://[::1]:8080"} {
-		assert.NoError(t, origins.Check(origin, "GAME.test:443"), origin)
+		assert.NoError(t, origins.Check(origin, "GAME.test:443", true), origin)
 	}
 	for _, origin := range []string{
 		"null", "https://game.test:8443", "http://game.test", "https://game.test.other.test", "http://a.example.com",
 		"https://a.example.com.other.test", "https://notexample.com", "http://localhost.other.test:1",
 	} {
-		assert.ErrorContains(t, origins.Check(origin, "game.test:443"), origin)
+		assert.ErrorContains(t, origins.Check(origin, "game.test:443", true), origin)
 	}
 }
 

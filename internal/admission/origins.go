@@ -2,6 +2,7 @@ package admission
 
 import (
 	"fmt"
+	"net"
 	"path"
 	"slices"
 	"strings"
@@ -26,7 +27,10 @@ func ParseOrigins(patterns []string) (Origins, error) {
 
 // Check returns an error unless a request for host, with this Origin header, may connect.
 // Browsers always send the header, so a request without one is from no page.
-func (o Origins) Check(origin, host string) error {
+func (o Origins) Check(origin, host string, overTLS bool) error {
+	if _, _, err := net.SplitHostPort(host); err != nil && overTLS {
+		host += ":443" // or a page on port 80, which anyone on the path can forge, would be its own
+	}
 	page := canonical(origin)
 	own := origin == "" || page == canonical("https://"+host) || page == canonical("http://"+host)
 	if own || slices.ContainsFunc(o, func(pattern string) bool {
