@@ -42,7 +42,7 @@ type Config struct {
 
 // Dialer returns a dialer, for facet.Net's Connect, whose address is the http or https URL of a
 // Handler. In a browser, the URL may be relative to the page, such as "/play". It takes no
-// fingerprint: trust in the certificates comes from that URL.
+// fingerprint: trust in the certificates comes from that URL, unless cfg has fingerprints of its own.
 func Dialer(cfg Config) transport.Dialer {
 	return func(ctx context.Context, url, fingerprint string) (transport.Conn, error) {
 		if fingerprint != "" {
@@ -76,7 +76,7 @@ func dialWebTransport(ctx context.Context, url string, cfg Config) (transport.Co
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil || len(offer) > maxOffer {
 		return nil, fmt.Errorf("webdial: %q is not the URL of a webdial.Handler: it answered %.40q", url, offer)
 	}
-	return webtransport.Dialer(cfg.WebTransport)(ctx, "https://"+host+":"+port+"/", fingerprints)
+	return webtransport.Dialer(cfg.WebTransport)(ctx, "https://"+host+":"+port+"/", cmp.Or(cfg.WebTransport.Fingerprint, fingerprints))
 }
 
 func statusError(status int) error { return fmt.Errorf("the server answered with status %d", status) }

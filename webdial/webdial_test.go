@@ -103,3 +103,10 @@ func TestFailureNamesBothCarriers(t *testing.T) {
 	_, err = dial(t.Context(), url, "00")
 	assert.ErrorContains(t, err, "takes none")
 }
+
+func TestAConfiguredFingerprintIsNotReplacedByTheOffer(t *testing.T) {
+	url := serve(t, webdial.Handler(listenUDP(t), nil).ServeHTTP)
+	pinned := webtransport.Config{Fingerprint: strings.Repeat("0", 64)}
+	_, err := webdial.Dialer(webdial.Config{WebTransport: pinned, Patience: time.Minute})(t.Context(), url, "")
+	assert.ErrorContains(t, err, "does not match the fingerprint")
+}
