@@ -69,7 +69,7 @@ func start(out io.Writer, info handshake.Info, release func() error) (*Recorder,
 		if r.result = cmp.Or(failure, w.finish()); r.result != nil {
 			r.result = fmt.Errorf("replay: recording: %w", r.result)
 		}
-		r.end(r.result)
+		_ = r.end(r.result) // Add reports it
 		r.result = errors.Join(r.result, release())
 	}()
 	return r, nil

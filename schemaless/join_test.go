@@ -42,8 +42,8 @@ func serve(cfg facet.Config) (n *facet.Net, dial transport.Dialer, stop func()) 
 		_, _ = chat.Broadcast(n, "hello"), ping.Broadcast(n, "hello")
 	})
 	ctx, cancel := context.WithCancel(context.Background())
-	done := make(chan error)
-	go func() { done <- n.Run(ctx) }()
+	done := make(chan struct{})
+	go func() { _ = n.Run(ctx); close(done) }()
 	return n, ln.Dialer(), func() { cancel(); <-done }
 }
 

@@ -249,6 +249,13 @@ func TestAHugeTypeCostsOnlyTheBytesThatArrive(t *testing.T) {
 	require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(1<<20))
 }
 
+func TestAValueOfNoBytesCannotStandForManyElements(t *testing.T) {
+	view, err := schemaless.New(describing(array("9", word("struct", word("_")))))
+	require.NoError(t, errors.Join(err, view.Apply(holding())))
+	fault, _ := view.Changes()[1].Data.(error)
+	require.ErrorContains(t, fault, "elements for each byte")
+}
+
 func FuzzHandshake(f *testing.F) {
 	add := func(info handshake.Info, buf []byte) {
 		data, err := info.MarshalBinary()

@@ -125,7 +125,8 @@ func (c *Codec) Show(v Encoded) (shown any, err error) {
 }
 
 // A value may be shown as shownPerByte elements for each of its bytes, and shownSlack more.
-const shownPerByte, shownSlack = 32, 4 << 10
+// The slack is small, since a frame can list many values that take no bytes.
+const shownPerByte, shownSlack = 32, 8
 
 // showing is one value being decoded.
 type showing struct {
