@@ -4,8 +4,10 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"math"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -20,6 +22,7 @@ import (
 )
 
 func TestOneCommandServesTheClientAtThePrintedURL(t *testing.T) {
+	t.Parallel()
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	printed, out := io.Pipe()
@@ -49,28 +52,43 @@ func TestInChromium(t *testing.T) {
 
 	usual := facet.Config{ResumeGrace: patience}
 	hasty := facet.Config{ResumeGrace: patience, Timeout: 2 * time.Second}
-	for _, carrier := range []string{"WebTransport", "WebSocket"} {
-		for _, test := range []struct {
-			name  string
-			cfg   facet.Config
-			check func(*match)
-		}{
-			{"PagesAndANativeClientShareAWorld", usual, pagesAndANativeClientShareAWorld},
-			{"RefusalIsShownAndMarkupStaysText", usual, refusalIsShownAndMarkupStaysText},
-			{"DroppedLinkResumes", hasty, droppedLinkResumes},
-			{"HiddenTabComesBack", hasty, hiddenTabComesBack},
-		} {
-			t.Run(carrier+"/"+test.name, func(t *testing.T) { test.check(newMatch(t, browser, site, carrier, test.cfg)) })
+	graceless := facet.Config{Timeout: 2 * time.Second}
+	both := []string{"WebTransport", "WebSocket"}
+	for _, test := range []struct {
+		name     string
+		carriers []string
+		cfg      facet.Config
+		check    func(*match)
+	}{
+		{"PagesAndANativeClientShareAWorld", both, usual, pagesAndANativeClientShareAWorld},
+		{"RefusalIsShownAndMarkupStaysText", both, usual, refusalIsShownAndMarkupStaysText},
+		{"DroppedLinkResumes", both, hasty, droppedLinkResumes},
+		{"HiddenTabComesBack", both, hasty, hiddenTabComesBack},
+		{"TabHiddenForTooLongJoinsAnew", both[:1], graceless, tabHiddenForTooLongJoinsAnew},
+		{"BadLinkShowsInTheOverlay", both[:1], usual, badLinkShowsInTheOverlay},
+		{"BlockedUDPFallsBack", both[1:], usual, blockedUDPFallsBack},
+	} {
+		for _, carrier := range test.carriers {
+			t.Run(carrier+"/"+test.name, func(t *testing.T) {
+				t.Parallel()
+				test.check(newMatch(t, browser, site, carrier, test.cfg))
+			})
 		}
 	}
-	t.Run("BlockedUDPFallsBack", func(t *testing.T) {
-		m := newMatch(t, browser, site, "WebSocket", usual)
-		m.udp.Store(true)
-		ann := m.join("ann")
+}
 
-		ann.Do(chromedp.Click(chromedp.CSS("#bad")))
-		ann.Wait("parseInt(rtt.textContent) >= 150")
-	})
+func blockedUDPFallsBack(m *match) {
+	m.udp.Store(true)
+	m.join("ann")
+	n := m.server.net
+	m.until(n, "ann is here by WebSocket", func() bool { return n.Players()[0].Peer().Header["Upgrade"] != nil })
+}
+
+func badLinkShowsInTheOverlay(m *match) {
+	ann := m.join("ann")
+	ann.Wait("parseInt(rtt.textContent) < 150 && parseFloat(down.textContent) > 0")
+	ann.Do(chromedp.Click(chromedp.CSS("#bad")))
+	ann.Wait("parseInt(rtt.textContent) >= 150")
 }
 
 func pagesAndANativeClientShareAWorld(m *match) {
@@ -84,7 +102,8 @@ func pagesAndANativeClientShareAWorld(m *match) {
 	ann.Wait(depth("cy") + " > 0.7")
 
 	m.until(bob.net, "bob has crossed the field and sees ann", func() bool {
-		assert.NoError(m, bob.Control(game.Controls{Move: game.Vec{X: -1}}))
+		weave := math.Sin(float64(bob.net.Tick())/10) / 2 // so that no pillar stops him
+		assert.NoError(m, bob.Control(game.Controls{Move: game.Vec{X: -1, Y: weave}}))
 		return slices.ContainsFunc(bob.Fighters(), func(f game.Fighter) bool { return f.Name == "ann" })
 	})
 	ann.Wait(nameTag("bob"))
@@ -124,12 +143,13 @@ func hiddenTabComesBack(m *match) {
 	ann.setHidden(true)
 	n := m.server.net
 	require.NoError(m, n.Post(func() {
-		for range 100 {
-			assert.NoError(m, game.Heard.Broadcast(n, game.Line{Text: "chatter"}))
-		}
-		assert.NoError(m, game.Heard.Broadcast(n, game.Line{Text: "the last word"}))
+		lines := 0
+		n.OnTick(func(time.Duration) {
+			lines++
+			assert.NoError(m, game.Heard.Broadcast(n, game.Line{Text: strconv.Itoa(lines)}))
+		})
 	}))
-	ann.waitText("#log", "the last word")
+	ann.Wait("log.lastChild?.textContent > 30") // it has no frames, yet it keeps up
 	assert.Less(m, ann.number("log.children.length"), 10.0)
 
 	ann.setFrozen(true)
@@ -138,6 +158,17 @@ func hiddenTabComesBack(m *match) {
 	ann.setFrozen(false)
 	ann.setHidden(false)
 	m.staysInPlay(ann, before)
+}
+
+func tabHiddenForTooLongJoinsAnew(m *match) {
+	ann, n := m.join("ann"), m.server.net
+	ann.setHidden(true)
+	ann.setFrozen(true)
+	m.until(n, "ann has lost her place", func() bool { return len(n.Players()) == 0 })
+	ann.setFrozen(false)
+	ann.setHidden(false)
+	m.until(n, "ann is back", func() bool { return len(n.Players()) == 1 })
+	ann.waitText("#status", "online")
 }
 
 // staysInPlay checks that the only player resumes once more, and that its keys then reach the server.

@@ -38,6 +38,9 @@ type match struct {
 
 func newMatch(t *testing.T, browser *browsertest.Browser, site http.Handler, carrier string, cfg facet.Config) *match {
 	tcp, udp, err := listen("127.0.0.1:0")
+	if err != nil { // the free TCP port's number was taken on UDP
+		tcp, udp, err = listen("127.0.0.1:0")
+	}
 	require.NoError(t, err)
 	t.Cleanup(func() { udp.Close() })
 	m := &match{T: t, browser: browser, carrier: carrier, addr: tcp.Addr().String()}

@@ -29,7 +29,7 @@ func buildSite(ctx context.Context) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }() // the site is served from memory
 	wasm := filepath.Join(dir, "client.wasm")
 	if _, err := goWasm(ctx, "build", "-ldflags=-s -w", "-o", wasm, clientPackage); err != nil {
 		return nil, err

@@ -13,11 +13,11 @@ var botNames = []string{"Ada", "Bit", "Cog", "Dot", "Echo", "Flux", "Gig", "Hex"
 var errand = ecs.NewComponent[Vec]("errand")
 
 // think returns a bot's controls. It roams, and fires unsteadily at the nearest enemy in the clear.
-func think(w *ecs.World, e ecs.Entity, tick uint64) Controls {
+func think(w *ecs.World, e ecs.Entity, tick uint64, dice *rand.Rand) Controls {
 	at, _ := position.Get(w, e)
 	goal := errand.Mut(w, e)
-	if goal.Sub(at).Len() < 1 || rand.IntN(180) == 0 {
-		*goal = confine(Vec{(rand.Float64() - 0.5) * Width * 0.7, (rand.Float64() - 0.5) * Height * 0.9})
+	if goal.Sub(at).Len() < 1 || dice.IntN(180) == 0 {
+		*goal = confine(Vec{(dice.Float64() - 0.5) * Width * 0.7, (dice.Float64() - 0.5) * Height * 0.9})
 	}
 	c := Controls{Move: goal.Sub(at), Aim: goal.Sub(at)}
 

@@ -17,19 +17,22 @@ func (v Vec) Scale(k float64) Vec { return Vec{v.X * k, v.Y * k} }
 // Len returns v's length.
 func (v Vec) Len() float64 { return math.Hypot(v.X, v.Y) }
 
-// Unit returns v's direction, or zero if it has none.
+// Unit returns v's direction, or zero if it has none. It goes by the angle, since dividing by the
+// length would let a player with tiny enough numbers run faster.
 func (v Vec) Unit() Vec {
-	if length := v.Len(); length > 0 {
-		return Vec{v.X / length, v.Y / length}
+	if v == (Vec{}) {
+		return v
 	}
-	return Vec{}
+	y, x := math.Sincos(math.Atan2(v.Y, v.X))
+	return Vec{x, y}
 }
 
 // The field's measures, in metres.
 const (
-	Width, Height = 48.0, 27.0
-	Radius        = 0.6 // of a fighter
-	Sight         = 9.0 // how far a fighter sees, and shoots
+	Width  = 48.0
+	Height = 27.0
+	Radius = 0.6 // of a fighter
+	Sight  = 9.0 // how far a fighter sees, and shoots
 )
 
 // A Circle is a pillar, or a fighter as a target.

@@ -42,11 +42,12 @@ type rules struct {
 	teams [2]*filter.Source
 	grid  *interest.Grid
 	past  *predict.Past[Vec]
+	dice  *rand.Rand // seeded, so that a test plays the same match each time
 }
 
 // Rules sets n up as the arena's server, with this many bots.
 func Rules(n *facet.Net, bots int) error {
-	r := &rules{net: n, world: n.World(), match: match.Spawn(n, nil)}
+	r := &rules{net: n, world: n.World(), match: match.Spawn(n, nil), dice: rand.New(rand.NewPCG(1, 2))}
 	r.teams = [2]*filter.Source{n.Server().Filter(), n.Server().Filter()}
 	var gridErr, pastErr error
 	r.grid, gridErr = interest.New2D(n.Server(), r.world, position,
@@ -104,7 +105,7 @@ func (r *rules) enlist(p *facet.Player, name string) (ecs.Entity, error) {
 func (r *rules) sendHome(e ecs.Entity) {
 	b, _ := badge.Get(r.world, e)
 	home := b.Team.Home()
-	position.Set(r.world, e, home.Add(Vec{Y: 5*rand.Float64() - 2.5}))
+	position.Set(r.world, e, home.Add(Vec{Y: 5*r.dice.Float64() - 2.5}))
 	facing.Set(r.world, e, home.Scale(-1).Unit())
 	health.Set(r.world, e, MaxHealth)
 }
@@ -126,7 +127,7 @@ func (r *rules) revive(dt time.Duration) {
 func (r *rules) step(s predict.Step[Controls]) {
 	where := func(e ecs.Entity) (Vec, bool) { return r.past.SeenBy(s.Owner, e) } // lag compensation
 	if s.Owner == 0 {
-		s.Input = think(r.world, s.Entity, s.Tick)
+		s.Input = think(r.world, s.Entity, s.Tick, r.dice)
 		where = func(e ecs.Entity) (Vec, bool) { return position.Get(r.world, e) }
 	}
 	if !step(s) {
