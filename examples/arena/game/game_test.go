@@ -143,7 +143,7 @@ func TestBotsFight(t *testing.T) {
 	play(t, 8, func(a arena) {
 		knockOuts := 0
 		downtime.OnAdd(a.world, func(ecs.Entity, time.Duration) { knockOuts++ })
-		a.Advance(time.Minute)
+		a.Advance(10 * time.Second)
 		assert.Positive(a, knockOuts)
 	})
 }
