@@ -3,6 +3,8 @@ package facettest
 import (
 	"bytes"
 	"context"
+	"errors"
+	"slices"
 	"sync"
 
 	"github.com/facet/facet"
@@ -32,6 +34,17 @@ func newClient(g *Game, n *facet.Net, name string) *Client {
 	n.OnDisconnect(func(why error) { c.ended = why })
 	c.sightings.watch(n)
 	return c
+}
+
+// dropped reports whether the client's stay ended in a way that neither it nor the rules chose.
+func (c *Client) dropped() bool {
+	select {
+	case <-c.Done():
+		return false
+	default:
+		faults := []error{facet.LinkLost, facet.TooSlow, facet.Flooding, facet.Malformed, facet.Internal}
+		return slices.ContainsFunc(faults, func(fault error) bool { return errors.Is(c.ended, fault) })
+	}
 }
 
 func (c *Client) dial(ctx context.Context, _, _ string) (transport.Conn, error) {

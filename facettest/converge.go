@@ -24,14 +24,15 @@ const maxDifferences = 10
 
 // Converge plays until every client that has not left holds exactly what its filters show it, and
 // ends the test with the differences if that takes longer than Patience. Values are compared as
-// their codecs carry them, and those sent once only by their presence.
+// their codecs carry them, and those sent once only by their presence. A client that was dropped,
+// as by a lost link, is a difference until the test closes it.
 //
 // Rules that change the world at every tick keep a client behind for ever, so stop them first.
 func (g *Game) Converge() {
 	g.t.Helper()
 	for deadline := time.Now().Add(Patience); ; g.tick() {
 		var found []string
-		for _, c := range g.online() {
+		for _, c := range g.clients {
 			found = append(found, c.differences()...)
 		}
 		if len(found) == 0 {
@@ -54,6 +55,12 @@ type comparison struct {
 
 func (c *Client) differences() []string {
 	n := c.game.Server
+	if c.Status() == facet.Idle {
+		if c.dropped() {
+			return []string{fmt.Sprintf("%q was dropped: %v", c.name, c.ended)}
+		}
+		return nil
+	}
 	if c.Status() != facet.Online || c.Player() == nil {
 		return []string{fmt.Sprintf("%q has no link to the server", c.name)}
 	}

@@ -169,3 +169,41 @@ func TestRefusalsAreReturnedAndLeaversAreSkipped(t *testing.T) {
 		require.Nil(t, ann.Player())
 	})
 }
+
+func TestConvergeFailsForAClientThatWasDropped(t *testing.T) {
+	play(t, func(t *testing.T, s scene) {
+		bob := s.Join("bob")
+		bob.Player().Kick("on purpose")
+		s.ann.SetLink(transport.Conditions{Loss: 1})
+		s.Advance(2 * time.Minute)
+		said := s.judge.verdict(s.Converge)
+		require.Contains(t, said, `"ann" was dropped: link lost`)
+		require.NotContains(t, said, "bob")
+		s.ann.Close()
+		require.Empty(t, s.judge.verdict(s.Converge))
+	})
+}
+
+func TestNeverSawRefusesTheZeroEntity(t *testing.T) {
+	play(t, func(t *testing.T, s scene) {
+		require.Contains(t, s.judge.verdict(func() { s.ann.NeverSaw(s.ann.Copy(s.hidden)) }), "entity 0")
+		require.Contains(t, s.judge.verdict(func() { s.ann.NeverSaw(0, x) }), "entity 0")
+	})
+}
+
+func TestALeakIsRememberedAfterTheClientEditsItsCopy(t *testing.T) {
+	type bag struct{ Pockets [1]map[string][]string }
+	bags := ecs.NewComponent[bag]("bag")
+	synctest.Test(t, func(t *testing.T) {
+		j := &judge{TB: t}
+		g := facettest.New(j, schema.Must(schema.Share(bags, schema.Reliable)), facet.Config{})
+		e := g.Server.World().Spawn()
+		bags.Set(g.Server.World(), e, bag{[1]map[string][]string{{"left": {"ace"}}}})
+		require.NoError(t, g.Server.Server().SetNetworked(e, nil))
+		ann := g.Join("ann")
+		bags.Mut(ann.View(), ann.Copy(e)).Pockets[0]["left"][0] = "played"
+		require.Contains(t, j.verdict(func() {
+			facettest.NeverSawValue(ann, bags, func(b bag) bool { return b.Pockets[0]["left"][0] == "ace" })
+		}), "saw bag")
+	})
+}

@@ -87,6 +87,7 @@ func (g *Game) TryJoin(join facet.Join, setup ...func(*facet.Net)) (*Client, err
 		g.tick()
 	}
 	if n.Status() == facet.Idle {
+		defer n.Close()
 		return nil, cmp.Or(c.ended, facet.ErrClosed)
 	}
 	return c, nil

@@ -42,8 +42,38 @@ func (s *sightings) watch(n *facet.Net) {
 		inside.Intercept(def, func(e store.Entity, v reflect.Value) {
 			kept := reflect.New(v.Type()).Elem()
 			kept.Set(v)
+			detach(kept)
 			s.values[def] = append(s.values[def], sighting{note(ecs.Entity(e)), inside.Applying.Tick, kept})
 		})
+	}
+}
+
+// detach gives v slices and maps of its own, since the game may edit those of its View in place.
+// Pointers and unexported fields stay shared: a custom codec may use them for identity.
+func detach(v reflect.Value) {
+	if !v.CanSet() {
+		return
+	}
+	switch kind := v.Kind(); {
+	case kind == reflect.Struct:
+		for i := range v.NumField() {
+			detach(v.Field(i))
+		}
+	case kind == reflect.Slice && !v.IsNil():
+		v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
+		fallthrough
+	case kind == reflect.Array:
+		for i := range v.Len() {
+			detach(v.Index(i))
+		}
+	case kind == reflect.Map && !v.IsNil():
+		own, element := reflect.MakeMapWithSize(v.Type(), v.Len()), reflect.New(v.Type().Elem()).Elem()
+		for key, value := range v.Seq2() {
+			element.Set(value)
+			detach(element)
+			own.SetMapIndex(key, element)
+		}
+		v.Set(own)
 	}
 }
 
@@ -61,6 +91,9 @@ func (c *Client) sightingsOf(id ecs.ID) []sighting {
 func (c *Client) NeverSaw(e ecs.Entity, ids ...ecs.ID) {
 	t := c.game.t
 	t.Helper()
+	if e == 0 {
+		t.Fatalf("facettest: NeverSaw was given entity 0, which no client can see")
+	}
 	if len(ids) == 0 && c.sightings.entities[refOf(e)] {
 		t.Errorf("facettest: %q saw entity %v", c.name, e)
 	}
