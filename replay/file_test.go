@@ -141,3 +141,16 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestBytesAfterTheIndexEndAPlaybackAsDamage(t *testing.T) {
+	file, _ := golden(t)
+	twice := slices.Concat(file, file)
+	recording, err := replay.Read(bytes.NewReader(twice), int64(len(twice)))
+	require.NoError(t, err)
+	v, err := schemaless.New(recording.Handshake())
+	require.NoError(t, err)
+	playback, err := recording.Play(v)
+	require.NoError(t, err)
+	require.ErrorIs(t, playback.PlayTo(time.Hour), replay.ErrDamaged)
+	require.Equal(t, 3*time.Second, playback.Position())
+}

@@ -91,6 +91,8 @@ func (p *Playback) step(limit time.Duration) (applied bool, err error) {
 	for p.ahead == nil {
 		f, err := readFrame(p.rec.file, p.offset, p.position)
 		switch {
+		case errors.Is(err, io.EOF) && errors.Is(p.rec.fault, ErrDamaged): // an index that does not end the file
+			return false, p.rec.fault
 		case err != nil:
 			return false, err
 		case f.kind == kindUpdate && !p.synced:
