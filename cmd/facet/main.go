@@ -44,6 +44,10 @@ server's filters show it. The server must set Config.AllowTools.`,
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	// Cobra checks a command's arguments only if it runs, and would print help for an unknown shell.
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	if err := root.ExecuteContext(ctx); err != nil {
 		for line := range strings.SplitSeq("facet: "+strings.TrimPrefix(err.Error(), "facet: "), "\n") {
 			_, _ = fmt.Fprintln(stderr, escape(line)) // there is nowhere else to say it

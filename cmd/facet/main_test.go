@@ -180,6 +180,7 @@ func TestMistakesGetAPlainMessage(t *testing.T) {
 		"or an https":            {"watch", "ftp://" + g.addr},
 		"Config.AllowTools":      {"watch", g.addr, g.fingerprint},
 		"unknown command":        {"wach"},
+		`unknown command "csh"`:  {"completion", "csh"},
 		"see facet watch --help": {"watch", "--colour"},
 		"not a recording":        {"replay", "main.go"},
 		"need --serve":           {"replay", version1, "--delay", "1s"},
