@@ -21,3 +21,17 @@ func TestHidingAndShowingAValueSendsNothingToAPlayerWhoTookItInFull(t *testing.T
 	require.Empty(t, a.Frame)
 	require.EqualValues(t, 1, rig.Get(a, e, x))
 }
+
+func TestAChangeOfModeByWayOfAStopReachesAPlayerWhoTookTheValueInFull(t *testing.T) {
+	r := rig.New(t, schema.Share(x, schema.Reliable))
+	a, e := r.Add(), spawn(r, x, 1)
+	a.Receive(r.Full(a))
+	r.StopReliable(e, x)
+	r.Tick()
+	r.Must(r.SetOnce(e, x, nil))
+	r.Tick()
+	x.Set(r.World, e, 2)
+	r.Must(r.MarkPlayerReady(a.ID))
+	r.Tick()
+	require.EqualValues(t, 2, rig.Get(a, e, x))
+}

@@ -275,8 +275,9 @@ func (s *Server) move(t *track, row uint32, to audienceID) {
 	t.moved.Add(row)
 	s.tracks.wake(t)
 	from, next := s.audiences.all[was.now], s.audiences.all[to]
-	// A player who is holding must hear of a new mode, and of the writes that the old one ignored.
-	if from.mode != next.mode && was.now != 0 && (to != 0 || from.mode == schema.Once || from.mode == schema.Unreliable) {
+	// A player who is holding must hear of a new mode. Being nobody's for a while counts as one only
+	// next to a mode whose writes are not stamped.
+	if from.mode != next.mode && (was.now != 0 && to != 0 || unstamped(from.mode) || unstamped(next.mode)) {
 		s.stamp(t, row)
 	}
 	if to == 0 {

@@ -51,15 +51,17 @@ func (s *Server) takeWrite(t *track, row uint32) bool {
 			t.stale.Add(row)
 		}
 	}
-	switch a.mode {
-	case schema.Acked:
+	if a.mode == schema.Acked {
 		s.pager.touch(t, row, s.seq+1, false)
-	case schema.Once, schema.Unreliable:
-		return true
 	}
-	s.stamp(t, row)
+	if !unstamped(a.mode) {
+		s.stamp(t, row)
+	}
 	return true
 }
+
+// unstamped reports whether a player who is holding need not hear of the writes in this mode.
+func unstamped(mode schema.Mode) bool { return mode == schema.Once || mode == schema.Unreliable }
 
 // keep encodes the value at row and reports whether there is something new to send. A value that
 // fails has no history, and is left out of every section until it is written again.
