@@ -238,3 +238,20 @@ func TestAPlayerWhoNeverAcknowledgesCostsLittleAndCanRecover(t *testing.T) {
 	}
 	requireExact(t, r, a, position, es)
 }
+
+func TestAnAckedChangeReachesAPlayerWhoJoinsTheValuesNewFilterBeforeTheStreamSpeaks(t *testing.T) {
+	r := rig.New(t, schema.Share(x, schema.Acked))
+	a, e := r.Join(), spawn(r, x, 1)
+	r.Tick()
+	viewers := r.Filter()
+	x.Set(r.World, e, 2)
+	r.Must(r.SetAcked(e, x, viewers))
+	for range r.CollectUnreliable() {
+		require.Fail(t, "the filter has nobody")
+	}
+	viewers.Add(a.ID)
+	for _, datagram := range r.CollectUnreliable() {
+		a.Receive(datagram)
+	}
+	require.EqualValues(t, 2, rig.Get(a, e, x))
+}

@@ -148,9 +148,13 @@ func (s *Server) noteAckedChanges() {
 		}
 		a := g.class.audiences[0]
 		viewers := a.node.Value
-		if a.changed {
-			s.batch.sets.Reset()
+		if s.batch.sets.Reset(); a.changed {
 			viewers = s.batch.sets.Or(viewers, a.told)
+		}
+		g.open(s.seq)
+		for moved := g.moved; moved != 0; moved &= moved - 1 {
+			at := &g.slots[bits.TrailingZeros64(moved)]
+			viewers = s.batch.sets.Or(viewers, s.audiences.all[at.track.items.Get(at.row).told].told)
 		}
 		for slot := range s.streaming(viewers) {
 			p.progressOf(s.roster.players[slot].link, g)
@@ -189,7 +193,7 @@ func (s *Server) offerPage(l *link, v *progress, ready bool) {
 	g.open(s.seq)
 	pending, sees := v.pending(), a.node.Value.Has(l.slot)
 	switch {
-	case !sees && !a.told.Has(l.slot):
+	case !sees && !a.told.Has(l.slot) && g.moved == 0:
 		v.drop()
 	case pending == 0:
 		if (!g.deltas || v.idle > linger) && (v.pass <= l.clock || l.budget == 0) {
