@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -45,7 +46,8 @@ func TestOneCommandServesTheClientAtThePrintedURL(t *testing.T) {
 
 func TestInChromium(t *testing.T) {
 	// chromedp turns off what slows a hidden tab, unless it is told otherwise.
-	browser := browsertest.Start(t, chromedp.WindowSize(640, 500),
+	// With no GPU, WebGL is drawn in software, so the window is small.
+	browser := browsertest.Start(t, chromedp.WindowSize(500, 340), chromedp.Flag("enable-unsafe-swiftshader", true),
 		chromedp.Flag("disable-background-timer-throttling", false))
 	site, err := buildSite(t.Context())
 	require.NoError(t, err)
@@ -65,6 +67,8 @@ func TestInChromium(t *testing.T) {
 		{"DroppedLinkResumes", both, hasty, droppedLinkResumes},
 		{"HiddenTabComesBack", both, hasty, hiddenTabComesBack},
 		{"TabHiddenForTooLongJoinsAnew", both[:1], graceless, tabHiddenForTooLongJoinsAnew},
+		{"FighterIsDrawnUnderItsName", both[:1], usual, fighterIsDrawnUnderItsName},
+		{"PlayAndChatNeedNoFrames", both[:1], usual, playAndChatNeedNoFrames},
 		{"BadLinkShowsInTheOverlay", both[:1], usual, badLinkShowsInTheOverlay},
 		{"BlockedUDPFallsBack", both[1:], usual, blockedUDPFallsBack},
 	} {
@@ -82,6 +86,30 @@ func blockedUDPFallsBack(m *match) {
 	m.join("ann")
 	n := m.server.net
 	m.until(n, "ann is here by WebSocket", func() bool { return n.Players()[0].Peer().Header["Upgrade"] != nil })
+}
+
+func fighterIsDrawnUnderItsName(m *match) {
+	ann := m.join("ann")
+	ann.Do(chromedp.Evaluate[chromedp.Void]("chat.remove()")) // in so small a window it may cover her
+	tag := nameTag("ann") + ".getBoundingClientRect()"
+	for deadline := time.Now().Add(patience); ; {
+		x, y := ann.number(tag+".x + "+tag+".width / 2"), ann.number(tag+".bottom + stage.offsetHeight / 27")
+		if _, green, _, _ := ann.screenshot().At(int(x), int(y)).RGBA(); green > 0xb000 { // the floor is dark
+			return
+		}
+		require.True(m, time.Now().Before(deadline), "no fighter is drawn at %v, %v", x, y)
+	}
+}
+
+func playAndChatNeedNoFrames(m *match) {
+	ann := m.open()
+	ann.stopFrames()
+	ann.enter("ann")
+	ann.waitText("#status", "online")
+	ann.openChat()
+	ann.Do(chromedp.KeyEvent("was" + kb.Enter))
+	ann.waitText("#log", "annwas")
+	m.keysReachTheServer(ann)
 }
 
 func badLinkShowsInTheOverlay(m *match) {
@@ -176,6 +204,10 @@ func (m *match) staysInPlay(ann tab, resumes int32) {
 	n := m.server.net
 	m.until(n, "ann has resumed", func() bool { return m.resumes.Load() > resumes && len(n.Players()) == 1 })
 	ann.waitText("#status", "online")
+	m.keysReachTheServer(ann)
+}
+
+func (m *match) keysReachTheServer(ann tab) {
 	m.native("bob")
 	cy := m.native("cy")
 	ann.hold("KeyS")

@@ -1,8 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"image"
+	"image/png"
+	"testing"
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
@@ -10,15 +14,19 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/require"
 
 	"github.com/facet/facet/browsertest"
 )
 
 // A tab is the arena's page. Tests use it as a player does, and read only what it shows.
-type tab struct{ *browsertest.Page }
+type tab struct {
+	*browsertest.Page
+	t *testing.T
+}
 
 func (m *match) open() tab {
-	p := tab{m.browser.Open(m.T, "http://"+m.addr)}
+	p := tab{m.browser.Open(m.T, "http://"+m.addr), m.T}
 	p.waitText("#status", "offline")
 	if m.carrier == "WebSocket" && !m.udp.Load() {
 		p.Do(chromedp.Evaluate[chromedp.Void]("delete globalThis.WebTransport")) // as in an older browser
@@ -41,8 +49,12 @@ func (p tab) enter(text string) {
 		command(input.InsertText, input.InsertTextParams{Text: text}), chromedp.KeyEvent(kb.Enter))
 }
 
-func (p tab) say(text string) {
+func (p tab) openChat() {
 	p.Do(command(input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: "Enter"}))
+}
+
+func (p tab) say(text string) {
+	p.openChat()
 	p.enter(text)
 }
 
@@ -66,6 +78,22 @@ func nameTag(name string) string {
 // depth is an expression for how far down the field a fighter is drawn, from 0 to 1.
 func depth(name string) string {
 	return "(" + nameTag(name) + "?.getBoundingClientRect().bottom - stage.offsetTop) / stage.offsetHeight"
+}
+
+func (p tab) screenshot() image.Image {
+	img, err := png.Decode(bytes.NewReader(browsertest.Get(p.Page, chromedp.CaptureScreenshot())))
+	require.NoError(p.t, err)
+	return img
+}
+
+// stopFrames reloads the page with no animation frames, though it stays in sight.
+func (p tab) stopFrames() {
+	browsertest.Get(p.Page, func(ctx context.Context, t *chromedp.Target) (page.AddScriptToEvaluateOnNewDocumentResult, error) {
+		return cdp.Call(ctx, t, page.AddScriptToEvaluateOnNewDocument,
+			page.AddScriptToEvaluateOnNewDocumentParams{Source: "requestAnimationFrame = () => 0"})
+	})
+	p.Do(chromedp.Reload())
+	p.waitText("#status", "offline")
 }
 
 func (p tab) setHidden(hidden bool) {

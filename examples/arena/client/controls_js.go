@@ -12,7 +12,7 @@ var headings = map[string]game.Vec{
 	"ArrowUp": {Y: -1}, "ArrowLeft": {X: -1}, "ArrowDown": {Y: 1}, "ArrowRight": {X: 1},
 }
 
-// controls follows the keyboard and the mouse.
+// controls follows the keyboard and the mouse by the page's events, as the engine's input changes only with frames.
 type controls struct {
 	held    map[string]bool
 	pointer game.Vec

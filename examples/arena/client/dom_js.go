@@ -46,15 +46,6 @@ func every(interval time.Duration, fn func()) {
 	window.Call("setInterval", callback(func([]js.Value) { fn() }), interval.Milliseconds())
 }
 
-func everyFrame(fn func()) {
-	var frame js.Func
-	frame = callback(func([]js.Value) {
-		window.Call("requestAnimationFrame", frame)
-		fn()
-	})
-	window.Call("requestAnimationFrame", frame)
-}
-
 // report puts an error that the player can do nothing about in the console.
 func report(err error) {
 	if err != nil {

@@ -1,13 +1,16 @@
-// Client is the arena's page: it joins the server that it came from, and draws on canvases.
+// Client is the arena's page: it joins the server that it came from, and draws with Ebitengine.
 //
-// All of it runs in the browser's callbacks, one at a time, and none of them waits.
+// All of it runs in the engine's and the browser's callbacks, one at a time, and none of them waits.
 package main
 
 import (
 	"context"
 	"errors"
+	"math"
 	"syscall/js"
 	"time"
+
+	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/examples/arena/game"
@@ -15,7 +18,10 @@ import (
 	"github.com/facet/facet/webdial"
 )
 
-// A page joins the parts to a Net.
+// maxGap is how long the Net waits for a frame before a timer updates it.
+const maxGap = 25 * time.Millisecond
+
+// A page is the ebiten.Game, and joins the parts to a Net.
 type page struct {
 	net      *facet.Net
 	player   *game.Player
@@ -47,16 +53,19 @@ func main() {
 
 	onSubmit(byID("lobby"), p.join)
 	on(window, "pagehide", func(js.Value) { p.net.Disconnect() }) // or its fighter waits for it to resume
-	everyFrame(p.frame)
-	// A hidden tab gets no frames, and about one timer a second. That is enough to keep its link.
-	every(time.Second/4, func() {
-		if document.Get("hidden").Bool() {
-			p.controls.release()
-			p.update()
-		}
-	})
+	every(maxGap, p.betweenFrames)
 	showLobby("")
-	select {}
+
+	// The engine's canvas would swallow the keys that it hears, so it never gets the focus.
+	document.Call("querySelector", "canvas").Set("inert", true)
+	ebiten.SetTPS(ebiten.SyncWithFPS) // the Net keeps its own fixed ticks
+	ebiten.SetScreenClearedEveryFrame(false)
+	if err := ebiten.RunGameWithOptions(p, &ebiten.RunGameOptions{InitUnfocused: true}); err != nil {
+		p.net.Disconnect()
+		showStatus("loading") // which offers no way to join
+		setText("reason", "The game cannot be drawn: "+err.Error())
+	}
+	select {} // the browser still holds callbacks
 }
 
 func (p *page) join() {
@@ -93,26 +102,48 @@ func (p *page) watchLink() {
 	})
 }
 
-func (p *page) update() {
+func (p *page) advance() {
 	now := time.Now()
 	report(p.net.Update(now.Sub(p.updated)))
 	p.updated = now
 }
 
-func (p *page) frame() {
+// betweenFrames keeps the link going when frames are slow or absent. A hidden tab gets no frames,
+// and about one timer a second, which is enough.
+func (p *page) betweenFrames() {
+	if document.Get("hidden").Bool() {
+		p.controls.release()
+	}
+	if time.Since(p.updated) >= maxGap {
+		p.advance()
+	}
+}
+
+// Update runs before each frame.
+func (p *page) Update() error {
 	if p.rejoin {
 		p.rejoin = false
 		p.join()
 	}
-	p.update()
+	p.advance()
+	return nil
+}
 
+// Draw shows the fighters where predict.Smooth has them.
+func (p *page) Draw(screen *ebiten.Image) {
 	fighters := p.player.Fighters()
 	for _, f := range fighters {
 		if f.Mine {
 			p.me = f
 		}
 	}
-	p.scene.draw(fighters, p.me.Team)
+	p.scene.draw(screen, fighters, p.me.Team)
 	p.tags.place(fighters)
 	p.overlay.refresh(len(fighters), p.player.Score())
+}
+
+// Layout fits the field to the window, in the display's own pixels. The style sheet fits #stage likewise.
+func (p *page) Layout(width, height int) (int, int) {
+	density := max(min(float64(width)/game.Width, float64(height)/game.Height)*ebiten.Monitor().DeviceScaleFactor(), 1)
+	return int(math.Round(game.Width * density)), int(math.Round(game.Height * density))
 }

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"image/color"
 	"math"
 	"slices"
-	"syscall/js"
 	"time"
+
+	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/facet/facet/examples/arena/game"
 )
@@ -12,32 +14,42 @@ import (
 const (
 	beamLife   = 300 * time.Millisecond
 	maxBeams   = 256 // a hidden tab draws none, and must not collect them
-	fogDensity = 4   // pixels to a metre; the browser blurs it as it scales it up
+	fogDensity = 4   // pixels to a metre; scaling it up blurs it
+	bodyGlow   = 1.9 // metres
 )
 
-var teamColour = [2]string{"#4cc9f0", "#ff7a68"}
+var (
+	teamColour = [2]color.NRGBA{rgb(0x4cc9f0), rgb(0xff7a68)}
+	night      = rgb(0x050814)
+	white      = rgb(0xffffff)
+
+	shadow = newGlow(0.55)
+	sight  = newGlow((game.Sight - 2) / (game.Sight + 0.5))
+)
 
 type beam struct {
 	game.Shot
 	fired time.Time
 }
 
-// A scene is three canvases: the floor, which is drawn once, what moves on it, and the fog.
+// A look is all that tells one fighter's sprite from another's.
+type look struct {
+	team   game.Team
+	health uint8
+	mine   bool
+}
+
+// A scene draws the field. The floor and the fighters' bodies are drawn once for each size of screen.
 type scene struct {
-	actors, fog canvas
-	beams       []beam
+	floor, fog pen
+	bodies     map[look]pen
+	beams      []beam
 }
 
 func newScene() *scene {
-	s := &scene{fog: fit("fog", fogDensity)}
-	resize := func(js.Value) {
-		density := byID("stage").Get("clientWidth").Float() * window.Get("devicePixelRatio").Float() / game.Width
-		drawFloor(fit("floor", density))
-		s.actors = fit("actors", density)
-	}
-	resize(js.Undefined())
-	on(window, "resize", resize)
-	return s
+	fog := newLayer(game.Width+2, game.Height+2, fogDensity) // its blurred rim is off the screen
+	fog.blend = ebiten.BlendDestinationOut
+	return &scene{fog: fog}
 }
 
 func (s *scene) addShot(shot game.Shot) {
@@ -46,86 +58,104 @@ func (s *scene) addShot(shot game.Shot) {
 	}
 }
 
-func (s *scene) draw(fighters []game.Fighter, ours game.Team) {
-	s.actors.whole("clearRect")
+func (s *scene) draw(screen *ebiten.Image, fighters []game.Fighter, ours game.Team) {
+	p := pen{image: screen, density: sizeOf(screen).X / game.Width}
+	if p.density != s.floor.density {
+		s.floor, s.bodies = newFloor(p.density), map[look]pen{}
+	}
+	screen.DrawImage(s.floor.image, &ebiten.DrawImageOptions{Blend: ebiten.BlendCopy})
+
 	s.beams = slices.DeleteFunc(s.beams, func(b beam) bool { return time.Since(b.fired) >= beamLife })
 	for _, b := range s.beams {
-		drawBeam(s.actors, b)
+		drawBeam(p, b)
 	}
 	for _, f := range fighters {
-		drawFighter(s.actors, f)
+		s.drawFighter(p, f)
 	}
 
 	// The fog only shows where the team's sight ends. It guards nothing: the server keeps back the rest.
-	s.fog.Set("globalCompositeOperation", "copy")
-	s.fog.Set("fillStyle", "#050814c4")
-	s.fog.whole("fillRect")
-	s.fog.Set("globalCompositeOperation", "destination-out")
+	s.fog.image.Fill(faded(night, 0.77))
 	for _, f := range fighters {
 		if f.Team == ours {
-			s.fog.glow(f.At, game.Sight-2, game.Sight+0.5, "#000000", "ff")
+			s.fog.glow(sight, f.At, game.Sight+0.5, white)
 		}
 	}
+	p.paste(s.fog, game.Vec{})
 }
 
-func drawFloor(c canvas) {
-	c.Set("fillStyle", "#1b2544")
-	c.whole("fillRect")
-	for d := -game.Width / 2; d <= game.Width/2; d += 1.5 {
-		c.line(game.Vec{X: d, Y: -game.Height}, game.Vec{X: d, Y: game.Height}, 0.04, "#2a3762")
-		c.line(game.Vec{X: -game.Width, Y: d}, game.Vec{X: game.Width, Y: d}, 0.04, "#2a3762")
-	}
-	c.line(game.Vec{Y: -game.Height}, game.Vec{Y: game.Height}, 0.1, "#3a4b85")
-	c.arc(game.Vec{}, 4.5, 0, 1, 0.1, "#3a4b85")
-	for team, colour := range teamColour {
-		home := game.Team(team).Home()
-		c.glow(home, 0, 10, colour, "40")
-		for dash := 0.0; dash < 16; dash++ {
-			c.arc(home, 3, dash/16, (dash+0.55)/16, 0.1, colour+"b0")
-		}
-	}
-	for _, p := range game.Pillars {
-		c.glow(p.At.Add(game.Vec{X: 0.25, Y: 0.4}), p.Radius*0.8, p.Radius+0.7, "#050814", "d0")
-		c.disc(p.At, p.Radius, "#44558f")
-		c.disc(p.At, p.Radius-0.22, "#323f70")
-		c.arc(p.At, p.Radius-0.05, -0.33, 0.08, 0.1, "#8fa3e8")
-		c.arc(p.At, p.Radius*0.4, 0, 1, 0.06, "#5a6db0")
-	}
-}
-
-func drawFighter(c canvas, f game.Fighter) {
-	colour := teamColour[f.Team]
+func (s *scene) drawFighter(p pen, f game.Fighter) {
 	if f.Health == 0 {
-		for _, arm := range []game.Vec{{X: 0.35, Y: 0.35}, {X: 0.35, Y: -0.35}} {
-			c.line(f.At.Sub(arm), f.At.Add(arm), 0.18, colour+"90")
+		for _, arm := range []game.Vec{{X: 0.4, Y: 0.4}, {X: 0.4, Y: -0.4}} {
+			p.line(f.At.Sub(arm), f.At.Add(arm), 0.18, faded(teamColour[f.Team], 0.56))
 		}
 		return
 	}
-	c.glow(f.At, 0, 1.9, colour, "60")
-	c.line(f.At, f.At.Add(f.Facing.Unit()), 0.26, "#eef3ff")
-	c.disc(f.At, game.Radius, colour)
-	core := "#101730"
-	if f.Mine {
-		core = "#ffffff"
+	l := look{f.Team, f.Health, f.Mine}
+	if _, ok := s.bodies[l]; !ok {
+		s.bodies[l] = newBody(l, p.density)
 	}
-	c.disc(f.At, 0.26, core)
-	for i := 0.0; i < float64(f.Health); i++ {
-		c.arc(f.At, game.Radius+0.22, (i+0.12)/game.MaxHealth, (i+0.88)/game.MaxHealth, 0.09, colour)
-	}
+	p.line(f.At, f.At.Add(f.Facing.Unit().Scale(1.1)), 0.26, rgb(0xeef3ff))
+	p.paste(s.bodies[l], f.At)
 }
 
-func drawBeam(c canvas, b beam) {
+func newFloor(density float64) pen {
+	p := newLayer(game.Width, game.Height, density)
+	p.image.Fill(rgb(0x1b2544))
+	grid, marking := rgb(0x2a3762), rgb(0x3a4b85)
+	for d := -game.Width / 2; d <= game.Width/2; d += 1.5 {
+		p.line(game.Vec{X: d, Y: -game.Height}, game.Vec{X: d, Y: game.Height}, 0.05, grid)
+		p.line(game.Vec{X: -game.Width, Y: d}, game.Vec{X: game.Width, Y: d}, 0.05, grid)
+	}
+	p.line(game.Vec{Y: -game.Height}, game.Vec{Y: game.Height}, 0.1, marking)
+
+	// Stamps come first, as each change between them and anti-aliased shapes copies the image.
+	for team, colour := range teamColour {
+		p.glow(halo, game.Team(team).Home(), 10, faded(colour, 0.25))
+	}
+	for _, pillar := range game.Pillars {
+		p.glow(shadow, pillar.At.Add(game.Vec{X: 0.25, Y: 0.4}), pillar.Radius+0.7, faded(night, 0.8))
+	}
+	p.arc(game.Vec{}, 4.5, 0, 1, 0.1, marking)
+	for team, colour := range teamColour {
+		for dash := 0.0; dash < 16; dash++ {
+			p.arc(game.Team(team).Home(), 3, dash/16, (dash+0.55)/16, 0.1, faded(colour, 0.7))
+		}
+	}
+	for _, pillar := range game.Pillars {
+		p.disc(pillar.At, pillar.Radius, rgb(0x44558f))
+		p.disc(pillar.At, pillar.Radius-0.22, rgb(0x323f70))
+		p.arc(pillar.At, pillar.Radius-0.05, -0.33, 0.08, 0.1, rgb(0x8fa3e8))
+		p.arc(pillar.At, pillar.Radius*0.4, 0, 1, 0.06, rgb(0x5a6db0))
+	}
+	return p
+}
+
+func newBody(l look, density float64) pen {
+	p, colour, core := newLayer(2*bodyGlow, 2*bodyGlow, density), teamColour[l.team], rgb(0x101730)
+	if l.mine {
+		core = white
+	}
+	var middle game.Vec
+	p.glow(halo, middle, bodyGlow, faded(colour, 0.38))
+	p.disc(middle, game.Radius, colour)
+	p.disc(middle, 0.26, core)
+	for i := 0.0; i < float64(l.health); i++ {
+		p.arc(middle, game.Radius+0.22, (i+0.12)/game.MaxHealth, (i+0.88)/game.MaxHealth, 0.09, colour)
+	}
+	return p
+}
+
+func drawBeam(p pen, b beam) {
 	age, colour := min(float64(time.Since(b.fired))/float64(beamLife), 1), teamColour[b.Team]
-	c.Set("globalAlpha", 1-age*age)
-	c.line(b.From, b.To, 0.4*(1-age)+0.05, colour+"70")
-	c.line(b.From, b.To, 0.08, "#ffffff")
-	c.glow(b.To, 0, 0.7, colour, "ff")
+	opacity := 1 - age*age
+	p.line(b.From, b.To, 0.4*(1-age)+0.05, faded(colour, 0.44*opacity))
+	p.line(b.From, b.To, 0.08, faded(white, opacity))
+	p.glow(halo, b.To, 0.7, faded(colour, opacity))
 	if b.Hit {
 		for i := range 7 {
 			y, x := math.Sincos(b.From.X + float64(i)*2*math.Pi/7)
 			way := game.Vec{X: x, Y: y}
-			c.line(b.To.Add(way.Scale(0.3+1.2*age)), b.To.Add(way.Scale(0.7+1.1*age)), 0.08, "#ffe9a8")
+			p.line(b.To.Add(way.Scale(0.3+1.2*age)), b.To.Add(way.Scale(0.7+1.1*age)), 0.08, faded(rgb(0xffe9a8), opacity))
 		}
 	}
-	c.Set("globalAlpha", 1)
 }
