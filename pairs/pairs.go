@@ -97,6 +97,15 @@ func (r Relation[T]) Get(w *ecs.World, e, target ecs.Entity) (v T, ok bool) {
 	return v, false
 }
 
+// Mut marks the value of e's pair with target as changed, and returns a pointer to write it through,
+// or nil if there is no such pair. The pointer lasts as long as one from ecs.Component.Mut.
+func (r Relation[T]) Mut(w *ecs.World, e, target ecs.Entity) *T {
+	if column, row := r.find(w, e, target); column != nil {
+		return column.Lend(row)
+	}
+	return nil
+}
+
 // Has reports whether e has the pair with target.
 func (r Relation[T]) Has(w *ecs.World, e, target ecs.Entity) bool {
 	column, _ := r.find(w, e, target)

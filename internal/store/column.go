@@ -86,6 +86,12 @@ func Mut[T any](w *World, d *Def, e Entity) *T {
 	return &c.values.Page(row >> 6)[row&63]
 }
 
+// Lend is Mut for a pair's row, which holds a value.
+func (c *Column[T]) Lend(row uint32) *T {
+	c.rows.MarkWritten(row)
+	return &c.values.Page(row >> 6)[row&63]
+}
+
 // Value implements Table.
 func (c *Column[T]) Value(row uint32) reflect.Value { return reflect.ValueOf(c.values.At(row)).Elem() }
 

@@ -17,10 +17,12 @@ func onPairs() workload.Spec {
 	s.Twist = func(g *workload.Game) workload.Twist {
 		move := func(i int) {
 			e, target := g.Entities[i], g.Entities[(i+1)%len(g.Entities)]
-			v, _ := offset.Get(g.World, e, target)
-			offset.Set(g.World, e, target, workload.Vec3{X: v.X + 0.25, Z: v.Z + 0.5})
+			v := offset.Mut(g.World, e, target) // as broadcast writes its component
+			v.X += 0.25
+			v.Z += 0.5
 		}
-		for i := range g.Entities {
+		for i, e := range g.Entities {
+			offset.Add(g.World, e, g.Entities[(i+1)%len(g.Entities)])
 			move(i)
 		}
 		return workload.Twist{
