@@ -65,6 +65,7 @@ func (s *Server) endCollect() {
 }
 
 func (s *Server) commit() {
+	s.outbox.seal()
 	s.audiences.commit()
 	s.buryGraves()
 	if s.audiences.sweep() {

@@ -37,6 +37,7 @@ type outbox struct {
 	routes       []route
 	parcels      []parcel // by slot
 	due          []uint64 // the slots that have not had their turn
+	special      []uint64 // those that have a parcel
 	skipped      bool     // some player skips a wide chunk
 
 	// frame has room for a header, then the wide chunks: twice over if skipped is set. Sections
@@ -50,6 +51,7 @@ type outbox struct {
 	stamp  wire.Header // what all of the collect's headers have in common
 	header []byte
 	after  uint64 // in header
+	headed bool   // frame has header
 }
 
 func (o *outbox) reset(slots int, stamp wire.Header) {
@@ -58,6 +60,7 @@ func (o *outbox) reset(slots int, stamp wire.Header) {
 	o.routes = append(o.routes[:0], route{})
 	o.parcels = bitset.Extend(o.parcels, slots)
 	o.due = bitset.Extend(o.due, (slots+63)/64)
+	o.special = bitset.Extend(o.special[:0], len(o.due))
 	o.skipped, o.covered, o.after = false, [2]span{}, 0
 }
 
@@ -72,7 +75,7 @@ func (o *outbox) route(chunk span, players bitset.Players, synced []uint64) {
 	routes, link := o.routes, route{start: uint32(chunk.start), end: uint32(chunk.end)}
 	for _, w := range players.Listed {
 		set := w.Bits & synced[w.Key]
-		o.due[w.Key] |= set
+		o.special[w.Key] |= set
 		for ; set != 0; set &= set - 1 {
 			p := &o.parcels[int(w.Key)<<6|bits.TrailingZeros64(set)]
 			head := &p.takes
@@ -88,9 +91,16 @@ func (o *outbox) route(chunk span, players bitset.Players, synced []uint64) {
 
 // alone gives the player in slot a frame of only the narrow chunks that are then pushed for it.
 func (o *outbox) alone(slot uint32, full bool) *parcel {
-	o.due[slot>>6] |= 1 << (slot & 63)
+	o.special[slot>>6] |= 1 << (slot & 63)
 	o.parcels[slot] = parcel{alone: true, full: full}
 	return &o.parcels[slot]
+}
+
+// seal makes everyone with a parcel due.
+func (o *outbox) seal() {
+	for i, set := range o.special {
+		o.due[i] |= set
+	}
 }
 
 func (o *outbox) cancel(slot uint32) {
@@ -115,28 +125,36 @@ func (s *Server) deliver(yield func(filter.Player, []byte) bool) {
 	if o.skipped {
 		o.frame = append(o.frame, o.wide...)
 	}
-	var plain []byte // the last frame, if that had the wide chunks and nothing else
-	for i := range o.due {
-		for o.due[i] != 0 { // the loop's body may clear bits
-			slot := i<<6 | bits.TrailingZeros64(o.due[i])
-			o.due[i] &= o.due[i] - 1
-			p, frame := &s.roster.players[slot], plain
-			if own := o.parcels[slot]; own != (parcel{}) || plain == nil || p.last != o.after {
-				o.parcels[slot], plain = parcel{}, nil
-				if frame = o.assemble(own, p.last); frame == nil {
-					continue
-				}
-				if own == (parcel{}) {
-					plain = frame
-				}
+	// Those who get just the wide chunks go first, so that neither loop has a branch to mispredict.
+	var plain []byte
+	for i, special := range o.special {
+		for o.due[i]&^special != 0 { // the loop's body may clear bits
+			bit := bits.TrailingZeros64(o.due[i] &^ special)
+			o.due[i] &^= 1 << (bit & 63)
+			p := &s.roster.players[i<<6|bit]
+			if plain == nil || p.last != o.after {
+				plain = o.assemble(parcel{}, p.last)
 			}
 			p.last = seq
 			if s.cfg.Audit {
-				if !s.hand(yield, p.id, frame) {
+				if !s.hand(yield, p.id, plain) {
 					return
 				}
-			} else if !yield(p.id, frame) { // spelt out, as a call to hand would double an idle tick
+			} else if !yield(p.id, plain) { // spelt out, as a call to hand would double an idle tick
 				return
+			}
+		}
+	}
+	for i := range o.due {
+		for o.due[i] != 0 {
+			slot := i<<6 | bits.TrailingZeros64(o.due[i])
+			o.due[i] &= o.due[i] - 1
+			p, own := &s.roster.players[slot], o.parcels[slot]
+			o.parcels[slot] = parcel{}
+			if frame := o.assemble(own, p.last); frame != nil {
+				if p.last = seq; !s.hand(yield, p.id, frame) {
+					return
+				}
 			}
 		}
 	}
@@ -159,7 +177,7 @@ func (o *outbox) assemble(p parcel, after uint64) []byte {
 		if header.After = after; p.full {
 			header.Kind, header.After = wire.Restart, 0
 		}
-		o.header, o.after = header.Append(o.header[:0]), header.After
+		o.header, o.after, o.headed = header.Append(o.header[:0]), header.After, false
 	}
 	if p.alone || o.routes[p.skips].next != 0 {
 		return o.assembleApart(p)
@@ -186,7 +204,10 @@ func (o *outbox) assemble(p parcel, after uint64) []byte {
 		frame = o.frame[:len(frame)]
 	}
 	o.covered = [2]span{{start - len(o.header), start}, {end, len(frame)}}
-	copy(frame[start-len(o.header):], o.header)
+	if o.skipped || !o.headed {
+		copy(frame[start-len(o.header):], o.header)
+		o.headed = true
+	}
 	return slices.Clip(frame[start-len(o.header):])
 }
 
