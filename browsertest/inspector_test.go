@@ -72,8 +72,7 @@ func TestInspectorInChromium(t *testing.T) {
 	t.Run("AClickExplainsWhatAPlayerDoesNotSee", func(t *testing.T) {
 		p := open(t)
 		p.click(`[data-key="player 2"]`)
-		p.Wait("document.querySelectorAll('tbody tr').length === 16")
-		assert.Zero(t, p.count(".unseen"))
+		p.Wait("document.querySelectorAll('tbody tr').length === 16 && !document.querySelector('.unseen')")
 		p.click("#hidden")
 		p.click("tr:has(.entity:not(.unseen)) .item.unseen")
 		p.reads(".verdict", `player 2 does not see "orders" of entity 1v1`)
@@ -88,8 +87,8 @@ func TestInspectorInChromium(t *testing.T) {
 
 		p.click(`[data-tab="filters"]`)
 		p.reads("#content .graph", "near the mill")
-		assert.Positive(t, p.count("#content .node.in"))
-		assert.Positive(t, p.count("#content .node.out"))
+		// The page redraws as answers come, so the verdicts are waited for, not counted at one moment.
+		p.Wait("!!document.querySelector('#content .node.in') && !!document.querySelector('#content .node.out')")
 		p.shoot("filters")
 	})
 
@@ -100,7 +99,7 @@ func TestInspectorInChromium(t *testing.T) {
 		p.reads("#players", markup+`\u202e`)
 		p.click(`#content-pages [data-key="Next"]`)
 		p.reads(".entity", "50v1")
-		assert.Equal(t, 50, p.count("tbody tr"))
+		p.Wait("document.querySelectorAll('tbody tr').length === 50")
 		p.enter("#search", "99990", "input")
 		p.reads(".entity", "99990v1")
 		p.enter("#search", "orders", "input")
