@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/internal/pace"
@@ -28,9 +27,9 @@ type flow struct {
 	notices []notice // since the last stream collect
 }
 
-// notice is a record about an entity, for a player that still sees it when the next frame is made.
+// notice is a record for a player that may still have it when the next frame is made.
 type notice struct {
-	entity ecs.Entity
+	may    func(filter.Player) bool
 	record []byte
 }
 
@@ -208,18 +207,18 @@ func (h *host) sendStamps(t tap.Timeline, stream, datagrams bool) {
 	}
 }
 
-func (h *host) tellViewers(e ecs.Entity, body []byte) {
+func (h *host) tellViewers(may func(filter.Player) bool, body []byte) {
 	record := envelope.AppendRecord(nil, envelope.Timeline, body)
 	for _, p := range h.players {
-		if p.flow.current && p.link.conn != nil && h.srv.Sees(p.id, e) {
-			p.flow.notices = append(p.flow.notices, notice{e, record})
+		if p.flow.current && p.link.conn != nil && may(p.id) {
+			p.flow.notices = append(p.flow.notices, notice{may, record})
 		}
 	}
 }
 
 func (h *host) enqueueNotices(p *Player) {
 	for _, n := range p.flow.notices {
-		if h.srv.Sees(p.id, n.entity) {
+		if n.may(p.id) {
 			h.enqueue(p, n.record)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/bitset"
 	"github.com/facet/facet/internal/catalog"
 	"github.com/facet/facet/internal/envelope"
@@ -17,6 +18,7 @@ import (
 
 // smoother is a Smoothed of any type.
 type smoother interface {
+	def() *store.Def
 	// mark remembers where e is drawn, and absorb keeps it there by an offset that then decays.
 	mark(e store.Entity)
 	absorb(e store.Entity, snap, decay float64)
@@ -181,7 +183,8 @@ func (s *smooth[T]) forget(e store.Entity) {
 func (s *smooth[T]) forgetAll() { s.shown = bitset.Paged[shown[T]]{} }
 
 // Teleport says, on the server, that e has just been put somewhere else. Its viewers then draw the
-// change as a jump, not as a swift move, and Rewind agrees.
+// change as a jump, not as a swift move, and Rewind agrees. A viewer from whom any of e's smoothed
+// components is hidden is not told.
 func Teleport(n *facet.Net, e ecs.Entity) {
 	t := timelineOf(n)
 	tick := t.game.Ticks
@@ -191,8 +194,20 @@ func Teleport(n *facet.Net, e ecs.Entity) {
 	for _, r := range t.recorders {
 		r.teleport(store.Entity(e), tick)
 	}
-	t.game.TellViewers(e, envelope.AppendNumbers([]byte{teleportRecord}, uint64(n.Ref(n.World(), e)), tick))
+	may := func(p filter.Player) bool { return t.shownAllSmoothed(p, e) }
+	t.game.TellViewers(may, envelope.AppendNumbers([]byte{teleportRecord}, uint64(n.Ref(n.World(), e)), tick))
 }
+
+// shownAllSmoothed reports whether p sees e and the whole of each smoothed component that it has.
+// To any other player, word of a teleport could tell of a hidden change.
+func (t *timeline) shownAllSmoothed(p filter.Player, e ecs.Entity) bool {
+	return t.net.Server().Sees(p, e) && !slices.ContainsFunc(t.smoothers, func(s smoother) bool {
+		shown, hidden := t.server.Shown(p, store.Entity(e), s.def())
+		return (!shown || hidden != 0) && (*store.World)(t.net.World()).Has(store.Entity(e), store.Key{Def: s.def()})
+	})
+}
+
+func (s *smooth[T]) def() *store.Def { return s.entry.Def }
 
 func (t *timeline) receiveTeleport(e store.Entity, tick uint64) {
 	for _, s := range t.smoothers {

@@ -21,9 +21,9 @@ type Game struct {
 	Ticks uint64
 	// Report hands a fault to the Net's error event.
 	Report func(error)
-	// TellViewers sends a timeline's record, after the next frame, to the players that see e both
+	// TellViewers sends a timeline's record, after the next frame, to the players for which may holds both
 	// now and in that frame.
-	TellViewers func(e ecs.Entity, body []byte)
+	TellViewers func(may func(filter.Player) bool, body []byte)
 	// MaxCatchUp is the most ticks that one Update may run.
 	MaxCatchUp int
 
