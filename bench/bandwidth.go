@@ -9,9 +9,10 @@ import (
 	"math"
 
 	"github.com/facet/facet/bench/internal/tracks"
-	"github.com/facet/facet/bench/internal/workload"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/bench/report"
+	"github.com/facet/facet/internal/bench/workload"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
 )
@@ -30,7 +31,7 @@ const (
 // A spot is float64, since float32's own rounding would add to the codec's.
 var spot = ecs.NewComponent[[2]float64]("spot")
 
-func runBandwidth(_ context.Context, opts options, out *report) error {
+func runBandwidth(_ context.Context, opts options, out *report.Report) error {
 	recording, err := tracks.ReadFile(opts.file)
 	if err != nil {
 		return err
@@ -43,14 +44,14 @@ func runBandwidth(_ context.Context, opts options, out *report) error {
 	if err != nil {
 		return fmt.Errorf("acked: %w", err)
 	}
-	out.target("reliable_bytes_per_row", float64(reliable)/float64(recording.Rows), 3.5)
-	out.target("acked_bytes_per_row", float64(acked)/float64(recording.Rows), 6)
-	out.target("acked_at_rest_bytes", float64(atRest), 0)
+	out.Target("reliable_bytes_per_row", float64(reliable)/float64(recording.Rows), 3.5)
+	out.Target("acked_bytes_per_row", float64(acked)/float64(recording.Rows), 6)
+	out.Target("acked_at_rest_bytes", float64(atRest), 0)
 	return runZonesAcked(opts, out)
 }
 
 // runZonesAcked times zones with Position acked, against zones as it is.
-func runZonesAcked(opts options, out *report) error {
+func runZonesAcked(opts options, out *report.Report) error {
 	spec := workload.Zones
 	spec.Position, spec.Acknowledge = []schema.Option{schema.Acked}, true
 	result, err := compare(workload.Zones, spec, opts.rounds)
@@ -60,8 +61,8 @@ func runZonesAcked(opts options, out *report) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", ackedName, err)
 	}
-	out.target("acked_over_reliable_time", result.ratio, 6)
-	out.value(ackedName+"_us", result.micros)
+	out.Target("acked_over_reliable_time", result.ratio, 6)
+	out.Value(ackedName+"_us", result.micros)
 	return nil
 }
 

@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"github.com/facet/facet/bench/internal/cliff"
-	"github.com/facet/facet/bench/internal/measure"
-	"github.com/facet/facet/bench/internal/workload"
+	"github.com/facet/facet/internal/bench/measure"
+	"github.com/facet/facet/internal/bench/report"
+	"github.com/facet/facet/internal/bench/workload"
 )
 
 const (
@@ -17,13 +18,13 @@ const (
 	heapLimit  = 1.25
 )
 
-func runCliffs(_ context.Context, opts options, out *report) error {
+func runCliffs(_ context.Context, opts options, out *report.Report) error {
 	var names []string
 	wanted := func(name string) bool {
 		names = append(names, name)
 		return opts.workload == "" || opts.workload == name
 	}
-	out.line("figure\tbase µs\tµs\tratio")
+	out.Line("figure\tbase µs\tµs\tratio")
 	for _, c := range cliff.All() {
 		if !wanted(c.Name) {
 			continue
@@ -37,23 +38,23 @@ func runCliffs(_ context.Context, opts options, out *report) error {
 		}
 		ratio := fmt.Sprintf("%.2f", result.ratio)
 		if c.Limit > 0 {
-			ratio = atMost("%.2f", result.ratio, c.Limit)
+			ratio = report.AtMost("%.2f", result.ratio, c.Limit)
 		}
-		out.figure(c.Name, result.ratio)
-		out.line("%s\t%.2f\t%.2f\t%s", c.Name, result.baseMicros, result.micros, ratio)
+		out.Figure(c.Name, result.ratio)
+		out.Line("%s\t%.2f\t%.2f\t%s", c.Name, result.baseMicros, result.micros, ratio)
 	}
 	if wanted(heapFigure) {
 		ratio, err := heapAfter(cliff.Turnover, cliff.TurnoverTicks)
 		if err != nil {
 			return fmt.Errorf("%s: %w", heapFigure, err)
 		}
-		out.figure(heapFigure, ratio)
-		out.line("%s\t-\t-\t%s", heapFigure, atMost("%.2f", ratio, heapLimit))
+		out.Figure(heapFigure, ratio)
+		out.Line("%s\t-\t-\t%s", heapFigure, report.AtMost("%.2f", ratio, heapLimit))
 	}
 	if opts.workload != "" && !slices.Contains(names, opts.workload) {
 		return fmt.Errorf("no cliff is named %q; choose from %s", opts.workload, strings.Join(names, ", "))
 	}
-	out.line("\nTargets are in brackets, and ! marks a miss. Rounds: %d.", opts.rounds)
+	out.Line("\nTargets are in brackets, and ! marks a miss. Rounds: %d.", opts.rounds)
 	return nil
 }
 

@@ -10,9 +10,10 @@ import (
 
 	"github.com/facet/facet/bench/internal/feel"
 	"github.com/facet/facet/bench/internal/tracks"
+	"github.com/facet/facet/internal/bench/report"
 )
 
-func runFeel(_ context.Context, opts options, out *report) error {
+func runFeel(_ context.Context, opts options, out *report.Report) error {
 	recording, err := tracks.ReadFile(opts.file)
 	if err != nil {
 		return err
@@ -30,16 +31,16 @@ func runFeel(_ context.Context, opts options, out *report) error {
 	if err != nil {
 		return err
 	}
-	out.target("corrections", got.Corrections, 0)
-	out.target("lead_ticks", got.LeadTicks, 11)
-	out.target("input_delay_ticks", got.InputDelayTicks, 0)
-	out.target("missed_inputs_percent", got.MissedPercent, 0.1)
-	out.target("interpolation_error_ratio", got.ErrorRatio, 0.15)
-	out.target("view_delay_ms", got.ViewDelayMillis, 300)
-	out.figure("lag_compensated_hits_percent", got.HitsPercent)
-	out.line("lag_compensated_hits_percent\t%.2f (≥99)", got.HitsPercent)
-	out.target("uncompensated_hits_percent", got.PlainHitsPercent, 20)
-	out.target("replay_allocs", got.ReplayAllocs, 0)
+	out.Target("corrections", got.Corrections, 0)
+	out.Target("lead_ticks", got.LeadTicks, 11)
+	out.Target("input_delay_ticks", got.InputDelayTicks, 0)
+	out.Target("missed_inputs_percent", got.MissedPercent, 0.1)
+	out.Target("interpolation_error_ratio", got.ErrorRatio, 0.15)
+	out.Target("view_delay_ms", got.ViewDelayMillis, 300)
+	out.Figure("lag_compensated_hits_percent", got.HitsPercent)
+	out.Line("lag_compensated_hits_percent\t%.2f (≥99)", got.HitsPercent)
+	out.Target("uncompensated_hits_percent", got.PlainHitsPercent, 20)
+	out.Target("replay_allocs", got.ReplayAllocs, 0)
 	return nil
 }
 

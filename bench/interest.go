@@ -7,12 +7,13 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/facet/facet/bench/internal/measure"
-	"github.com/facet/facet/bench/internal/workload"
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/interest"
+	"github.com/facet/facet/internal/bench/measure"
+	"github.com/facet/facet/internal/bench/report"
+	"github.com/facet/facet/internal/bench/workload"
 )
 
 const (
@@ -186,7 +187,7 @@ func runInterestRound(spec workload.Spec) (r interestRound, err error) {
 	return r, nil
 }
 
-func runInterest(_ context.Context, opts options, out *report) error {
+func runInterest(_ context.Context, opts options, out *report.Report) error {
 	rounds := make([]interestRound, opts.rounds)
 	for i := range rounds {
 		var err error
@@ -194,7 +195,7 @@ func runInterest(_ context.Context, opts options, out *report) error {
 			return err
 		}
 	}
-	add := func(name string, of func(interestRound) float64) { out.figure(name, measure.MedianOf(rounds, of)) }
+	add := func(name string, of func(interestRound) float64) { out.Figure(name, measure.MedianOf(rounds, of)) }
 	add("over_hand_written", func(r interestRound) float64 { return r.grid.Micros / r.hand.Micros })
 	add("interest_micros", func(r interestRound) float64 { return r.grid.Micros })
 	add("hand_written_micros", func(r interestRound) float64 { return r.hand.Micros })

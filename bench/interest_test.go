@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/facet/facet/bench/internal/workload"
+	"github.com/facet/facet/internal/bench/workload"
 )
 
 func TestInterestGivesTheViewsOfHandWrittenSources(t *testing.T) {

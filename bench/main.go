@@ -19,12 +19,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/facet/facet/bench/internal/capacity"
+	"github.com/facet/facet/internal/bench/capacity"
+	"github.com/facet/facet/internal/bench/report"
 )
 
 // A suite adds its figures to a report, and fails if a client's state was wrong.
 type suite struct {
-	run  func(context.Context, options, *report) error
+	run  func(context.Context, options, *report.Report) error
 	file bool // whether it reads a FILE
 }
 
@@ -105,12 +106,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		return errors.New("-chart draws the plain workloads, and needs Colyseus")
 	}
 
-	out := &report{notes: stderr}
+	out := &report.Report{Notes: stderr}
 	if err := chosen.run(ctx, opts, out); err != nil {
 		return err
 	}
-	if opts.json {
-		return out.writeJSON(stdout)
-	}
-	return out.writeText(stdout)
+	return out.Write(stdout, opts.json)
 }

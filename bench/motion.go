@@ -11,6 +11,7 @@ import (
 	"github.com/facet/facet/bench/internal/tracks"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/bench/report"
 	"github.com/facet/facet/quictransport"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
@@ -61,7 +62,7 @@ func newReplay(shared *schema.Schema, put func(*ecs.World, ecs.Entity, tracks.Po
 	return r
 }
 
-func runMotion(ctx context.Context, opts options, out *report) error {
+func runMotion(ctx context.Context, opts options, out *report.Report) error {
 	recording, err := tracks.ReadFile(opts.file)
 	if err != nil {
 		return err
@@ -144,20 +145,20 @@ func (r *replay) deliver(ctx context.Context, frame tracks.Frame) error {
 	return r.err
 }
 
-func (r *replay) tabulate(recording *tracks.Recording, out *report) {
-	out.figure("rows", float64(recording.Rows))
-	out.figure("frames", float64(len(recording.Frames)))
-	out.figure("players", float64(len(recording.Players)))
-	out.line("%d rows, %d frames, %d players, over QUIC on loopback. Every client matched in every frame.\n",
+func (r *replay) tabulate(recording *tracks.Recording, out *report.Report) {
+	out.Figure("rows", float64(recording.Rows))
+	out.Figure("frames", float64(len(recording.Frames)))
+	out.Figure("players", float64(len(recording.Players)))
+	out.Line("%d rows, %d frames, %d players, over QUIC on loopback. Every client matched in every frame.\n",
 		recording.Rows, len(recording.Frames), len(recording.Players))
-	out.line("view\trows seen\tbytes\tbytes per row")
+	out.Line("view\trows seen\tbytes\tbytes per row")
 	for _, v := range r.viewers {
 		perRow := "-"
 		if v.rows > 0 {
 			value := float64(v.bytes) / float64(v.rows)
-			out.figure(v.figure, value)
+			out.Figure(v.figure, value)
 			perRow = fmt.Sprintf("%.2f", value)
 		}
-		out.line("%s\t%d\t%d\t%s", v.name, v.rows, v.bytes, perRow)
+		out.Line("%s\t%d\t%d\t%s", v.name, v.rows, v.bytes, perRow)
 	}
 }

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/facet/facet/bench/internal/measure"
-	"github.com/facet/facet/bench/internal/workload"
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/bench/measure"
+	"github.com/facet/facet/internal/bench/workload"
 	recordings "github.com/facet/facet/replay" // this package has a replay of its own
 	"github.com/facet/facet/schema"
 )

@@ -1,11 +1,11 @@
 package main
 
 import (
-	"fmt"
 	"math"
 
-	"github.com/facet/facet/bench/internal/measure"
-	"github.com/facet/facet/bench/internal/workload"
+	"github.com/facet/facet/internal/bench/measure"
+	"github.com/facet/facet/internal/bench/report"
+	"github.com/facet/facet/internal/bench/workload"
 )
 
 // A standard is a workload with the targets that Facet holds itself to.
@@ -38,12 +38,12 @@ var standards = []standard{
 }
 
 // tabulate reports each result's medians over its rounds, beside their targets.
-func tabulate(results []*result, out *report) {
-	out.line("workload\tµs/tick\tfloor µs\ttime÷floor\tColyseus÷time\tbytes÷floor\tallocs/tick\theap B/entity")
+func tabulate(results []*result, out *report.Report) {
+	out.Line("workload\tµs/tick\tfloor µs\ttime÷floor\tColyseus÷time\tbytes÷floor\tallocs/tick\theap B/entity")
 	for _, r := range results {
 		record := func(name string, of func(round) float64) float64 {
 			value := measure.MedianOf(r.rounds, of)
-			out.figure(r.name+"_"+name, value)
+			out.Figure(r.name+"_"+name, value)
 			return value
 		}
 		micros := record("us", func(x round) float64 { return x.facet.Micros })
@@ -55,28 +55,13 @@ func tabulate(results []*result, out *report) {
 		peer, heap := "-", "-"
 		if r.colyseusMicros > 0 {
 			ratio := record("colyseus_over_time", func(x round) float64 { return r.colyseusMicros / x.facet.Micros })
-			peer = atLeast("%.1f", ratio, r.underColyseus)
+			peer = report.AtLeast("%.1f", ratio, r.underColyseus)
 		}
 		if r.heap > 0 {
-			heap = atMost("%.0f", record("heap_bytes_per_entity", func(x round) float64 { return x.heapPerEntity }), r.heap)
+			heap = report.AtMost("%.0f", record("heap_bytes_per_entity", func(x round) float64 { return x.heapPerEntity }), r.heap)
 		}
-		out.line("%s\t%.2f\t%.2f\t%s\t%s\t%s\t%s\t%s", r.name, micros, floorMicros,
-			atMost("%.2f", overFloor, r.overFloor), peer, atMost("%.2f", bytes, bytesOverFloor), atMost("%.0f", allocs, r.allocs), heap)
+		out.Line("%s\t%.2f\t%.2f\t%s\t%s\t%s\t%s\t%s", r.name, micros, floorMicros,
+			report.AtMost("%.2f", overFloor, r.overFloor), peer, report.AtMost("%.2f", bytes, bytesOverFloor), report.AtMost("%.0f", allocs, r.allocs), heap)
 	}
-	out.line("\nTargets are in brackets, and ! marks a miss. Every checksum matched. Rounds: %d.", len(results[0].rounds))
-}
-
-func atMost(format string, value, target float64) string {
-	return fmt.Sprintf(format+" (≤%g)%s", value, target, miss(value > target))
-}
-
-func atLeast(format string, value, target float64) string {
-	return fmt.Sprintf(format+" (≥%g)%s", value, target, miss(value < target))
-}
-
-func miss(missed bool) string {
-	if missed {
-		return " !"
-	}
-	return ""
+	out.Line("\nTargets are in brackets, and ! marks a miss. Every checksum matched. Rounds: %d.", len(results[0].rounds))
 }

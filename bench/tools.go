@@ -8,9 +8,10 @@ import (
 	"time"
 
 	"github.com/facet/facet"
-	"github.com/facet/facet/bench/internal/measure"
-	"github.com/facet/facet/bench/internal/workload"
 	"github.com/facet/facet/inspect"
+	"github.com/facet/facet/internal/bench/measure"
+	"github.com/facet/facet/internal/bench/report"
+	"github.com/facet/facet/internal/bench/workload"
 	"github.com/facet/facet/metrics"
 	"github.com/facet/facet/transport"
 )
@@ -23,7 +24,7 @@ const (
 	toolsPatience = 10 * time.Minute
 )
 
-func runTools(ctx context.Context, opts options, out *report) error {
+func runTools(ctx context.Context, opts options, out *report.Report) error {
 	ctx, cancel := context.WithTimeout(ctx, toolsPatience)
 	defer cancel()
 	var games [3]*netGame
@@ -59,11 +60,11 @@ func runTools(ctx context.Context, opts options, out *report) error {
 	overhead := func(game int) float64 {
 		return measure.MedianOf(blocks, func(b [3]time.Duration) float64 { return float64(b[game]) / float64(b[0]) })
 	}
-	out.value("bare_tick_us", measure.MedianOf(blocks, func(b [3]time.Duration) float64 { return b[0].Seconds() * 1e6 / toolsRate }))
-	out.target("metrics_overhead", overhead(1), 1.1)
-	out.target("inspector_closed_overhead", overhead(2), 1.1)
+	out.Value("bare_tick_us", measure.MedianOf(blocks, func(b [3]time.Duration) float64 { return b[0].Seconds() * 1e6 / toolsRate }))
+	out.Target("metrics_overhead", overhead(1), 1.1)
+	out.Target("inspector_closed_overhead", overhead(2), 1.1)
 	seek, err := seekRatio()
-	out.target("seek_ratio", seek, 3)
+	out.Target("seek_ratio", seek, 3)
 	return err
 }
 

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/facet/facet/bench/internal/measure"
 	"github.com/facet/facet/bench/internal/tracks"
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/bench/measure"
 	"github.com/facet/facet/quictransport"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"

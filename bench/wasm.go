@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	"github.com/facet/facet/internal/bench/report"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 )
 
 // runWasm weighs a minimal browser client, as a site would ship it.
-func runWasm(ctx context.Context, _ options, out *report) (err error) {
+func runWasm(ctx context.Context, _ options, out *report.Report) (err error) {
 	dir, err := os.MkdirTemp("", "facet-wasm")
 	if err != nil {
 		return err
@@ -26,7 +28,7 @@ func runWasm(ctx context.Context, _ options, out *report) (err error) {
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	file := filepath.Join(dir, "client.wasm")
 	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags=-s -w", "-o", file, wasmClient)
-	build.Env, build.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm"), out.notes
+	build.Env, build.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm"), out.Notes
 	if err := build.Run(); err != nil {
 		return fmt.Errorf("building the wasm client, which needs go and this module's source: %w", err)
 	}
@@ -45,7 +47,7 @@ func runWasm(ctx context.Context, _ options, out *report) (err error) {
 	if err := packer.Close(); err != nil {
 		return err
 	}
-	out.value("wasm_mb", float64(len(program))/megabyte)
-	out.target("gzip_mb", float64(packed.Len())/megabyte, maxGzipMB)
+	out.Value("wasm_mb", float64(len(program))/megabyte)
+	out.Target("gzip_mb", float64(packed.Len())/megabyte, maxGzipMB)
 	return nil
 }

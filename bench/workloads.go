@@ -12,8 +12,9 @@ import (
 
 	"github.com/facet/facet/bench/internal/colyseus"
 	"github.com/facet/facet/bench/internal/floor"
-	"github.com/facet/facet/bench/internal/measure"
-	"github.com/facet/facet/bench/internal/workload"
+	"github.com/facet/facet/internal/bench/measure"
+	"github.com/facet/facet/internal/bench/report"
+	"github.com/facet/facet/internal/bench/workload"
 )
 
 const (
@@ -37,7 +38,7 @@ type result struct {
 	colyseusMicros float64 // 0: not measured
 }
 
-func runWorkloads(ctx context.Context, opts options, out *report) error {
+func runWorkloads(ctx context.Context, opts options, out *report.Report) error {
 	if opts.workload == ackedName {
 		return runZonesAcked(opts, out)
 	}
@@ -67,7 +68,7 @@ func runWorkloads(ctx context.Context, opts options, out *report) error {
 	}
 	if !opts.noColyseus {
 		if err := addColyseus(ctx, results); err != nil {
-			out.note("Going on without Colyseus: %v", err)
+			out.Note("Going on without Colyseus: %v", err)
 		}
 	}
 	tabulate(results, out)

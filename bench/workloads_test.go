@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/facet/facet/bench/internal/measure"
-	"github.com/facet/facet/bench/internal/workload"
+	"github.com/facet/facet/internal/bench/measure"
+	"github.com/facet/facet/internal/bench/workload"
 )
 
 func TestClientsReachTheKnownChecksums(t *testing.T) {

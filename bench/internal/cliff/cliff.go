@@ -3,7 +3,7 @@
 package cliff
 
 import (
-	"github.com/facet/facet/bench/internal/workload"
+	"github.com/facet/facet/internal/bench/workload"
 	"github.com/facet/facet/schema"
 )
 

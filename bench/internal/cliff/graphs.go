@@ -1,8 +1,8 @@
 package cliff
 
 import (
-	"github.com/facet/facet/bench/internal/workload"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/bench/workload"
 	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/schema"
 )

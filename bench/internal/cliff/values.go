@@ -3,8 +3,8 @@ package cliff
 import (
 	"fmt"
 
-	"github.com/facet/facet/bench/internal/workload"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/bench/workload"
 	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/schema"
 )

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/facet/facet"
-	"github.com/facet/facet/bench/internal/lossy"
-	"github.com/facet/facet/bench/internal/measure"
+	"github.com/facet/facet/internal/bench/lossy"
+	"github.com/facet/facet/internal/bench/measure"
 	"github.com/facet/facet/quictransport"
 	"github.com/facet/facet/transport"
 )

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/facet/facet/bench/internal/workload"
+	"github.com/facet/facet/internal/bench/workload"
 )
 
 const (

@@ -8,17 +8,26 @@ import (
 	"context"
 	"time"
 
-	"github.com/facet/facet/bench/internal/workload"
+	"github.com/facet/facet/internal/bench/workload"
 )
 
 const (
 	// Rate is how many ticks a server runs in a second.
 	Rate = 20
+	// TurnTicks is the length of each server's turn in a round: two seconds.
+	TurnTicks = 2 * Rate
 	// lifetime is when a server's process ends by itself.
 	lifetime = 10 * time.Minute
 	// loopback is the only address that servers and clients bind.
 	loopback = "127.0.0.1:0"
 )
+
+// Served is zones with as many players as two cores can both serve and play.
+var Served = func() workload.Spec {
+	s := workload.Zones
+	s.Players, s.PlayerSteps = 300, 3
+	return s
+}()
 
 // A Loop is one way to serve a game, with the clients that go with it.
 type Loop struct {

@@ -54,6 +54,11 @@ func MedianOf[T any](rounds []T, figure func(T) float64) float64 {
 	return Median(values)
 }
 
+// PercentileMillis returns the time, in milliseconds, that this percentage of times do not exceed.
+func PercentileMillis(times []time.Duration, percent int) float64 {
+	return slices.Sorted(slices.Values(times))[(len(times)-1)*percent/100].Seconds() * 1000
+}
+
 // Heap collects the garbage and returns the bytes still in use.
 func Heap() float64 {
 	// A sync.Pool's contents outlive one collection.

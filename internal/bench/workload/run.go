@@ -3,9 +3,9 @@ package workload
 import (
 	"bytes"
 
-	"github.com/facet/facet/bench/internal/measure"
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/bench/measure"
 )
 
 // A Run is a workload that is warm, has been checked, and is ready to be timed.

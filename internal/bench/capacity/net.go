@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/facet/facet"
-	"github.com/facet/facet/bench/internal/workload"
+	"github.com/facet/facet/internal/bench/workload"
 	"github.com/facet/facet/quictransport"
 )
 

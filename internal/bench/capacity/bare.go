@@ -12,8 +12,8 @@ import (
 
 	"github.com/quic-go/quic-go"
 
-	"github.com/facet/facet/bench/internal/workload"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/bench/workload"
 )
 
 // Bare sends the bytes of HandWritten with quic-go alone, to the same clients. It makes

@@ -6,10 +6,10 @@ import (
 	"net"
 	"sync"
 
-	"github.com/facet/facet/bench/internal/workload"
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/bench/workload"
 	"github.com/facet/facet/quictransport"
 	"github.com/facet/facet/transport"
 )

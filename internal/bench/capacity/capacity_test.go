@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/facet/facet/bench/internal/workload"
+	"github.com/facet/facet/internal/bench/workload"
 )
 
 var (
