@@ -19,7 +19,7 @@ import (
 // Bare sends the bytes of HandWritten with quic-go alone, to the same clients. It makes
 // them ahead of time, so a tick is one write to each stream, with no goroutine between.
 func Bare(spec workload.Spec) Loop {
-	return Loop{Name: "bare", Dial: dialer(spec), Listen: func() (Server, error) {
+	return Loop{Name: "bare", Dial: dialer(spec), Listen: func([]Endpoint) (Server, error) {
 		game, err := workload.NewGame(spec)
 		if err != nil {
 			return nil, err
@@ -87,7 +87,9 @@ func (b *bare) Prepare(n int) {
 	}
 }
 
-func (b *bare) Tick() (sent int, err error) {
+func (b *bare) Play(n int) (Sample, error) { return onClock(n, b.tick) }
+
+func (b *bare) tick() (sent int, err error) {
 	for ; b.writes[b.next].stream != nil; b.next++ {
 		w := b.writes[b.next]
 		sent += w.messageSize

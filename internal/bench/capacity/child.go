@@ -11,36 +11,68 @@ import (
 	"time"
 )
 
-// childEnv holds the name of the loop that a process is to serve.
+// childEnv marks a process that Compare made.
 //
-// It then speaks JSON on its standard input and output: it writes its Endpoint, and
-// answers each number of ticks with a Sample.
-const childEnv = "FACET_BENCH_LOOP"
+// It speaks JSON on its standard input and output: it reads its job, and writes its Endpoint.
+// Then a server answers each number of ticks with a Sample, and a helper with its Usage so far.
+const childEnv = "FACET_BENCH_CHILD"
 
-// ServeIfChild returns at once, unless Compare made this process. Then it serves one
-// of loops until its input ends, and exits.
+// A job is a part in a Loop: that of the first helper not yet started, or else the server's.
+type job struct {
+	Loop    string
+	Started []Endpoint
+}
+
+// ServeIfChild returns at once, unless Compare made this process. Then it plays a part
+// in one of loops until its input ends, and exits.
 func ServeIfChild(loops ...Loop) {
-	name := os.Getenv(childEnv)
-	if name == "" {
+	if os.Getenv(childEnv) == "" {
 		return
 	}
 	exit := func(err error) {
-		fmt.Fprintf(os.Stderr, "server %s: %v\n", name, err)
+		fmt.Fprintf(os.Stderr, "process %d: %v\n", os.Getpid(), err)
 		os.Exit(1)
 	}
 	time.AfterFunc(lifetime, func() { exit(fmt.Errorf("still running after %v", lifetime)) })
-	i := slices.IndexFunc(loops, func(l Loop) bool { return l.Name == name })
-	if i < 0 {
-		exit(errors.New("no loop has that name"))
-	}
-	if err := serve(loops[i], json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)); !errors.Is(err, io.EOF) {
+	if err := work(loops, json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)); !errors.Is(err, io.EOF) {
 		exit(err)
 	}
 	os.Exit(0)
 }
 
-func serve(loop Loop, in *json.Decoder, out *json.Encoder) error {
-	server, err := loop.Listen()
+func work(loops []Loop, in *json.Decoder, out *json.Encoder) error {
+	var j job
+	if err := in.Decode(&j); err != nil {
+		return err
+	}
+	switch i := slices.IndexFunc(loops, func(l Loop) bool { return l.Name == j.Loop }); {
+	case i < 0:
+		return fmt.Errorf("no loop is named %q", j.Loop)
+	case len(j.Started) < len(loops[i].Helpers):
+		return help(loops[i].Helpers[len(j.Started)], j.Started, in, out)
+	default:
+		return serve(loops[i], j.Started, in, out)
+	}
+}
+
+func help(helper Helper, earlier []Endpoint, in *json.Decoder, out *json.Encoder) error {
+	service, err := helper.Start(earlier)
+	if err != nil {
+		return err
+	}
+	defer service.Close()
+	if err := out.Encode(service.Endpoint()); err != nil {
+		return err
+	}
+	return answer(in, out, func(int) (Usage, error) {
+		cpu, cpuErr := cpuTime()
+		traffic, err := service.Traffic()
+		return Usage{cpu, traffic}, errors.Join(cpuErr, err)
+	})
+}
+
+func serve(loop Loop, helpers []Endpoint, in *json.Decoder, out *json.Encoder) error {
+	server, err := loop.Listen(helpers)
 	if err != nil {
 		return err
 	}
@@ -52,12 +84,16 @@ func serve(loop Loop, in *json.Decoder, out *json.Encoder) error {
 	if err := server.Admit(ctx); err != nil {
 		return fmt.Errorf("admitting players: %w", err)
 	}
+	return answer(in, out, func(ticks int) (Sample, error) { return sample(server, ticks) })
+}
+
+func answer[T any](in *json.Decoder, out *json.Encoder, reply func(ticks int) (T, error)) error {
 	for {
 		var ticks int
 		if err := in.Decode(&ticks); err != nil {
 			return err
 		}
-		s, err := sample(server, ticks)
+		s, err := reply(ticks)
 		if err != nil {
 			return err
 		}
@@ -73,16 +109,8 @@ func sample(server Server, ticks int) (s Sample, err error) {
 	if err != nil {
 		return s, err
 	}
-	clock := time.NewTicker(time.Second / Rate)
-	defer clock.Stop()
-	for range ticks {
-		began := time.Now()
-		sent, err := server.Tick()
-		if err != nil {
-			return s, err
-		}
-		s.Ticks, s.Began, s.Bytes = append(s.Ticks, time.Since(began)), append(s.Began, began), s.Bytes+sent
-		<-clock.C // after the last tick too, since its packets leave in the background
+	if s, err = server.Play(ticks); err != nil {
+		return s, err
 	}
 	after, err := cpuTime()
 	s.CPU = after - before
@@ -90,4 +118,21 @@ func sample(server Server, ticks int) (s Sample, err error) {
 		s.Views = append(s.Views, server.Visible(p))
 	}
 	return s, err
+}
+
+// onClock is Play for a server with no clock of its own. tick returns the bytes that it sent.
+func onClock(n int, tick func() (int, error)) (Sample, error) {
+	s := Sample{Began: make([][]time.Time, 1)}
+	clock := time.NewTicker(step)
+	defer clock.Stop()
+	for range n {
+		began := time.Now()
+		sent, err := tick()
+		if err != nil {
+			return s, err
+		}
+		s.Ticks, s.Began[0], s.Bytes = append(s.Ticks, time.Since(began)), append(s.Began[0], began), s.Bytes+sent
+		<-clock.C // after the last tick too, since its packets leave in the background
+	}
+	return s, nil
 }

@@ -17,7 +17,7 @@ import (
 // HandWritten serves a reliable workload as a game with its own loop would: it writes,
 // collects, and hands each buffer to quictransport.
 func HandWritten(spec workload.Spec) Loop {
-	return Loop{Name: "facet", Dial: dialer(spec), Listen: func() (Server, error) {
+	return Loop{Name: "facet", Dial: dialer(spec), Listen: func([]Endpoint) (Server, error) {
 		game, err := workload.NewGame(spec)
 		if err != nil {
 			return nil, err
@@ -49,7 +49,9 @@ func (h *handWritten) Admit(ctx context.Context) (err error) {
 // Prepare has nothing to do, since all of this loop's work counts.
 func (*handWritten) Prepare(int) {}
 
-func (h *handWritten) Tick() (sent int, err error) {
+func (h *handWritten) Play(n int) (Sample, error) { return onClock(n, h.tick) }
+
+func (h *handWritten) tick() (sent int, err error) {
 	h.Write()
 	for p, buf := range h.Server.CollectUpdates() {
 		sent += len(buf)
@@ -68,8 +70,8 @@ type replica struct {
 	err   error
 }
 
-func dialer(spec workload.Spec) func(context.Context, Endpoint) (Client, error) {
-	return func(ctx context.Context, at Endpoint) (Client, error) {
+func dialer(spec workload.Spec) func(context.Context, Endpoint, int) (Client, error) {
+	return func(ctx context.Context, at Endpoint, _ int) (Client, error) {
 		shared, err := spec.Schema()
 		if err != nil {
 			return nil, err

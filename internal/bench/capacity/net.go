@@ -14,19 +14,32 @@ import (
 // pauseAt is low enough that a run sees stalled players both fall behind and be paused.
 const pauseAt = 32 << 10
 
+// ListenQUIC listens on loopback. Its links do not time out, since servers wait for their turn.
+func ListenQUIC() (*quictransport.Listener, error) {
+	return quictransport.Listen(loopback, quictransport.Config{IdleTimeout: lifetime})
+}
+
+// netConfig lets nobody time out: servers wait for their turn, and the stalled are to stay.
+func netConfig(spec workload.Spec) facet.Config {
+	return facet.Config{Dedicated: true, TickRate: Rate, MaxPlayers: spec.Players, Timeout: lifetime, SlowTimeout: lifetime}
+}
+
 // OnNet serves the game of HandWritten with a facet.Net at each end, and stalls some clients.
 func OnNet(spec workload.Spec, stalls int) Loop {
-	return Loop{Name: fmt.Sprintf("net with %d stalled", stalls), Stalls: stalls, Dial: netDialer(spec), Listen: func() (Server, error) {
+	dial := func(ctx context.Context, at Endpoint, _ int) (Client, error) {
+		return watch(ctx, at, spec, facet.Join{}, nil)
+	}
+	return Loop{Name: fmt.Sprintf("net with %d stalled", stalls), Stalls: stalls, Dial: dial, Listen: func([]Endpoint) (Server, error) {
 		shared, err := spec.Schema()
 		if err != nil {
 			return nil, err
 		}
-		// Nobody may time out: servers wait for their turn, and the stalled are to stay.
-		listener, err := quictransport.Listen(loopback, quictransport.Config{IdleTimeout: lifetime})
+		listener, err := ListenQUIC()
 		if err != nil {
 			return nil, err
 		}
-		cfg := facet.Config{TickRate: Rate, MaxPlayers: spec.Players, PauseAt: pauseAt, Timeout: lifetime, SlowTimeout: lifetime}
+		cfg := netConfig(spec)
+		cfg.PauseAt = pauseAt
 		n, err := facet.Serve(shared, cfg, listener)
 		if err != nil {
 			return nil, err
@@ -52,10 +65,10 @@ func (s *onNet) Endpoint() Endpoint {
 
 func (s *onNet) Admit(ctx context.Context) error {
 	for len(s.Players) < s.spec.Players {
-		if _, err := s.Tick(); err != nil || ctx.Err() != nil {
+		if _, err := s.tick(); err != nil || ctx.Err() != nil {
 			return errors.Join(err, ctx.Err())
 		}
-		time.Sleep(time.Second / Rate / 5)
+		time.Sleep(step / 5)
 	}
 	s.net.OnTick(func(time.Duration) { s.Write() })
 	return s.Populate(s.spec)
@@ -64,8 +77,10 @@ func (s *onNet) Admit(ctx context.Context) error {
 // Prepare has nothing to do, since all of this loop's work counts.
 func (*onNet) Prepare(int) {}
 
-func (s *onNet) Tick() (int, error) {
+func (s *onNet) Play(n int) (Sample, error) { return onClock(n, s.tick) }
+
+func (s *onNet) tick() (int, error) {
 	before := s.net.Stats().BytesOut
-	s.Note(s.net.Update(time.Second / Rate))
+	s.Note(s.net.Update(step))
 	return int(s.net.Stats().BytesOut - before), s.Err()
 }

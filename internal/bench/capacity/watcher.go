@@ -20,6 +20,7 @@ import (
 type watcher struct {
 	conn   transport.Conn
 	socket *lossy.Socket
+	onTick func(*watcher)
 
 	mu      sync.Mutex
 	net     *facet.Net
@@ -30,29 +31,28 @@ type watcher struct {
 	err     error
 }
 
-func netDialer(spec workload.Spec) func(context.Context, Endpoint) (Client, error) {
-	return func(ctx context.Context, at Endpoint) (Client, error) {
-		shared, err := spec.Schema()
-		if err != nil {
-			return nil, err
-		}
-		w := &watcher{updated: time.Now()}
-		if w.net, err = facet.New(shared, facet.Config{Timeout: lifetime}); err != nil {
-			return nil, err
-		}
-		if w.socket, err = lossy.Listen(0, 0); err != nil {
-			return nil, err
-		}
-		cfg := quictransport.Config{Fingerprint: at.Fingerprint, PacketConn: w.socket, IdleTimeout: lifetime}
-		if w.conn, err = quictransport.Dial(ctx, at.Addr, cfg); err != nil {
-			return nil, errors.Join(err, w.socket.Close())
-		}
-		w.net.OnError(w.note)
-		w.net.OnDisconnect(w.note)
-		w.note(w.net.BeginConnect(func(context.Context, string, string) (transport.Conn, error) { return fed{w.conn, w}, nil }, facet.Join{}))
-		go w.receive()
-		return w, nil
+// watch joins a game of spec. If onTick is not nil, it is called as each tick is applied.
+func watch(ctx context.Context, at Endpoint, spec workload.Spec, join facet.Join, onTick func(*watcher)) (Client, error) {
+	shared, err := spec.Schema()
+	if err != nil {
+		return nil, err
 	}
+	w := &watcher{updated: time.Now(), onTick: onTick}
+	if w.net, err = facet.New(shared, facet.Config{Timeout: lifetime}); err != nil {
+		return nil, err
+	}
+	if w.socket, err = lossy.Listen(0, 0); err != nil {
+		return nil, err
+	}
+	cfg := quictransport.Config{Fingerprint: at.Fingerprint, PacketConn: w.socket, IdleTimeout: lifetime}
+	if w.conn, err = quictransport.Dial(ctx, at.Addr, cfg); err != nil {
+		return nil, errors.Join(err, w.socket.Close())
+	}
+	w.net.OnError(w.note)
+	w.net.OnDisconnect(w.note)
+	w.note(w.net.BeginConnect(func(context.Context, string, string) (transport.Conn, error) { return fed{w.conn, w}, nil }, join))
+	go w.receive()
+	return w, nil
 }
 
 func (w *watcher) note(err error) { w.err = cmp.Or(w.err, err) }
@@ -78,6 +78,9 @@ func (w *watcher) update(msg *transport.Message, err error) bool {
 	w.arrived = msg
 	w.note(w.net.Update(time.Since(w.updated)))
 	w.updated = time.Now()
+	if w.onTick != nil && len(w.applied) < int(w.net.Tick()) {
+		w.onTick(w)
+	}
 	for len(w.applied) < int(w.net.Tick()) {
 		w.applied = append(w.applied, w.updated)
 	}
