@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/door"
 	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/server"
 	"github.com/facet/facet/transport"
@@ -92,9 +93,8 @@ type Admission struct {
 const (
 	heartbeatEvery = time.Second
 	connectTimeout = 10 * time.Second // for a client to get its full state
-	helloTimeout   = 5 * time.Second
-	maxPending     = 1024 // connections that are not yet players, for each door
-	maxAccepts     = 64   // concurrent calls of Config.Accept
+	maxPending     = door.MaxPending
+	maxAccepts     = 64 // concurrent calls of Config.Accept
 	maxPosted      = 1 << 16
 	recordCost     = 32
 	inboundBurst   = 4 // seconds of Config.InboundRate

@@ -252,7 +252,9 @@ func (g *guest) receiveGoodbye(data []byte) {
 		g.leave(&Error{Redirected, "too many redirects in a row"})
 		return
 	}
-	r.join.Addr, r.join.Fingerprint, r.join.Room = bye.Addr, bye.Fingerprint, bye.Room
+	if r.join.Room = bye.Room; bye.Addr != "" {
+		r.join.Addr, r.join.Fingerprint = bye.Addr, bye.Fingerprint
+	}
 	if len(bye.Value) > 0 {
 		r.join.Hello = bye.Value
 	}

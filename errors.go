@@ -44,6 +44,9 @@ const (
 	Flooding                     // it sent more than Config.InboundRate
 	Malformed                    // it sent bytes that make no sense
 	Internal                     // the other end's own code failed
+	RoomLost                     // in a cluster, the room's server died or lost its lease
+
+	lastReason = RoomLost
 )
 
 // Error returns the reason in a few words.
@@ -51,9 +54,9 @@ func (r Reason) Error() string {
 	words := [...]string{
 		"left", "link lost", "refused", "kicked", "shut down", "server full", "server busy", "server draining",
 		"no such room", "version mismatch", "nothing to resume", "resumed elsewhere", "redirected", "too slow",
-		"flooding", "malformed data", "internal error",
+		"flooding", "malformed data", "internal error", "room lost",
 	}
-	if r < Left || r > Internal {
+	if r < Left || r > lastReason {
 		return fmt.Sprintf("reason %d", uint8(r))
 	}
 	return words[r-1]

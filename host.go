@@ -7,6 +7,7 @@ import (
 
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/door"
 	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/internal/writable"
 	"github.com/facet/facet/server"
@@ -19,9 +20,10 @@ type host struct {
 	srv    *server.Server
 	inside tap.Server
 	gate   gate
-	door   *door
-	open   bool // to players elsewhere
-	room   bool // a Rooms owns its door
+	door   *door.Door
+	open   bool   // to players elsewhere
+	room   bool   // a Rooms owns its door
+	name   string // of the room
 
 	players []*Player // in the order they joined
 	byID    map[filter.Player]*Player
@@ -90,7 +92,7 @@ func (n *Net) Listen(listeners ...transport.Listener) error {
 		}, &h.gate.refused, n.reportLater)
 	}
 	h.openGate()
-	h.door.listen(listeners)
+	h.door.Listen(listeners)
 	return nil
 }
 
@@ -135,14 +137,14 @@ func (h *host) closeGate() {
 	}
 }
 
-func (h *host) takeDoor() (d *door) {
+func (h *host) takeDoor() (d *door.Door) {
 	d, h.door = h.door, nil
 	return d
 }
 
-func (h *host) closeDoor(d *door) {
+func (h *host) closeDoor(d *door.Door) {
 	if d != nil {
-		h.net.background.Go(d.close)
+		h.net.background.Go(d.Close)
 	}
 }
 
@@ -191,6 +193,7 @@ func (h *host) update(dt time.Duration) {
 	for _, p := range h.players {
 		if p.link.conn != nil {
 			p.link.beat(n.now)
+			p.link.flush(n.now)
 		}
 	}
 	watch.finish()

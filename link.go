@@ -82,6 +82,13 @@ func (l *link) beat(now time.Time) {
 	}
 }
 
+// flush tells a carrier that batches that this Update has no more to send.
+func (l *link) flush(now time.Time) {
+	if l.sent.Equal(now) {
+		transport.Flush(l.conn)
+	}
+}
+
 // closeLink closes l, and lets Close wait for what it still has to send.
 func (n *Net) closeLink(l *link, why *Error) {
 	if conn := l.conn; conn != nil {
@@ -104,7 +111,7 @@ func reasonOf(err error) *Error {
 			return &Error{Busy, closed.Reason}
 		case code == transport.CodeProtocol:
 			return &Error{Malformed, closed.Reason}
-		case code >= uint32(Left) && code <= uint32(Internal):
+		case code >= uint32(Left) && code <= uint32(lastReason):
 			return &Error{Reason(code), closed.Reason}
 		}
 	}

@@ -80,6 +80,7 @@ func (p *Player) Kick(text string) { p.dismiss(&Error{Kicked, text}) }
 
 // Redirect is where a player is to go next.
 type Redirect struct {
+	// Addr is empty for another room at the address, and with the fingerprint, that the client has.
 	Addr string
 	// Fingerprint is that server's, if no authority has signed its certificate.
 	Fingerprint string
@@ -93,8 +94,10 @@ func (p *Player) Redirect(to Redirect) error {
 	switch {
 	case p.local:
 		return fmt.Errorf("%w: the Net's own player cannot be redirected", ErrMisuse)
-	case to.Addr == "" || len(to.Addr)+len(to.Fingerprint) > envelope.MaxText || len(to.Hello) > envelope.MaxValue:
-		return fmt.Errorf("%w: a redirect needs an address, and takes a hello value of at most %d bytes", ErrMisuse, envelope.MaxValue)
+	case to.Addr == "" && to.Room == "":
+		return fmt.Errorf("%w: a redirect needs an address or a room", ErrMisuse)
+	case len(to.Addr)+len(to.Fingerprint) > envelope.MaxText || len(to.Hello) > envelope.MaxValue:
+		return fmt.Errorf("%w: a redirect's address or hello value is over %d bytes", ErrMisuse, envelope.MaxValue)
 	case p.link.conn == nil || p.dismissed != nil:
 		return fmt.Errorf("%w: player %d", ErrNoLink, p.id)
 	}

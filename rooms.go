@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/facet/facet/internal/door"
 	"github.com/facet/facet/internal/fault"
 	"github.com/facet/facet/transport"
 )
@@ -16,7 +17,7 @@ import (
 // and goroutine. A client names its room in Join.Room, which never creates one. Rooms is safe for
 // concurrent use.
 type Rooms struct {
-	door    *door
+	door    *door.Door
 	refused doorCounts
 	running sync.WaitGroup
 
@@ -46,7 +47,7 @@ func NewRooms(listeners ...transport.Listener) (*Rooms, error) {
 		}
 		return nil
 	}, &rs.refused, func(err error) { fault.Log("facet", err) })
-	rs.door.listen(listeners)
+	rs.door.Listen(listeners)
 	return rs, nil
 }
 
@@ -66,7 +67,7 @@ func (rs *Rooms) Open(name string, n *Net) (*Room, error) {
 	case !n.cfg.Dedicated || n.host.open:
 		return nil, fmt.Errorf("%w: a room's Net has Config.Dedicated, and is not listening", ErrMisuse)
 	}
-	n.host.room = true
+	n.host.room, n.host.name = true, name
 	n.host.openGate()
 	ctx, stop := context.WithCancel(context.Background())
 	room := &Room{net: n, stop: stop, done: make(chan struct{})}
@@ -140,12 +141,33 @@ func (rs *Rooms) Close() {
 	}
 	rs.mu.Unlock()
 	if rs.running.Wait(); first {
-		rs.door.close()
+		rs.door.Close()
 	}
 }
 
 // Net returns the room's game. From another goroutine, call only its Post.
 func (r *Room) Net() *Net { return r.net }
+
+// Capacity returns the most players that the room takes: its Config.MaxPlayers, or 0 once it is
+// draining or closed.
+func (r *Room) Capacity() (players int) {
+	g := &r.net.host.gate
+	g.locked(func() {
+		if !g.draining && !g.closed {
+			players = r.net.cfg.MaxPlayers
+		}
+	})
+	return players
+}
+
+// Room returns the name of the room that this Net is, or that as a client it has joined or been
+// redirected to. Otherwise it is empty.
+func (n *Net) Room() string {
+	if r := n.guest.remote; r != nil {
+		return r.join.Room
+	}
+	return n.host.name
+}
 
 // Close starts to close the room, whose players are told Shutdown.
 func (r *Room) Close() { r.stop() }

@@ -51,7 +51,7 @@ func (c *Conn) stop(cause error) {
 	}
 	c.isStopped, c.goodbye = true, nil
 	c.backlog.clear()
-	c.mailbox.clear()
+	c.mailbox.Clear()
 	close(c.stopped)
 	c.wake.Notify()
 	go c.finish(c.err)

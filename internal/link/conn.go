@@ -56,7 +56,7 @@ type Conn struct {
 
 	mu         sync.Mutex
 	backlog    backlog
-	mailbox    mailbox
+	mailbox    queue.Mailbox
 	blocked    bool                  // a goroutine is in, or between, calls to Write
 	goodbye    *transport.CloseError // the close frame, until it joins the backlog
 	flushTimer *time.Timer
@@ -123,7 +123,7 @@ func (c *Conn) SendDatagram(msg []byte) error {
 	if err := transport.CheckDatagram(len(msg)); err != nil {
 		return err
 	}
-	c.mailbox.push(msg)
+	c.mailbox.Push(msg)
 	c.wake.Notify()
 	return nil
 }
@@ -143,6 +143,6 @@ func (c *Conn) Stats() transport.Stats {
 	s.Backlog, s.MaxMessage, s.MaxDatagram = c.limits.Backlog, c.limits.MaxSend, transport.MaxDatagram
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s.Queued, s.DatagramsShed = c.backlog.queued, s.DatagramsShed+c.mailbox.shed
+	s.Queued, s.DatagramsShed = c.backlog.queued, s.DatagramsShed+c.mailbox.Shed
 	return s
 }

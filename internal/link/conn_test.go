@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/facet/facet/internal/queue"
 	"github.com/facet/facet/transport"
 )
 
@@ -95,7 +96,7 @@ func TestStalledStreamHoldsUpNoDatagram(t *testing.T) {
 
 func TestFullMailboxShedsTheOldest(t *testing.T) {
 	withStubborn(t, func(t *testing.T, c *Conn, s *stubborn) {
-		for i := range 1 + maxMailbox + 10 {
+		for i := range 1 + queue.MaxMailbox + 10 {
 			require.NoError(t, c.SendDatagram([]byte(strconv.Itoa(i))))
 			synctest.Wait()
 		}
@@ -110,7 +111,7 @@ func TestStaleDatagramsAreShed(t *testing.T) {
 		require.NoError(t, c.SendDatagram([]byte("with the carrier")))
 		synctest.Wait()
 		require.NoError(t, c.SendDatagram([]byte("stale")))
-		time.Sleep(maxDatagramAge + 1)
+		time.Sleep(queue.MaxDatagramAge + 1)
 		require.NoError(t, c.SendDatagram([]byte("fresh")))
 		assert.Equal(t, "with the carrier", string(<-s.datagrams))
 		assert.Equal(t, "fresh", string(<-s.datagrams))

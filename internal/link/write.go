@@ -1,5 +1,7 @@
 package link
 
+import "github.com/facet/facet/internal/queue"
+
 // write feeds the carrier until the connection stops.
 //
 // One goroutine sends both kinds of message, so that a tick costs one wake-up
@@ -16,8 +18,8 @@ func (c *Conn) write() error {
 			c.writeChunk(ch)
 		}
 		if d != nil {
-			err := c.carrier.SendDatagram(d.data)
-			d.release()
+			err := c.carrier.SendDatagram(d.Data)
+			d.Release()
 			if err != nil {
 				return err
 			}
@@ -28,10 +30,10 @@ func (c *Conn) write() error {
 	}
 }
 
-func (c *Conn) nextWork() (ch *chunk, d *datagram, stopped bool) {
+func (c *Conn) nextWork() (ch *chunk, d *queue.Datagram, stopped bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	d = c.mailbox.pop()
+	d = c.mailbox.Pop()
 	if d == nil && c.goodbye != nil { // the peer takes no datagram after the close frame
 		c.backlog.push(appendClose(nil, c.goodbye), false)
 		c.goodbye = nil

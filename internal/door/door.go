@@ -1,0 +1,138 @@
+// Package door takes connections from listeners and reads each one's hello, within limits. It is
+// the first step of joining, at a server and at a gateway alike.
+package door
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/facet/facet/handshake"
+	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/transport"
+)
+
+const (
+	// MaxPending is how many connections a Door holds before they are admitted or refused.
+	MaxPending = 1024
+	// HelloTimeout is how long a connection has to send its hello.
+	HelloTimeout = 5 * time.Second
+	// maxHello is the bytes of the largest hello that can be right.
+	maxHello = handshake.MaxSize + envelope.MaxValue + 1<<10
+)
+
+// Arrival is a connection that has sent a well-formed hello, of any protocol number.
+type Arrival struct {
+	Conn  transport.Conn
+	Hello envelope.Hello
+	Raw   []byte // the hello as it came
+}
+
+// Keeper is what a Door calls, from many goroutines.
+type Keeper struct {
+	// Admit takes the connection over. It counts as pending until Admit returns, and ctx ends
+	// when the Door closes.
+	Admit func(ctx context.Context, a Arrival)
+	// Busy, Closing and Malformed each turn a connection away.
+	Busy, Closing func(transport.Conn)
+	Malformed     func(conn transport.Conn, text string)
+	// Report is told of a listener that has failed.
+	Report func(error)
+}
+
+// Door serves some listeners.
+type Door struct {
+	keeper  Keeper
+	pending chan struct{}
+
+	ctx       context.Context
+	stop      context.CancelFunc
+	workers   sync.WaitGroup
+	listeners []transport.Listener
+}
+
+// New returns a Door with no listeners yet.
+func New(k Keeper) *Door {
+	d := &Door{keeper: k, pending: make(chan struct{}, MaxPending)}
+	d.ctx, d.stop = context.WithCancel(context.Background())
+	return d
+}
+
+// Listen starts to serve the listeners, which the Door then owns.
+func (d *Door) Listen(listeners []transport.Listener) {
+	d.listeners = append(d.listeners, listeners...)
+	for _, ln := range listeners {
+		d.workers.Go(func() { d.serve(ln) })
+	}
+}
+
+// Stop ends the accepting, and returns when no connection is pending.
+func (d *Door) Stop() {
+	d.stop()
+	d.workers.Wait()
+}
+
+// Close stops, and returns when the listeners have closed and flushed.
+func (d *Door) Close() {
+	d.Stop()
+	for _, ln := range d.listeners {
+		d.workers.Go(func() { _ = ln.Close() }) // nothing is left to do about a failure
+	}
+	d.workers.Wait()
+}
+
+func (d *Door) serve(ln transport.Listener) {
+	for d.ctx.Err() == nil {
+		conn, err := ln.Accept(d.ctx)
+		if err != nil {
+			if d.ctx.Err() == nil && !errors.Is(err, net.ErrClosed) {
+				d.keeper.Report(fmt.Errorf("facet: the listener on %v has stopped: %w", ln.Addr(), err))
+			}
+			return
+		}
+		select {
+		case d.pending <- struct{}{}:
+			d.workers.Go(func() {
+				defer func() { <-d.pending }()
+				d.greet(conn)
+			})
+		default:
+			d.keeper.Busy(conn)
+		}
+	}
+}
+
+func (d *Door) greet(conn transport.Conn) {
+	switch a, err := readHello(d.ctx, conn); {
+	case d.ctx.Err() != nil:
+		d.keeper.Closing(conn)
+	case err != nil:
+		d.keeper.Malformed(conn, err.Error())
+	default:
+		d.keeper.Admit(d.ctx, a)
+	}
+}
+
+func readHello(ctx context.Context, conn transport.Conn) (Arrival, error) {
+	ctx, cancel := context.WithTimeout(ctx, HelloTimeout)
+	defer cancel()
+	msg, err := conn.Receive(ctx)
+	a := Arrival{Conn: conn, Raw: msg.Data}
+	switch {
+	case err != nil:
+		return a, errors.New("no hello came")
+	case msg.Datagram || len(msg.Data) > maxHello:
+		return a, errors.New("the first message is not a hello, or is too large for one")
+	}
+	switch a.Hello, err = envelope.ParseHello(msg.Data); {
+	case err != nil:
+		return a, fmt.Errorf("the hello: %w", err)
+	case !utf8.ValidString(a.Hello.Name) || !utf8.ValidString(a.Hello.Room):
+		return a, errors.New("a name is not UTF-8")
+	}
+	return a, nil
+}
