@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/cluster"
+	"github.com/facet/facet/internal/bench/capacity"
+)
+
+const gatewayRole = "gateway"
+
+func connect(helpers []capacity.Endpoint) (*cluster.Cluster, error) {
+	return cluster.Connect(context.Background(), cluster.Config{URL: helpers[0].Addr})
+}
+
+var gatewayHelper = capacity.Helper{Role: gatewayRole, Front: true, Start: func(earlier []capacity.Endpoint) (capacity.Service, error) {
+	c, err := connect(earlier)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := capacity.ListenQUIC()
+	if err != nil {
+		return nil, err
+	}
+	_, err = c.Gateway(listener)
+	return gateway{c, capacity.Endpoint{Addr: listener.Addr().String(), Fingerprint: listener.Fingerprint()}}, err
+}}
+
+type gateway struct {
+	*cluster.Cluster
+	at capacity.Endpoint
+}
+
+func (g gateway) Endpoint() capacity.Endpoint { return g.at }
+
+// Traffic leaves the counting to NATS.
+func (gateway) Traffic() (capacity.Traffic, error) { return capacity.Traffic{}, nil }
+
+// roomServer is the host whose players come through gateways.
+func roomServer(helpers []capacity.Endpoint) (capacity.Host, error) {
+	c, err := connect(helpers)
+	if err != nil {
+		return capacity.Host{}, err
+	}
+	next := make(chan *facet.Net, 1)
+	server, err := c.Serve(context.Background(), cluster.ServerConfig{
+		Open: func(context.Context, cluster.Listing) (*facet.Net, error) { return <-next, nil },
+	})
+	return capacity.Host{Open: func(name string, n *facet.Net) error {
+		next <- n
+		_, err := server.Open(context.Background(), name, nil)
+		return err
+	}}, err
+}

@@ -1,0 +1,77 @@
+// Command bench measures what gateways and NATS cost, against rooms that serve QUIC themselves.
+//
+//	go run ./bench [flags] [SUITE]
+//
+// The default suite is gateways. bench/README.md, at the repository's root, describes the method.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/facet/facet/internal/bench/capacity"
+	"github.com/facet/facet/internal/bench/report"
+	"github.com/facet/facet/internal/bench/workload"
+)
+
+var suites = map[string]suite{
+	"gateways": {shape: capacity.Shape{Spec: capacity.Served, Rooms: 1}, gateways: 2, target: 0.25},
+	// No two players of a room share a gateway, as few do once there are many gateways.
+	"small_rooms": {
+		shape:    capacity.Shape{Spec: workload.Spec{Entities: 100, Players: 8, Moves: 20}, Rooms: 32, Inputs: true},
+		gateways: 8,
+	},
+}
+
+func main() {
+	serveIfChild()
+	err := run(context.Background(), os.Args[1:], os.Stdout, os.Stderr)
+	if err != nil && !errors.Is(err, flag.ErrHelp) {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func serveIfChild() {
+	var loops []capacity.Loop
+	for name, s := range suites {
+		loops = append(loops, s.loops(name)...)
+	}
+	capacity.ServeIfChild(loops...)
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
+	names := strings.Join(slices.Sorted(maps.Keys(suites)), ", ")
+	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
+	flags.SetOutput(stderr)
+	asJSON := flags.Bool("json", false, `print one {"figure": NAME, "value": NUMBER} a line`)
+	rounds := flags.Int("rounds", 5, "take the median of this many rounds")
+	flags.Usage = func() {
+		_, _ = fmt.Fprintf(stderr, "usage: bench [flags] [SUITE]\nsuites: %s\n", names)
+		flags.PrintDefaults()
+	}
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	name := cmp.Or(flags.Arg(0), "gateways")
+	chosen, known := suites[name]
+	switch {
+	case !known:
+		return fmt.Errorf("no suite is named %q; choose from %s", name, names)
+	case flags.NArg() > 1:
+		return fmt.Errorf("flags go first: bench [flags] %s", name)
+	case *rounds < 1:
+		return fmt.Errorf("-rounds is %d, and must be at least 1", *rounds)
+	}
+	out := &report.Report{Notes: stderr}
+	err := chosen.run(ctx, name, *rounds, out)
+	return errors.Join(err, out.Write(stdout, *asJSON))
+}

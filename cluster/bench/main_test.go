@@ -1,0 +1,58 @@
+//go:build unix
+
+package main
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/facet/facet/internal/bench/capacity"
+	"github.com/facet/facet/internal/bench/workload"
+)
+
+func TestMain(m *testing.M) {
+	suites["tiny"] = suite{
+		shape:    capacity.Shape{Spec: workload.Spec{Entities: 50, Players: 2, Moves: 10}, Rooms: 2, Inputs: true},
+		gateways: 2,
+	}
+	serveIfChild()
+	m.Run()
+}
+
+func TestEveryProcessIsMeasuredAndEveryClientMatches(t *testing.T) {
+	var stdout, stderr strings.Builder
+	require.NoError(t, run(t.Context(), []string{"-json", "-rounds", "1", "tiny"}, &stdout, &stderr))
+	figures := map[string]float64{}
+	for line := range strings.Lines(stdout.String()) {
+		var f struct {
+			Figure string
+			Value  float64
+		}
+		require.NoError(t, json.Unmarshal([]byte(line), &f))
+		figures[f.Figure] = f.Value
+	}
+	require.Contains(t, figures, "desyncs")
+	assert.Zero(t, figures["desyncs"])
+
+	each := func(name string) float64 { return figures[name+"_per_player_tick"] }
+	for _, name := range []string{"direct_cpu_us", "room_cpu_us", "gateway_cpu_us", "nats_cpu_us", "nats_messages", "game_bytes", "inputs"} {
+		assert.Positive(t, each(name), name)
+	}
+	assert.InEpsilon(t, each("room_cpu_us")/each("direct_cpu_us"), figures["room_cpu_over_direct"], 1e-9)
+	assert.Greater(t, each("nats_bytes"), each("game_bytes"), "all of the game goes through NATS")
+}
+
+func TestBadArgumentsAreNamed(t *testing.T) {
+	for args, want := range map[string]string{
+		"nothing":        `no suite is named "nothing"`,
+		"gateways -json": "flags go first",
+		"-rounds 0":      "at least 1",
+	} {
+		var out strings.Builder
+		assert.ErrorContains(t, run(t.Context(), strings.Fields(args), &out, &out), want)
+	}
+}

@@ -1,0 +1,131 @@
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/facet/facet/cluster/internal/trunk"
+)
+
+// subjects is the prefix of a cell's subjects. They hold random numbers, and never a room's name.
+type subjects string
+
+func (s subjects) batches(to trunk.ID) string { return string(s) + ".batch." + to.String() }
+func (s subjects) open(to trunk.ID) string    { return string(s) + ".open." + to.String() }
+func (s subjects) seat(to trunk.ID) string    { return string(s) + ".seat." + to.String() }
+func (s subjects) ping(to trunk.ID) string    { return string(s) + ".ping." + to.String() }
+func (s subjects) match() string              { return string(s) + ".match" }
+func (s subjects) owners() string             { return string(s) + ".owner" }
+
+func (c *Cluster) dial() (err error) {
+	noteTrouble := func() { c.troubled.Store(new(time.Now())) }
+	options := []nats.Option{
+		nats.Name("facet " + c.cfg.Cell),
+		nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond), nats.IgnoreAuthErrorAbort(),
+		// A node that hangs must be left well before a trunk's silence runs out.
+		nats.PingInterval(time.Second), nats.MaxPingsOutstanding(3), nats.FlusherTimeout(2 * time.Second),
+		nats.NoCallbacksAfterClientClose(),
+		nats.ReconnectHandler(func(*nats.Conn) { noteTrouble() }),
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
+			if noteTrouble(); err != nil {
+				c.cfg.OnError(fmt.Errorf("cluster: the connection to NATS broke: %w", err))
+			}
+		}),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			c.cfg.OnError(fmt.Errorf("cluster: %w", err))
+		}),
+	}
+	switch {
+	case c.cfg.URL == "":
+		if c.embedded, err = embed(c.cfg.Listen); err != nil {
+			return err
+		}
+		options = append(options, c.embedded.options()...)
+	case c.cfg.TLS != nil:
+		options = append(options, nats.Secure(c.cfg.TLS.Clone()))
+	case !c.cfg.Plaintext && !allLoopback(c.cfg.URL):
+		options = append(options, nats.Secure())
+	}
+	if c.cfg.Credentials != "" {
+		options = append(options, nats.UserCredentials(c.cfg.Credentials))
+	}
+	c.nc, err = nats.Connect(c.cfg.URL, options...)
+	if bad, ok := errors.AsType[*url.Error](err); ok { // its text would repeat the password
+		return misuse("Config.URL: %v", bad.Err)
+	}
+	switch {
+	case errors.Is(err, nats.ErrSecureConnWanted):
+		return fmt.Errorf("cluster: NATS offers no TLS; on a trusted network, set Config.Plaintext: %w", err)
+	case err != nil:
+		return fmt.Errorf("cluster: connecting to NATS: %w", err)
+	case c.nc.MaxPayload() < trunk.MaxBatch:
+		return fmt.Errorf("cluster: NATS's max_payload is %d, and must be at least %d", c.nc.MaxPayload(), trunk.MaxBatch)
+	}
+	return nil
+}
+
+func allLoopback(urls string) bool {
+	for text := range strings.SplitSeq(urls, ",") {
+		if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+			text = "nats://" + text
+		}
+		if u, err := url.Parse(text); err != nil || u.Host != "" && !isLoopback(u.Hostname()) {
+			return false
+		}
+	}
+	return true
+}
+
+func isLoopback(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+}
+
+func (c *Cluster) hangUp() {
+	if c.nc != nil {
+		c.nc.Close()
+	}
+	if c.embedded != nil {
+		c.embedded.close()
+	}
+}
+
+// wasSteady reports whether this process has had NATS throughout the last silence, so that a peer's
+// silence is the peer's fault.
+func (c *Cluster) wasSteady() bool {
+	return c.nc.IsConnected() && time.Since(*c.troubled.Load()) > c.dir.Silence()
+}
+
+// subscriptions end together.
+type subscriptions []*nats.Subscription
+
+// add subscribes, in the group unless that is empty.
+func (s *subscriptions) add(c *Cluster, subject, group string, handle nats.MsgHandler) error {
+	sub, err := c.nc.QueueSubscribe(subject, group, handle)
+	if err != nil {
+		return fmt.Errorf("cluster: subscribing to %s: %w", subject, err)
+	}
+	*s = append(*s, sub)
+	return nil
+}
+
+func (s subscriptions) close() {
+	for _, sub := range s {
+		_ = sub.Unsubscribe() // fails only if it has ended already
+	}
+}
+
+// newEndpoint returns an end for trunks, which is deaf until its Deliver is subscribed.
+func (c *Cluster) newEndpoint(id trunk.ID, holds func(lease uint64) bool) *trunk.Endpoint {
+	return trunk.New(trunk.Config{
+		ID: id, Holds: holds, Silence: c.dir.Silence(),
+		Publish: func(to trunk.ID, batch []byte) error { return c.nc.Publish(c.subjects.batches(to), batch) },
+		Report:  func(err error) { c.cfg.OnError(fmt.Errorf("cluster: %w", err)) },
+	})
+}

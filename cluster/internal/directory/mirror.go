@@ -1,0 +1,172 @@
+package directory
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// stamped is an entry with the time of its write, by JetStream's clock.
+type stamped[T any] struct {
+	entry   T
+	written time.Time
+}
+
+// A mirror follows the bucket, from the first Sync on. JetStream tells watchers nothing of a key that
+// expires, so the mirror works that out from the stamps.
+type mirror struct {
+	d        *Directory
+	starting chan struct{} // held while the watch is replaced
+	ctx      context.Context
+	cancel   context.CancelFunc
+
+	mu       sync.Mutex
+	unwatch  context.CancelFunc // nil: no watch
+	created  time.Time          // the bucket that it watches
+	revision uint64
+	advanced chan struct{} // closed and replaced when revision grows
+	skew     time.Duration // JetStream's clock less this one
+	elected  time.Time     // nobody could write before this
+	pruned   time.Time
+	rooms    map[string]stamped[Room] // by key
+	servers  map[string]stamped[Server]
+}
+
+func (m *mirror) init(d *Directory) {
+	m.d, m.starting, m.advanced = d, make(chan struct{}, 1), make(chan struct{})
+	m.rooms, m.servers = map[string]stamped[Room]{}, map[string]stamped[Server]{}
+	m.ctx, m.cancel = context.WithCancel(context.Background())
+}
+
+func (m *mirror) close() { m.cancel() }
+
+// Sync returns once Rooms and Servers reflect every write that was made before it.
+func (d *Directory) Sync(ctx context.Context) error {
+	m := &d.mirror
+	return retry(ctx, func(ctx context.Context) error {
+		info, err := d.info(ctx)
+		if err != nil {
+			return err
+		}
+		if err := m.follow(ctx, info); err != nil {
+			return err
+		}
+		if info.State.Msgs == 0 {
+			return nil
+		}
+		return m.reach(ctx, info.State.LastSeq)
+	})
+}
+
+// follow starts a watch unless there is one.
+func (m *mirror) follow(ctx context.Context, info *jetstream.StreamInfo) error {
+	m.mu.Lock()
+	if m.skew = time.Until(info.TimeStamp); info.Cluster != nil && info.Cluster.LeaderSince != nil {
+		m.elected = *info.Cluster.LeaderSince
+	}
+	if !m.created.Equal(info.Created) {
+		m.dropWatch()
+		m.created, m.revision = info.Created, 0
+	}
+	m.mu.Unlock()
+
+	select {
+	case m.starting <- struct{}{}:
+		defer func() { <-m.starting }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	m.mu.Lock()
+	watching := m.unwatch != nil
+	m.mu.Unlock()
+	if watching {
+		return nil
+	}
+	life, unwatch := context.WithCancel(m.ctx)
+	keep := context.AfterFunc(ctx, unwatch) // ctx bounds the start alone
+	watcher, err := m.d.kv.WatchAll(life)
+	if keep(); err != nil {
+		unwatch()
+		return err
+	}
+	m.mu.Lock()
+	m.unwatch = unwatch
+	m.mu.Unlock()
+	go func() {
+		for entry := range watcher.Updates() { // to the end, or the library's goroutine would block
+			if entry != nil {
+				m.apply(life, entry)
+			}
+		}
+	}()
+	return nil
+}
+
+func (m *mirror) dropWatch() {
+	if m.unwatch != nil {
+		m.unwatch()
+		m.unwatch = nil
+	}
+}
+
+// reach waits for a revision. A watch lives on one node, and takes many seconds to notice by itself
+// that the node has gone, so one that makes no progress is dropped.
+func (m *mirror) reach(ctx context.Context, revision uint64) error {
+	for {
+		m.mu.Lock()
+		reached, advanced := m.revision >= revision, m.advanced
+		m.mu.Unlock()
+		if reached {
+			return nil
+		}
+		select {
+		case <-advanced:
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(Attempt):
+			m.mu.Lock()
+			m.dropWatch()
+			m.mu.Unlock()
+			return errors.New("the watch has stalled")
+		}
+	}
+}
+
+func (m *mirror) apply(watch context.Context, e jetstream.KeyValueEntry) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if watch.Err() != nil || e.Revision() <= m.revision {
+		return
+	}
+	if strings.HasPrefix(e.Key(), roomPrefix) {
+		store(m.rooms, e)
+	} else if strings.HasPrefix(e.Key(), serverPrefix) {
+		store(m.servers, e)
+	}
+	close(m.advanced)
+	m.revision, m.advanced = e.Revision(), make(chan struct{})
+	if lease := m.d.Lease(); e.Created().Sub(m.pruned) > lease {
+		m.pruned = e.Created()
+		prune(m.rooms, m.pruned.Add(-lease))
+		prune(m.servers, m.pruned.Add(-lease))
+	}
+}
+
+func store[T any](entries map[string]stamped[T], e jetstream.KeyValueEntry) {
+	s := stamped[T]{written: e.Created()}
+	if e.Operation() == jetstream.KeyValuePut && json.Unmarshal(e.Value(), &s.entry) == nil {
+		entries[e.Key()] = s
+	} else {
+		delete(entries, e.Key())
+	}
+}
+
+func prune[T any](entries map[string]stamped[T], before time.Time) {
+	maps.DeleteFunc(entries, func(_ string, s stamped[T]) bool { return s.written.Before(before) })
+}

@@ -1,0 +1,67 @@
+package trunk
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/wire"
+)
+
+// version is the first byte of every batch. docs/wire-cluster.md describes the rest.
+const version = 1
+
+// A verdict ends a trunk, from a batch's header.
+type verdict byte
+
+const (
+	carryOn  verdict = iota
+	broken           // a batch went missing, or the sender knows no such trunk
+	disowned         // the lease is not, or no longer, the room server's
+)
+
+type header struct {
+	verdict verdict
+	from    ID
+	trunk   uint64
+	lease   uint64
+	offset  uint64 // the bytes of records that the sender has sent before these
+	ack     uint64 // and that it has received
+}
+
+func (h header) append(dst []byte) []byte {
+	dst = binary.LittleEndian.AppendUint64(append(dst, version, byte(h.verdict)), uint64(h.from))
+	dst = binary.LittleEndian.AppendUint64(dst, h.trunk)
+	return envelope.AppendNumbers(dst, h.lease, h.offset, h.ack)
+}
+
+func parseBatch(batch []byte) (h header, records []byte, err error) {
+	const fixed = 18
+	if len(batch) < fixed || batch[0] != version || verdict(batch[1]) > disowned {
+		return h, nil, fmt.Errorf("a batch is not of cluster protocol %d", version)
+	}
+	h.verdict, h.from, h.trunk = verdict(batch[1]), ID(binary.LittleEndian.Uint64(batch[2:])), binary.LittleEndian.Uint64(batch[10:])
+	r := wire.NewReader(batch[fixed:])
+	h.lease, h.offset, h.ack = r.Uvarint(), r.Uvarint(), r.Uvarint()
+	records = r.Rest()
+	return h, records, r.Err()
+}
+
+// A kind says what a record holds. A record is its kind, its link's number and a blob. One of an
+// unknown kind is skipped, so that gateways and room servers can be upgraded apart.
+type kind byte
+
+const (
+	kindOpen     kind = iota + 1 // Terms, as JSON
+	kindPart                     // of a reliable message
+	kindLast                     // part of one
+	kindDatagram                 // whole
+	kindCredit                   // how much has been taken, and how much waits beyond
+	kindStats                    // of the link beyond
+	kindClose                    // a code and a reason, after everything that was sent
+	kindGone                     // the sender has forgotten the link
+)
+
+func appendRecord(dst []byte, k kind, link uint64, body []byte) []byte {
+	return wire.AppendBlob(binary.AppendUvarint(append(dst, byte(k)), link), body)
+}

@@ -1,0 +1,250 @@
+// Package trunk carries many connections over a bus that may drop messages.
+//
+// A trunk joins one gateway to one room, under one lease. It gathers what its links send into
+// batches, which say how many bytes came before them. A gap, or silence, ends the trunk and all of
+// its links, so a link's stream is whole or over.
+package trunk
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"net"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/facet/facet/internal/queue"
+	"github.com/facet/facet/transport"
+)
+
+// Why a link was lost.
+var (
+	ErrBroken   = errors.New("messages between the gateway and the room were lost")
+	ErrSilent   = errors.New("nothing has come between the gateway and the room for too long")
+	ErrDisowned = errors.New("the room's server no longer holds its lease")
+)
+
+// ID is an Endpoint's address on the bus.
+type ID uint64
+
+// NewID draws an ID that no other process has.
+func NewID() ID { return ID(rand.Uint64()) }
+
+// String returns sixteen hexadecimal digits.
+func (id ID) String() string { return fmt.Sprintf("%016x", uint64(id)) }
+
+// Network implements net.Addr.
+func (ID) Network() string { return "cluster" }
+
+// Config describes an Endpoint.
+type Config struct {
+	ID ID
+	// Publish sends a batch of at most MaxBatch bytes, which it must not keep. It may block.
+	Publish func(to ID, batch []byte) error
+	// Holds reports whether this process holds a lease now. It is nil at a gateway.
+	Holds func(lease uint64) bool
+	// Silence is how long a trunk may hear nothing.
+	Silence time.Duration
+	// Report is told of batches that make no sense.
+	Report func(error)
+}
+
+// Counts are an Endpoint's totals.
+type Counts struct{ BatchesIn, BatchesOut, BytesIn, BytesOut, Breaks atomic.Uint64 }
+
+// An Endpoint is one process's end of its trunks. At a room server it is a transport.Listener.
+type Endpoint struct {
+	Counts Counts
+
+	cfg      Config
+	acceptor *queue.Acceptor[*Link]
+	pump     pump
+
+	mu     sync.Mutex // taken after a trunk's, never before
+	trunks map[uint64]*trunk
+	byRoom map[string]*trunk // those dialled from here
+	closed bool
+}
+
+// New starts an Endpoint. The caller passes what the bus has for it to Deliver.
+func New(cfg Config) *Endpoint {
+	e := &Endpoint{cfg: cfg, acceptor: queue.NewAcceptor[*Link](), trunks: map[uint64]*trunk{}, byRoom: map[string]*trunk{}}
+	e.pump.start(e)
+	return e
+}
+
+// Route is where a room is.
+type Route struct {
+	Room   string
+	Server ID
+	Lease  uint64
+}
+
+// Terms is what a link is opened with.
+type Terms struct {
+	// Peer is what the room is told of the player.
+	Peer transport.Peer
+	// Down limits what the room sends, and Up what it is sent. Both have their defaults filled in.
+	Down, Up transport.Limits
+}
+
+// maxTerms bounds the player's headers and certificates.
+const maxTerms = 64 << 10
+
+// Dial opens a link to a room, without waiting for it. If beyond is not nil, it is the connection
+// that Link.Forward will feed, and the room's end of the link describes that.
+func (e *Endpoint) Dial(to Route, terms Terms, beyond transport.Conn) (*Link, error) {
+	opening, err := json.Marshal(terms)
+	if err != nil || len(opening) > maxTerms {
+		return nil, fmt.Errorf("%w: the headers and certificates are over %d bytes", transport.ErrTooLarge, maxTerms)
+	}
+	for {
+		e.Fence(to)
+		switch t, err := e.trunkTo(to); {
+		case err != nil:
+			return nil, err
+		case t.lease > to.Lease:
+			return nil, ErrDisowned
+		case t.lease == to.Lease:
+			if l := t.dial(terms, opening, beyond); l != nil { // else it has just ended
+				return l, nil
+			}
+		}
+	}
+}
+
+func (e *Endpoint) trunkTo(to Route) (*trunk, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.closed {
+		return nil, net.ErrClosed
+	}
+	t := e.byRoom[to.Room]
+	if t == nil {
+		t = newTrunk(e, rand.Uint64(), to.Server, to.Lease)
+		t.room, e.trunks[t.id], e.byRoom[to.Room] = to.Room, t, t
+	}
+	return t, nil
+}
+
+// Fence ends the trunk to a room if its lease is older than this one.
+func (e *Endpoint) Fence(newest Route) {
+	e.mu.Lock()
+	t := e.byRoom[newest.Room]
+	e.mu.Unlock()
+	if t != nil && t.lease < newest.Lease {
+		t.cut(ErrDisowned)
+	}
+}
+
+// Disown ends the trunks under a lease that has been lost or given up.
+func (e *Endpoint) Disown(lease uint64) {
+	for _, t := range e.all() {
+		if t.lease == lease {
+			t.cut(ErrDisowned)
+		}
+	}
+}
+
+func (e *Endpoint) all() []*trunk {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.Collect(maps.Values(e.trunks))
+}
+
+func (e *Endpoint) forget(t *trunk) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if delete(e.trunks, t.id); e.byRoom[t.room] == t {
+		delete(e.byRoom, t.room)
+	}
+}
+
+// Deliver handles a batch, which it does not keep. Calls come one at a time.
+func (e *Endpoint) Deliver(batch []byte) {
+	h, records, err := parseBatch(batch)
+	if err != nil {
+		e.cfg.Report(err)
+		return
+	}
+	e.Counts.BatchesIn.Add(1)
+	e.Counts.BytesIn.Add(uint64(len(batch)))
+	switch t, refusal := e.find(h); {
+	case t != nil:
+		if err := t.receive(h, records); err != nil {
+			t.cut(err)
+		}
+	case h.verdict == carryOn: // a verdict is never answered, or two would echo for ever
+		e.pronounce(refusal, h.from, h.trunk, h.lease)
+	}
+}
+
+// find returns the trunk that a batch belongs to or starts, or else why there is none.
+func (e *Endpoint) find(h header) (*trunk, verdict) {
+	if h.verdict == carryOn && e.cfg.Holds != nil && !e.cfg.Holds(h.lease) {
+		return nil, disowned
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	t := e.trunks[h.trunk]
+	if t == nil && e.cfg.Holds != nil && h.verdict == carryOn && h.offset == 0 && !e.closed {
+		t = newTrunk(e, h.trunk, h.from, h.lease)
+		e.trunks[t.id] = t
+	}
+	if t == nil || t.peer != h.from || t.lease != h.lease {
+		return nil, broken
+	}
+	return t, carryOn
+}
+
+func (e *Endpoint) pronounce(v verdict, to ID, trunk, lease uint64) {
+	_ = e.publish(to, header{verdict: v, from: e.cfg.ID, trunk: trunk, lease: lease}.append(nil)) // its next batch gets another
+}
+
+func (e *Endpoint) publish(to ID, batch []byte) error {
+	e.Counts.BatchesOut.Add(1)
+	e.Counts.BytesOut.Add(uint64(len(batch)))
+	return e.cfg.Publish(to, batch)
+}
+
+// Accept implements transport.Listener.
+func (e *Endpoint) Accept(ctx context.Context) (transport.Conn, error) {
+	l, err := e.acceptor.Accept(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+// Addr implements transport.Listener.
+func (e *Endpoint) Addr() net.Addr { return e.cfg.ID }
+
+// Close implements transport.Listener.
+func (e *Endpoint) Close() error {
+	e.mu.Lock()
+	e.closed = true
+	e.mu.Unlock()
+	e.acceptor.Close()
+	var links []*Link
+	for _, t := range e.all() {
+		links = append(links, t.allLinks()...)
+	}
+	for _, l := range links {
+		_ = l.Close(transport.CodeShutdown, "")
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), transport.FlushTimeout)
+	defer cancel()
+	for _, l := range links {
+		_ = l.Linger(ctx) // what has not flushed by then is cut
+	}
+	e.pump.stop()
+	for _, t := range e.all() {
+		t.cut(net.ErrClosed)
+	}
+	return nil
+}

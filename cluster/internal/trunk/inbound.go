@@ -1,0 +1,66 @@
+package trunk
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/facet/facet/internal/wire"
+	"github.com/facet/facet/transport"
+)
+
+// inbound is what a link has received.
+type inbound struct {
+	partial         []byte // a message that is still arriving
+	taken, credited tally  // credited: as last reported
+	saidBeyond      int
+	remote          transport.Stats
+}
+
+// take counts a message as out of the link's hands.
+func (l *Link) take(size int) {
+	l.t.mu.Lock()
+	defer l.t.mu.Unlock()
+	l.taken.add(size)
+	if l.err == nil && (l.taken.bytes-l.credited.bytes >= linkWindow/2 || l.taken.messages-l.credited.messages >= linkWindowMessages/2) {
+		l.owesCredit = true
+		l.wake()
+	}
+}
+
+// receive handles a record. Later versions may add numbers at the end of one.
+func (l *Link) receive(k kind, body []byte) error {
+	r := wire.NewReader(body)
+	switch k {
+	case kindOpen:
+		return errors.New("a link was opened twice")
+	case kindPart, kindLast:
+		if len(body) > l.maxReceive-len(l.partial) {
+			return fmt.Errorf("a message is over %d bytes", l.maxReceive)
+		}
+		if l.partial = append(l.partial, body...); k == kindLast {
+			l.inbox.Put(l.partial, false)
+			l.partial = nil
+		}
+	case kindDatagram:
+		l.inbox.Put(bytes.Clone(body), true)
+	case kindCredit:
+		cleared, beyond := tally{r.Uvarint(), r.Uvarint()}, r.Uvarint()
+		if cleared.bytes > l.started.bytes || cleared.messages > l.started.messages {
+			return errors.New("credit for what was never sent")
+		}
+		l.cleared, l.heldBeyond = cleared, int(min(beyond, cleared.bytes, uint64(l.limits.Backlog)))
+		l.wake()
+	case kindStats:
+		l.remote = transport.Stats{
+			RTT: time.Duration(r.Uvarint()) * time.Microsecond, Loss: float64(r.Uvarint()) / million,
+			BytesSent: r.Uvarint(), BytesReceived: r.Uvarint(), PacketsSent: r.Uvarint(), PacketsLost: r.Uvarint(), DatagramsShed: r.Uvarint(),
+		}
+	case kindClose:
+		l.leave(&transport.CloseError{Code: r.Uint32(), Reason: string(r.Rest()), Remote: true})
+	case kindGone:
+		l.finish(errGone)
+	}
+	return r.Err()
+}

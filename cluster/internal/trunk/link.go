@@ -1,0 +1,221 @@
+package trunk
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/facet/facet/internal/queue"
+	"github.com/facet/facet/transport"
+)
+
+// errGone ends a link whose other end gave up flushing.
+var errGone = errors.New("the other end of the link has gone")
+
+// A Link is one end of a player's connection across a trunk. It is a transport.Conn.
+type Link struct {
+	t          *trunk
+	id         uint64
+	peer       transport.Peer
+	limits     transport.Limits
+	maxReceive int
+	inbox      *queue.Inbox
+	done       chan struct{} // closed once the trunk has forgotten it
+	beyond     transport.Conn
+
+	// The trunk's mutex guards the rest.
+	err     error // why it ended
+	isReady bool  // it is in the trunk's line
+	sweeps  int
+	outbound
+	inbound
+}
+
+func (t *trunk) newLink(id uint64, peer transport.Peer, out, in transport.Limits) *Link {
+	l := &Link{t: t, id: id, peer: peer, limits: out, maxReceive: in.MaxSend, inbox: queue.NewInbox(queue.MaxMailbox), done: make(chan struct{})}
+	t.links[id] = l
+	return l
+}
+
+// line puts l's records in the next batch, and wake also sees that there is one soon.
+func (l *Link) line() {
+	if !l.isReady {
+		l.isReady = true
+		l.t.ready.Push(l)
+	}
+}
+
+func (l *Link) wake() {
+	if l.hasMore() {
+		l.line()
+		l.t.schedule()
+	}
+}
+
+// Send implements transport.Conn.
+func (l *Link) Send(msg []byte) error {
+	l.t.mu.Lock()
+	defer l.t.mu.Unlock()
+	if l.err != nil {
+		return l.err
+	}
+	if err := l.limits.Check(len(msg), l.queued()); err != nil {
+		return err
+	}
+	l.push(msg)
+	l.wake()
+	return nil
+}
+
+// SendDatagram implements transport.Conn.
+func (l *Link) SendDatagram(msg []byte) error {
+	l.t.mu.Lock()
+	defer l.t.mu.Unlock()
+	if l.err != nil {
+		return l.err
+	}
+	if err := transport.CheckDatagram(len(msg)); err != nil {
+		return err
+	}
+	l.mailbox.Push(msg)
+	l.wake()
+	return nil
+}
+
+// Flush supports transport.Flush.
+func (l *Link) Flush() {
+	l.t.mu.Lock()
+	defer l.t.mu.Unlock()
+	if l.t.scheduled {
+		l.t.hurry()
+	}
+}
+
+// Receive implements transport.Conn.
+func (l *Link) Receive(ctx context.Context) (transport.Message, error) {
+	data, datagram, err := l.inbox.Take(ctx)
+	if err == nil && !datagram {
+		l.take(len(data))
+	}
+	return transport.Message{Data: data, Datagram: datagram}, err
+}
+
+// Forward passes what arrives to the connection that Dial was given, until the link ends. A message
+// counts in the other end's backlog until it has left that connection's too, which is how a slow
+// player holds the room back.
+func (l *Link) Forward() error {
+	for {
+		data, datagram, err := l.inbox.Take(context.Background())
+		switch {
+		case err != nil:
+			return err
+		case datagram:
+			_ = l.beyond.SendDatagram(data) // it may be lost
+		default:
+			// If the connection has ended, whoever reads it closes the link, after its last messages.
+			if err := l.beyond.Send(data); errors.Is(err, transport.ErrBacklog) || errors.Is(err, transport.ErrTooLarge) {
+				return err
+			}
+			l.take(len(data))
+		}
+	}
+}
+
+// Relay sends msg on, and first waits while the other end is a window behind.
+func (l *Link) Relay(msg transport.Message) error {
+	if msg.Datagram {
+		return l.SendDatagram(msg.Data)
+	}
+	for l.Stats().Queued >= linkWindow {
+		select {
+		case <-l.done:
+			return l.Send(msg.Data)
+		case <-time.After(hold):
+		}
+	}
+	return l.Send(msg.Data)
+}
+
+// Close implements transport.Conn.
+func (l *Link) Close(code uint32, reason string) error {
+	l.t.mu.Lock()
+	defer l.t.mu.Unlock()
+	l.close(code, reason)
+	return nil
+}
+
+// CloseSend is Close, except that if the other end closed first, its last messages can still be
+// received.
+func (l *Link) CloseSend(code uint32, reason string) {
+	l.t.mu.Lock()
+	defer l.t.mu.Unlock()
+	if l.err == nil {
+		l.close(code, reason)
+	}
+}
+
+func (l *Link) close(code uint32, reason string) {
+	if l.err == nil {
+		l.goodbye = transport.NewCloseError(code, reason)
+		l.err, l.flushBy = l.goodbye, time.Now().Add(transport.FlushTimeout)
+		l.wake()
+	}
+	l.inbox.Discard(l.err)
+}
+
+// finish takes l out of its trunk. What has arrived can still be received.
+func (l *Link) finish(why error) {
+	if l.err == nil {
+		l.err = why
+	}
+	l.inbox.End(l.err)
+	l.outbound, l.partial = outbound{}, nil
+	delete(l.t.links, l.id)
+	l.t.e.acceptor.Forget(l)
+	close(l.done)
+}
+
+// leave is finish, and tells the other end.
+func (l *Link) leave(why error) {
+	l.finish(why)
+	l.owesGone = true
+	l.wake()
+}
+
+func (l *Link) sweep() {
+	if !l.flushBy.IsZero() && time.Now().After(l.flushBy) {
+		l.leave(errGone)
+		return
+	}
+	const sweepsPerStats = int(time.Second / sweepEvery)
+	l.sweeps++
+	l.owesStats = l.owesStats || l.beyond != nil && l.sweeps%sweepsPerStats == 0
+	l.owesCredit = l.owesCredit || l.taken != l.credited || l.saidBeyond > 0
+	if l.hasMore() {
+		l.line()
+	}
+}
+
+// Linger supports transport.Linger. It returns when the other end has had the close.
+func (l *Link) Linger(ctx context.Context) error {
+	select {
+	case <-l.done:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Peer implements transport.Conn.
+func (l *Link) Peer() transport.Peer { return l.peer }
+
+// Stats implements transport.Conn. The round trip, loss and totals are those of the connection
+// beyond the other end, as of the last second.
+func (l *Link) Stats() transport.Stats {
+	l.t.mu.Lock()
+	defer l.t.mu.Unlock()
+	s := l.remote
+	s.Queued, s.Backlog, s.MaxMessage, s.MaxDatagram = l.queued(), l.limits.Backlog, l.limits.MaxSend, transport.MaxDatagram
+	s.DatagramsShed += l.mailbox.Shed
+	return s
+}

@@ -1,0 +1,127 @@
+package trunk
+
+import (
+	"bytes"
+	"time"
+
+	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/queue"
+	"github.com/facet/facet/transport"
+)
+
+const (
+	// No message starts across a trunk while this many bytes, or messages, wait on the other side.
+	linkWindow, linkWindowMessages = 256 << 10, 4096
+	// turn is the most that a link puts in a batch, of its stream and again of its datagrams, before
+	// the next link has a go.
+	turn = 32 << 10
+	// million scales a share to a whole number.
+	million = 1e6
+)
+
+// A tally counts reliable messages. An empty one counts a byte, as in transport.Limits.
+type tally struct{ bytes, messages uint64 }
+
+func (t *tally) add(size int) { t.bytes, t.messages = t.bytes+uint64(max(size, 1)), t.messages+1 }
+
+// outbound is what a link has yet to send.
+type outbound struct {
+	opening []byte
+	stream  bytes.Buffer
+	sizes   queue.Ring[int] // of what is left of each message in stream
+	begun   bool            // the first of them
+	mailbox queue.Mailbox
+	goodbye *transport.CloseError
+	flushBy time.Time
+
+	owesCredit, owesStats, owesGone bool
+
+	pushed, started, cleared tally // cleared: taken at the other end
+	heldBeyond               int   // bytes, of those, that still wait for the player
+}
+
+func (o *outbound) push(msg []byte) {
+	o.stream.Write(msg)
+	o.sizes.Push(len(msg))
+	o.pushed.add(len(msg))
+}
+
+func (o *outbound) queued() int { return int(o.pushed.bytes-o.cleared.bytes) + o.heldBeyond }
+
+// streamIsOpen ignores the window once the link is closing, since its backlog can grow no more.
+func (o *outbound) streamIsOpen() bool {
+	return o.sizes.Len() > 0 && (o.begun || o.goodbye != nil ||
+		int(o.started.bytes-o.cleared.bytes)+o.heldBeyond < linkWindow && o.started.messages-o.cleared.messages < linkWindowMessages)
+}
+
+func (o *outbound) hasMore() bool {
+	return o.streamIsOpen() || o.mailbox.Len() > 0 || o.opening != nil || o.goodbye != nil || o.owesCredit || o.owesStats || o.owesGone
+}
+
+// appendTurn appends l's records for one turn.
+func (l *Link) appendTurn(dst []byte) []byte {
+	if l.opening != nil {
+		dst, l.opening = appendRecord(dst, kindOpen, l.id, l.opening), nil
+	}
+	if l.owesCredit || l.owesStats {
+		dst = l.appendReports(dst)
+	}
+	dst = l.appendDatagrams(l.appendStream(dst))
+	if l.goodbye != nil && l.sizes.Len()+l.mailbox.Len() == 0 {
+		body := append(envelope.AppendNumbers(nil, uint64(l.goodbye.Code)), l.goodbye.Reason...)
+		dst, l.goodbye = appendRecord(dst, kindClose, l.id, body), nil
+	}
+	if l.owesGone {
+		dst, l.owesGone = appendRecord(dst, kindGone, l.id, nil), false
+	}
+	return dst
+}
+
+func (l *Link) appendStream(dst []byte) []byte {
+	for end := len(dst) + turn; len(dst) < end && l.streamIsOpen(); {
+		left := l.sizes.Front()
+		if !l.begun {
+			l.started.add(*left)
+		}
+		k, n := kindPart, min(*left, end-len(dst))
+		if *left -= n; *left == 0 {
+			k = kindLast
+			l.sizes.Pop()
+		}
+		dst, l.begun = appendRecord(dst, k, l.id, l.stream.Next(n)), k == kindPart
+	}
+	if l.stream.Len() == 0 && l.stream.Cap() > turn {
+		l.stream = bytes.Buffer{} // a full state's memory
+	}
+	return dst
+}
+
+func (l *Link) appendDatagrams(dst []byte) []byte {
+	for end := len(dst) + turn; len(dst) < end; {
+		d := l.mailbox.Pop()
+		if d == nil {
+			break
+		}
+		dst = appendRecord(dst, kindDatagram, l.id, d.Data)
+		d.Release()
+	}
+	return dst
+}
+
+func (l *Link) appendReports(dst []byte) []byte {
+	var s transport.Stats
+	if l.beyond != nil {
+		s = l.beyond.Stats()
+	}
+	var room [80]byte
+	if l.owesCredit {
+		l.credited, l.saidBeyond = l.taken, s.Queued
+		dst = appendRecord(dst, kindCredit, l.id, envelope.AppendNumbers(room[:0], l.taken.bytes, l.taken.messages, uint64(s.Queued)))
+	}
+	if l.owesStats {
+		dst = appendRecord(dst, kindStats, l.id, envelope.AppendNumbers(room[:0], uint64(s.RTT.Microseconds()), uint64(s.Loss*million),
+			s.BytesSent, s.BytesReceived, s.PacketsSent, s.PacketsLost, s.DatagramsShed))
+	}
+	l.owesCredit, l.owesStats = false, false
+	return dst
+}

@@ -1,0 +1,141 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/facet/facet/cluster/internal/directory"
+	"github.com/facet/facet/cluster/internal/trunk"
+)
+
+// Rule says which rooms will do for a player, and what to create if none has a seat.
+type Rule struct {
+	// Pool names a family of rooms, in up to 100 bytes. Only its own rooms are considered, and a new
+	// one gets the first free name of Pool-1, Pool-2 and so on.
+	Pool string
+	// Meta is a new room's.
+	Meta Meta
+	// Fits reports whether a room will do. By default it must have all of Meta.
+	Fits func(Listing) bool
+}
+
+const maxPool = 100
+
+func (r Rule) fits(room directory.Room) bool {
+	if r.Fits != nil {
+		return r.Fits(listingOf(room))
+	}
+	for key, want := range r.Meta {
+		if got, ok := room.Meta[key]; !ok || got != want {
+			return false
+		}
+	}
+	return true
+}
+
+// A booking asks a room's owner for a seat, on condition that Meta is still what the rule saw.
+type booking struct {
+	Name string `json:"name"`
+	Pool string `json:"pool"`
+	Meta Meta   `json:"meta,omitempty"`
+}
+
+// JoinOrCreate finds a player a seat: in the fullest room that fits the rule, or else in a new one,
+// placed as by Create. The room holds the seat for ten seconds, for whoever joins it next, so a
+// crowd fills one room after another. Send the player there with the Listing's Name, as Join.Room or
+// in a Redirect.
+func (c *Cluster) JoinOrCreate(ctx context.Context, rule Rule) (Listing, error) {
+	return listed(c.joinOrCreate(ctx, rule))
+}
+
+func (c *Cluster) joinOrCreate(ctx context.Context, rule Rule) (directory.Room, error) {
+	if rule.Pool == "" {
+		return directory.Room{}, misuse("Rule.Pool is empty")
+	}
+	if err := errors.Join(checkText("Rule.Pool", rule.Pool, maxPool), checkRoom("", rule.Meta)); err != nil {
+		return directory.Room{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*directory.Patience)
+	defer cancel()
+	s := search{c: c, rule: rule, silent: map[trunk.ID]bool{}, taken: map[string]bool{}}
+	if room, ok := s.book(ctx); ok {
+		return room, nil
+	}
+	// One caller at a time goes on, since the room that it creates will seat the next. Between
+	// processes the name does the same: all pick one, and those that lose it look again.
+	select {
+	case c.creating <- struct{}{}:
+		defer func() { <-c.creating }()
+	case <-ctx.Done():
+		return directory.Room{}, fmt.Errorf("%w: %w", ErrUnavailable, ctx.Err())
+	}
+	for {
+		if err := c.dir.Sync(ctx); err != nil {
+			return directory.Room{}, err
+		}
+		name := s.freeName() // first, so that a room that appears later is booked or has this name
+		if room, ok := s.book(ctx); ok {
+			return room, nil
+		}
+		room, err := c.place(ctx, order{Name: name, Pool: rule.Pool, Meta: rule.Meta})
+		if !errors.Is(err, ErrTaken) {
+			return room, err
+		}
+		s.taken[name] = true
+	}
+}
+
+// search is what one JoinOrCreate has found out.
+type search struct {
+	c      *Cluster
+	rule   Rule
+	silent map[trunk.ID]bool
+	taken  map[string]bool
+}
+
+func (s *search) freeName() string {
+	for n := 1; ; n++ {
+		if name := s.rule.Pool + "-" + strconv.Itoa(n); !s.taken[name] && !s.c.dir.Taken(name) {
+			return name
+		}
+	}
+}
+
+// book asks the owners of the rooms that seem to have a seat, the fullest first.
+func (s *search) book(ctx context.Context) (directory.Room, bool) {
+	rooms := s.c.dir.Rooms(func(r directory.Room) bool {
+		return r.Pool == s.rule.Pool && (r.Lease == 0 || r.Players+r.Seats < r.Capacity)
+	})
+	slices.SortFunc(rooms, func(a, b directory.Room) int {
+		return cmp.Or(cmp.Compare(b.Players+b.Seats, a.Players+a.Seats), strings.Compare(a.Name, b.Name))
+	})
+	for _, seen := range rooms {
+		if s.silent[seen.Server] || !s.rule.fits(seen) {
+			continue
+		}
+		room, err := s.ask(ctx, seen)
+		if err == nil || errors.Is(err, errNoSeat) {
+			s.c.dir.Learn(room)
+		}
+		if err == nil {
+			return room, true
+		}
+		s.silent[seen.Server] = errors.Is(err, ErrUnavailable)
+	}
+	return directory.Room{}, false
+}
+
+func (s *search) ask(ctx context.Context, room directory.Room) (directory.Room, error) {
+	patience := directory.Attempt
+	if room.Lease == 0 && s.c.answers(ctx, room.Server) { // it is still opening
+		patience = directory.Patience
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return call(ctx, s.c, s.c.subjects.seat(room.Server), booking{room.Name, room.Pool, room.Meta})
+}

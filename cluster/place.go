@@ -1,0 +1,61 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/facet/facet/cluster/internal/directory"
+	"github.com/facet/facet/cluster/internal/trunk"
+)
+
+// An order asks a server to open a room. One for a pool comes with a seat.
+type order struct {
+	Name string `json:"name"`
+	Pool string `json:"pool,omitempty"`
+	Meta Meta   `json:"meta,omitempty"`
+}
+
+// Create opens a room on the least loaded server: that with the fewest players, where each room
+// counts as one more. It fails with ErrTaken, ErrNoServer, or the error of that server's
+// ServerConfig.Open. After ErrUnavailable the room may have opened all the same.
+func (c *Cluster) Create(ctx context.Context, name string, meta Meta) (Listing, error) {
+	if err := checkRoom(name, meta); err != nil {
+		return Listing{}, err
+	}
+	if err := c.dir.Sync(ctx); err != nil {
+		return Listing{}, err
+	}
+	return listed(c.place(ctx, order{Name: name, Meta: meta}))
+}
+
+func (c *Cluster) place(ctx context.Context, o order) (directory.Room, error) {
+	servers := slices.DeleteFunc(c.dir.Servers(), func(s directory.Load) bool { return s.Rooms >= s.MaxRooms })
+	rand.Shuffle(len(servers), func(i, j int) { servers[i], servers[j] = servers[j], servers[i] })
+	slices.SortStableFunc(servers, func(a, b directory.Load) int { return cmp.Compare(a.Players+a.Rooms, b.Players+b.Rooms) })
+	ctx, cancel := context.WithTimeout(ctx, directory.Patience)
+	defer cancel()
+	for _, s := range servers {
+		if !c.answers(ctx, s.ID) {
+			continue
+		}
+		room, err := call(ctx, c, c.subjects.open(s.ID), o)
+		if !errors.Is(err, ErrNoServer) && !errors.Is(err, errBusy) && !errors.Is(err, nats.ErrNoResponders) {
+			return room, err
+		}
+	}
+	return directory.Room{}, errors.Join(ErrNoServer, ctx.Err())
+}
+
+// answers finds a dead or frozen server in a second. An order or a seat cannot be given up so soon,
+// since either may wait for ServerConfig.Open.
+func (c *Cluster) answers(ctx context.Context, server trunk.ID) bool {
+	ctx, cancel := context.WithTimeout(ctx, directory.Attempt)
+	defer cancel()
+	_, err := c.nc.RequestWithContext(ctx, c.subjects.ping(server), nil)
+	return err == nil
+}

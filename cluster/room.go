@@ -1,0 +1,131 @@
+package cluster
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/cluster/internal/directory"
+)
+
+// seatTime is how long a seat is held, which is as long as a client takes to connect at most.
+const seatTime = 10 * time.Second
+
+// room is the owner's count of who is in a room and on the way to it.
+type room struct {
+	name        string
+	ready, gone chan struct{}
+
+	mu       sync.Mutex
+	entry    directory.Room
+	lease    *directory.Lease // nil until it is ready, as is game
+	game     *facet.Room
+	seats    []time.Time // when each was booked, the oldest first
+	usedAt   time.Time
+	draining bool
+}
+
+func newRoom(entry directory.Room) *room {
+	return &room{name: entry.Name, entry: entry, ready: make(chan struct{}), gone: make(chan struct{})}
+}
+
+// change runs fn under the lock, and has the directory told.
+func (r *room) change(fn func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if fn(); r.lease != nil {
+		r.lease.Changed()
+	}
+}
+
+func (r *room) snapshot() directory.Room {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.refresh()
+}
+
+// refresh brings the entry up to date. The caller holds mu.
+func (r *room) refresh() directory.Room {
+	r.seats = slices.DeleteFunc(r.seats, func(booked time.Time) bool { return time.Since(booked) > seatTime })
+	if r.entry.Seats, r.entry.Capacity = len(r.seats), 0; r.game != nil && !r.draining {
+		r.entry.Capacity = r.game.Capacity()
+	}
+	return r.entry
+}
+
+func (r *room) count(n *facet.Net) {
+	n.OnJoin(func(*facet.Player) {
+		r.change(func() { r.entry.Players, r.seats = r.entry.Players+1, r.seats[min(1, len(r.seats)):] })
+	})
+	n.OnLeave(func(*facet.Player, *facet.Error) {
+		r.change(func() { r.entry.Players, r.usedAt = r.entry.Players-1, time.Now() })
+	})
+}
+
+// begin marks the room as open. One of a pool holds a seat for the player whom it was made for.
+func (r *room) begin(lease *directory.Lease, game *facet.Room) directory.Room {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.lease, r.game, r.entry.Lease, r.usedAt = lease, game, lease.Revision, time.Now()
+	if r.entry.Pool != "" {
+		r.seats = append(r.seats, r.usedAt)
+	}
+	if r.draining {
+		r.drainGame()
+	}
+	close(r.ready)
+	return r.refresh()
+}
+
+func (r *room) book(ctx context.Context, b booking) (directory.Room, error) {
+	select {
+	case <-r.ready:
+	case <-r.gone:
+		return directory.Room{}, ErrNoRoom
+	case <-ctx.Done():
+		return directory.Room{}, ctx.Err()
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if e := r.refresh(); e.Players+e.Seats >= e.Capacity || e.Pool != b.Pool || !maps.Equal(e.Meta, b.Meta) || !r.lease.Held() {
+		return e, errNoSeat
+	}
+	r.seats = append(r.seats, time.Now())
+	r.lease.Changed()
+	return r.refresh(), nil
+}
+
+// tidy notices what changes with no call, and drains a pool's room that has stood empty.
+func (r *room) tidy(keepEmpty time.Duration) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	before := r.entry
+	now := r.refresh()
+	if now.Seats != before.Seats || now.Capacity != before.Capacity {
+		r.lease.Changed()
+	}
+	if now.Players+now.Seats > 0 {
+		r.usedAt = time.Now()
+	} else if now.Pool != "" && time.Since(r.usedAt) >= keepEmpty {
+		r.draining = true
+	}
+	if r.draining { // again each time, in case its queue was full
+		r.drainGame()
+	}
+}
+
+func (r *room) drain() {
+	r.change(func() {
+		if r.draining = true; r.game != nil {
+			r.drainGame()
+		}
+	})
+}
+
+func (r *room) drainGame() {
+	n := r.game.Net()
+	_ = n.Post(n.Drain)
+}

@@ -1,0 +1,86 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/facet/facet/cluster/internal/directory"
+	"github.com/facet/facet/cluster/internal/trunk"
+)
+
+const (
+	// maxRoutes is how many rooms' owners a gateway remembers, besides those that it has players in.
+	maxRoutes = 1 << 16
+	// replicaLag is how long a room that has just opened may be missing from a replica's answer.
+	replicaLag = time.Second
+	// findAgain is the pause before another look for a room that is opening, or out of reach.
+	findAgain = 50 * time.Millisecond
+)
+
+// routes is a gateway's knowledge of who owns which room. It never goes back to an older lease.
+type routes struct {
+	dir      *directory.Directory
+	endpoint *trunk.Endpoint
+
+	mu    sync.Mutex
+	known *simplelru.LRU[string, heard]
+}
+
+type heard struct {
+	trunk.Route
+	at     time.Time
+	opened bool // it was news from the owner
+}
+
+func newRoutes(dir *directory.Directory, endpoint *trunk.Endpoint) *routes {
+	known, _ := simplelru.NewLRU[string, heard](maxRoutes, nil) // it fails only for a size of 0
+	return &routes{dir: dir, endpoint: endpoint, known: known}
+}
+
+// learn returns the newest of route and what was known, and cuts off any older owner.
+func (rs *routes) learn(route trunk.Route, opened bool) trunk.Route {
+	rs.mu.Lock()
+	// What is older than a lease gives way, so that a directory that was made anew is believed.
+	if old, ok := rs.known.Get(route.Room); ok && old.Lease >= route.Lease && time.Since(old.at) < rs.dir.Lease() {
+		route = old.Route
+	} else {
+		rs.known.Add(route.Room, heard{route, time.Now(), opened})
+	}
+	rs.mu.Unlock()
+	rs.endpoint.Fence(route)
+	return route
+}
+
+func (rs *routes) recall(name string) (heard, bool) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	return rs.known.Get(name)
+}
+
+// find returns where a room is. While the directory is out of reach it goes by memory, so that
+// players can resume; an owner that has lost the room refuses them.
+func (rs *routes) find(ctx context.Context, name string) (trunk.Route, error) {
+	for {
+		room, err := rs.dir.Find(ctx, name)
+		if err == nil && room.Lease != 0 {
+			return rs.learn(room.Route(), false), nil
+		}
+		switch old, ok := rs.recall(name); {
+		case ok && errors.Is(err, ErrUnavailable):
+			return old.Route, nil
+		case old.opened && time.Since(old.at) < replicaLag: // look again
+		case err != nil && !errors.Is(err, ErrUnavailable):
+			return trunk.Route{}, err
+		}
+		select {
+		case <-ctx.Done():
+			return trunk.Route{}, fmt.Errorf("%w: finding room %q: %w", ErrUnavailable, name, errors.Join(err, ctx.Err()))
+		case <-time.After(findAgain):
+		}
+	}
+}

@@ -1,0 +1,220 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/cluster/internal/directory"
+	"github.com/facet/facet/cluster/internal/trunk"
+	"github.com/facet/facet/internal/envelope"
+)
+
+// ServerConfig describes a room server. Its functions run on goroutines of their own.
+type ServerConfig struct {
+	// Open returns the game for a room whose lease this server has just taken: a new Net with
+	// Config.Dedicated and its callbacks set, as for facet.Rooms. Give it a ResumeGrace of 30 s or so,
+	// or its players will not outlast the death of a gateway or a NATS node. Open is required.
+	Open func(ctx context.Context, room Listing) (*facet.Net, error)
+	// Match gives the rule for a client that names no open room, and JoinOrCreate then finds it one.
+	// The client is not yet admitted: that room's Accept still runs. To turn it away, return ErrNoRoom
+	// or facet.Refuse. Any server of the cell with a Match may be asked; if none has one, the client
+	// gets facet.NoSuchRoom.
+	Match func(ctx context.Context, a facet.Applicant) (Rule, error)
+
+	// Name stands for this server in listings. By default it is a random number.
+	Name string
+	// MaxRooms is 10,000 by default.
+	MaxRooms int
+	// KeepEmpty is how long a room that JoinOrCreate made stays open with nobody in it; 10 s by default.
+	KeepEmpty time.Duration
+}
+
+// Server runs rooms for a cell. It is safe for concurrent use.
+type Server struct {
+	c        *Cluster
+	cfg      ServerConfig
+	id       trunk.ID
+	endpoint *trunk.Endpoint
+	games    *facet.Rooms
+	calls    subscriptions
+	batches  subscriptions
+
+	ctx     context.Context // ends with Close
+	stop    context.CancelFunc
+	hosting sync.WaitGroup // one for each room
+	beating sync.WaitGroup
+	closed  sync.Once
+
+	mu       sync.Mutex
+	rooms    map[string]*room
+	leases   map[uint64]*directory.Lease // of the open rooms, by revision
+	draining bool
+}
+
+// Serve makes this process a room server, on which Create and JoinOrCreate may place rooms. The
+// context bounds this call alone.
+func (c *Cluster) Serve(ctx context.Context, cfg ServerConfig) (*Server, error) {
+	if cfg.Open == nil || cfg.MaxRooms < 0 || cfg.KeepEmpty < 0 {
+		return nil, misuse("ServerConfig has no Open, or a negative number")
+	}
+	if err := checkText("ServerConfig.Name", cfg.Name, envelope.MaxName); err != nil {
+		return nil, err
+	}
+	s := &Server{c: c, id: trunk.NewID(), rooms: map[string]*room{}, leases: map[uint64]*directory.Lease{}}
+	cfg.Name, cfg.MaxRooms, cfg.KeepEmpty = cmp.Or(cfg.Name, s.id.String()), cmp.Or(cfg.MaxRooms, 10_000), cmp.Or(cfg.KeepEmpty, 10*time.Second)
+	s.cfg, s.endpoint = cfg, c.newEndpoint(s.id, s.holds)
+	s.ctx, s.stop = context.WithCancel(context.Background())
+	s.games, _ = facet.NewRooms(s.endpoint) // it fails only without a listener
+	err := s.subscribe()
+	if err == nil {
+		err = c.dir.Announce(ctx, s.entry())
+	}
+	s.beating.Go(s.beat)
+	if err = cmp.Or(c.enrol(s), err); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Server) subscribe() error {
+	c := s.c
+	err := errors.Join(
+		s.batches.add(c, c.subjects.batches(s.id), "", func(m *nats.Msg) { s.endpoint.Deliver(m.Data) }),
+		s.calls.add(c, c.subjects.ping(s.id), "", func(m *nats.Msg) { _ = m.Respond(nil) }),
+		s.calls.add(c, c.subjects.open(s.id), "", answering(s, s.open)),
+		s.calls.add(c, c.subjects.seat(s.id), "", answering(s, s.seat)),
+	)
+	if s.cfg.Match != nil && err == nil {
+		err = s.calls.add(c, c.subjects.match(), "servers", answering(s, s.match))
+	}
+	return err
+}
+
+func (s *Server) entry() directory.Server {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.draining {
+		return directory.Server{ID: s.id}
+	}
+	return directory.Server{ID: s.id, MaxRooms: s.cfg.MaxRooms}
+}
+
+func (s *Server) beat() {
+	for {
+		select {
+		case <-s.ctx.Done():
+			return
+		case <-time.After(s.c.dir.Beat()):
+		}
+		if err := s.c.dir.Announce(s.ctx, s.entry()); err != nil && s.ctx.Err() == nil {
+			s.c.cfg.OnError(err)
+		}
+	}
+}
+
+func (s *Server) holds(revision uint64) bool {
+	s.mu.Lock()
+	lease := s.leases[revision]
+	s.mu.Unlock()
+	return lease != nil && lease.Held()
+}
+
+func (s *Server) room(name string) (*room, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if r := s.rooms[name]; r != nil {
+		return r, nil
+	}
+	return nil, fmt.Errorf("%w on this server: %q", ErrNoRoom, name)
+}
+
+// Open is Create for this server, whatever its load. The room stays until its Net closes.
+func (s *Server) Open(ctx context.Context, name string, meta Meta) (Listing, error) {
+	return listed(s.open(ctx, order{Name: name, Meta: meta}))
+}
+
+// SetMeta replaces the Meta of a room on this server. It never waits, so a room's callbacks may call it.
+func (s *Server) SetMeta(name string, meta Meta) error {
+	r, err := s.room(name)
+	if err = cmp.Or(checkRoom(name, meta), err); err == nil {
+		r.change(func() { r.entry.Meta = maps.Clone(meta) })
+	}
+	return err
+}
+
+func (s *Server) seat(ctx context.Context, b booking) (directory.Room, error) {
+	r, err := s.room(b.Name)
+	if err != nil {
+		return directory.Room{}, err
+	}
+	return r.book(ctx, b)
+}
+
+func (s *Server) match(ctx context.Context, a facet.Applicant) (directory.Room, error) {
+	room, err := guarded(func() (directory.Room, error) {
+		rule, err := s.cfg.Match(ctx, a)
+		if err != nil {
+			return directory.Room{}, err
+		}
+		return s.c.joinOrCreate(ctx, rule)
+	})
+	if errors.Is(err, facet.NoSuchRoom) {
+		err = ErrNoRoom
+	}
+	if newAnswer(room, err).Fault == "other" {
+		s.c.cfg.OnError(fmt.Errorf("cluster: matching %s: %w", a.Peer.Addr, err))
+	}
+	return room, err
+}
+
+// refuseRooms returns the rooms that there are, after which none is added.
+func (s *Server) refuseRooms() []*room {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.draining = true
+	return slices.Collect(maps.Values(s.rooms))
+}
+
+// Drain readies the server for a deploy. It takes no more rooms, and its rooms take no new players,
+// though suspended ones may resume. It returns when each has emptied and closed, or with ctx's error.
+// Close comes next.
+func (s *Server) Drain(ctx context.Context) error {
+	rooms := s.refuseRooms()
+	for _, r := range rooms {
+		r.drain()
+	}
+	for _, r := range rooms {
+		select {
+		case <-r.gone:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// Close closes the rooms, whose players are told facet.Shutdown, and frees their names. It waits for
+// that, so do not call it from a room's callback.
+func (s *Server) Close() {
+	s.closed.Do(func() {
+		s.refuseRooms()
+		s.calls.close()
+		s.stop()
+		s.hosting.Wait()
+		s.games.Close()
+		s.batches.close()
+		s.beating.Wait()
+		s.c.dir.Withdraw(s.id)
+		s.c.release(s)
+	})
+}

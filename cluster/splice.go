@@ -1,0 +1,78 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/cluster/internal/trunk"
+	"github.com/facet/facet/internal/door"
+	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/transport"
+)
+
+// splice joins a player's connection to a link to its room. What the room learns of the peer comes
+// from the carrier, in a record that no byte from the client can become.
+func (g *Gateway) splice(a door.Arrival, to trunk.Route) error {
+	conn, carries := a.Conn, a.Conn.Stats()
+	link, err := g.endpoint.Dial(to, trunk.Terms{
+		Peer: conn.Peer(),
+		Down: transport.Limits{MaxSend: carries.MaxMessage, Backlog: carries.Backlog}.ForListener(),
+		Up:   transport.Limits{}.ForDialer(),
+	}, conn)
+	if err != nil {
+		return err
+	}
+	g.routed.Add(1)
+	g.players.Add(1)
+	_ = link.Send(a.Raw) // Forward meets any failure too
+	link.Flush()
+	unhook := context.AfterFunc(g.ctx, func() { _ = link.Close(uint32(facet.LinkLost), errGatewayClosed.Text) })
+	g.splices.Go(func() {
+		defer g.players.Add(-1)
+		defer unhook()
+		g.endPlayer(conn, link.Forward())
+	})
+	g.splices.Go(func() { endLink(link, relay(conn, link)) })
+	return nil
+}
+
+// relay passes on what the player sends, and returns why it stopped.
+func relay(conn transport.Conn, link *trunk.Link) error {
+	for {
+		msg, err := conn.Receive(context.Background())
+		if err == nil {
+			err = link.Relay(msg)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// endLink tells the room how the player's connection ended.
+func endLink(link *trunk.Link, why error) {
+	if closed, ok := errors.AsType[*transport.CloseError](why); ok {
+		link.CloseSend(closed.Code, closed.Reason)
+	} else if errors.Is(why, transport.ErrTooLarge) {
+		link.CloseSend(transport.CodeProtocol, why.Error())
+	} else {
+		link.CloseSend(uint32(facet.LinkLost), "")
+	}
+}
+
+// endPlayer tells the player how the link to the room ended.
+func (g *Gateway) endPlayer(conn transport.Conn, why error) {
+	if closed, ok := errors.AsType[*transport.CloseError](why); ok {
+		_ = conn.Close(closed.Code, closed.Reason)
+		return
+	}
+	bye := envelope.Goodbye{Reason: uint8(facet.LinkLost), Text: "the gateway lost touch with the room"}
+	switch {
+	case errors.Is(why, trunk.ErrDisowned):
+		bye.Reason, bye.Text = uint8(facet.RoomLost), "the room's server no longer owns it"
+	case errors.Is(why, trunk.ErrSilent) && g.c.wasSteady():
+		bye.Reason, bye.Text = uint8(facet.RoomLost), "the room's server has stopped answering"
+	}
+	sendAway(conn, bye)
+}
