@@ -25,7 +25,8 @@ type Launch struct {
 	Cert, Key        string
 	// Bind is the address that a server listens on; by default all of this machine's.
 	Bind string
-	// Join is where to connect, if its Addr is set. The game may add its Hello.
+	// Join is where to connect, if its Addr is set: one address, or a list for transport.Failover.
+	// The game may add its Hello.
 	Join Join
 	// Output gets the line in which a server says where it listens; by default os.Stdout.
 	Output io.Writer
@@ -42,7 +43,7 @@ func Flags(fs *flag.FlagSet) *Launch {
 	fs.IntVar(&l.MaxClients, "max-clients", 0, "the most players at once (default: the game's)")
 	fs.StringVar(&l.Cert, "cert", "", "the server's certificate `file`; made with --key if neither exists")
 	fs.StringVar(&l.Key, "key", "", "the server's private key `file`")
-	fs.StringVar(&l.Join.Addr, "connect", "", "join the server at this `host[:port]`")
+	fs.StringVar(&l.Join.Addr, "connect", "", "join the server at this `host[:port]`, or any of several with commas between")
 	fs.StringVar(&l.Join.Fingerprint, "fingerprint", "", "trust the certificate with this `hash`, which the server prints")
 	fs.StringVar(&l.Join.Room, "room", "", "the `name` of the room to join")
 	fs.StringVar(&l.Join.Name, "name", "", "this player's `name`")
@@ -62,6 +63,8 @@ func (l *Launch) Start(ctx context.Context, s *schema.Schema, cfg Config, carrie
 		return nil, fmt.Errorf("%w: --cert and --key go together", ErrMisuse)
 	case serving && carrier.Listen == nil:
 		return nil, fmt.Errorf("%w: this carrier cannot listen", ErrMisuse)
+	case l.Join.Addr != "" && carrier.Dial == nil:
+		return nil, fmt.Errorf("%w: this carrier cannot dial", ErrMisuse)
 	}
 	cfg.Dedicated, cfg.MaxPlayers, cfg.Name = l.Server, cmp.Or(l.MaxClients, cfg.MaxPlayers), cmp.Or(l.Join.Name, cfg.Name)
 	n, err := New(s, cfg)
@@ -73,8 +76,12 @@ func (l *Launch) Start(ctx context.Context, s *schema.Schema, cfg Config, carrie
 		err = l.listen(n, carrier)
 	case l.Join.Addr != "":
 		join := l.Join
-		join.Addr, join.Name = withPort(join.Addr, l.Port), cfg.Name
-		err = n.Connect(ctx, carrier.Dial, join)
+		addrs := strings.Split(join.Addr, ",")
+		for i, addr := range addrs {
+			addrs[i] = withPort(strings.TrimSpace(addr), l.Port)
+		}
+		join.Addr, join.Name = strings.Join(addrs, ","), cfg.Name
+		err = n.Connect(ctx, transport.Failover(carrier.Dial), join)
 	}
 	if err != nil {
 		n.Close()
@@ -85,7 +92,7 @@ func (l *Launch) Start(ctx context.Context, s *schema.Schema, cfg Config, carrie
 
 // withPort adds a port to a bare host. A URL is the carrier's to read.
 func withPort(addr string, port int) string {
-	if _, _, err := net.SplitHostPort(addr); err == nil || strings.Contains(addr, "/") {
+	if _, _, err := net.SplitHostPort(addr); err == nil || addr == "" || strings.Contains(addr, "/") {
 		return addr
 	}
 	return net.JoinHostPort(strings.Trim(addr, "[]"), strconv.Itoa(port))

@@ -70,10 +70,21 @@ func TestConnectTakesHostNamesAndAddsThePort(t *testing.T) {
 	}
 }
 
+func TestConnectTakesAListOfAddresses(t *testing.T) {
+	down := transport.Carrier{Dial: func(context.Context, string, string) (transport.Conn, error) { return nil, io.EOF }}
+	_, _, err := launch(t, down, "--connect", "a, b:7,::1")
+	for _, addr := range []string{"a:40000", "b:7", "[::1]:40000"} {
+		require.ErrorContains(t, err, addr+": EOF")
+	}
+	_, _, err = launch(t, down, "--connect", "a,")
+	require.ErrorContains(t, err, "empty address")
+}
+
 func TestFlagsThatContradictEachOtherAreErrors(t *testing.T) {
 	for args, text := range map[string]string{
 		"--server --host": "choose one", "--host --connect x": "choose one", "--port 70000": "--port",
 		"--max-clients -1": "--max-clients", "--cert c": "--key", "--server": "cannot listen",
+		"--connect x": "cannot dial",
 	} {
 		_, _, err := launch(t, transport.Carrier{}, strings.Fields(args)...)
 		require.ErrorIs(t, err, facet.ErrMisuse)

@@ -71,3 +71,22 @@ func ExampleCondition() {
 	// 150ms
 	// 0s
 }
+
+func ExampleFailover() {
+	ln := transport.NewLoopback(transport.Limits{})
+	defer ln.Close()
+	dial := func(ctx context.Context, addr, _ string) (transport.Conn, error) { // such as quictransport.Dialer's
+		if addr != "west:40000" {
+			return nil, errors.New("it is down")
+		}
+		fmt.Println("connected to", addr)
+		return ln.Dial(ctx)
+	}
+
+	conn, err := transport.Failover(dial)(context.Background(), "east:40000,west:40000", "")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer conn.Close(0, "")
+	// Output: connected to west:40000
+}
