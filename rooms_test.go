@@ -162,3 +162,31 @@ func TestAPanicInOnJoinStrandsNobodyWhoWasNext(t *testing.T) {
 		require.Error(l, bob.gone)
 	})
 }
+
+func TestARedirectWithNoAddressLeadsToAnotherRoomHere(t *testing.T) {
+	inLab(t, func(l *lab) {
+		rooms, err := facet.NewRooms(l.listener("here"))
+		require.NoError(l, err)
+		defer rooms.Close()
+		l.openRoom(rooms, "lobby", func(n *facet.Net) {
+			n.OnJoin(func(p *facet.Player) { require.NoError(l, p.Redirect(facet.Redirect{Room: n.Room() + " 2"})) })
+		})
+		l.openRoom(rooms, "lobby 2", plain)
+		ann := l.try(facet.Join{Addr: "here", Room: "lobby"})
+		require.NoError(l, ann.gone)
+		require.Equal(l, "lobby 2", ann.Room())
+	})
+}
+
+func TestADrainingRoomHasNoCapacity(t *testing.T) {
+	inLab(t, func(l *lab) {
+		rooms := l.rooms()
+		defer rooms.Close()
+		room := l.openRoom(rooms, "red", plain)
+		l.try(facet.Join{Room: "red"})
+		require.Equal(l, 64, room.Capacity())
+		require.NoError(l, room.Net().Post(room.Net().Drain))
+		l.settle()
+		require.Zero(l, room.Capacity())
+	})
+}
