@@ -119,6 +119,9 @@ func (s *search) book(ctx context.Context) (directory.Room, bool) {
 			continue
 		}
 		room, err := s.ask(ctx, seen)
+		if errors.Is(err, errNoSeat) && room.Pool == s.rule.Pool && room.Players+room.Seats < room.Capacity && s.rule.fits(room) {
+			room, err = s.ask(ctx, room) // its Meta had changed, but it still fits
+		}
 		if err == nil || errors.Is(err, errNoSeat) {
 			s.c.dir.Learn(room)
 		}
