@@ -14,28 +14,37 @@ func connect(helpers []capacity.Endpoint) (*cluster.Cluster, error) {
 	return cluster.Connect(context.Background(), cluster.Config{URL: helpers[0].Addr})
 }
 
-var gatewayHelper = capacity.Helper{Role: gatewayRole, Front: true, Start: func(earlier []capacity.Endpoint) (capacity.Service, error) {
-	c, err := connect(earlier)
-	if err != nil {
-		return nil, err
-	}
-	listener, err := capacity.ListenQUIC()
-	if err != nil {
-		return nil, err
-	}
-	_, err = c.Gateway(listener)
-	return gateway{c, capacity.Endpoint{Addr: listener.Addr().String(), Fingerprint: listener.Fingerprint()}}, err
-}}
-
-type gateway struct {
-	*cluster.Cluster
-	at capacity.Endpoint
+// gatewayHelper is a process with n gateways, each with its own listener and connection to NATS.
+func gatewayHelper(n int) capacity.Helper {
+	return capacity.Helper{Role: gatewayRole, Front: true, Start: func(earlier []capacity.Endpoint) (capacity.Service, error) {
+		var started gateways
+		for range n {
+			c, err := connect(earlier)
+			if err != nil {
+				return nil, err
+			}
+			listener, err := capacity.ListenQUIC()
+			if err != nil {
+				return nil, err
+			}
+			if _, err := c.Gateway(listener); err != nil {
+				return nil, err
+			}
+			started = append(started, capacity.Endpoint{Addr: listener.Addr().String(), Fingerprint: listener.Fingerprint()})
+		}
+		return started, nil
+	}}
 }
 
-func (g gateway) Endpoint() capacity.Endpoint { return g.at }
+type gateways []capacity.Endpoint
+
+func (g gateways) Endpoints() []capacity.Endpoint { return g }
 
 // Traffic leaves the counting to NATS.
-func (gateway) Traffic() (capacity.Traffic, error) { return capacity.Traffic{}, nil }
+func (gateways) Traffic() (capacity.Traffic, error) { return capacity.Traffic{}, nil }
+
+// Close says no goodbyes, since the room server has gone and this process ends next.
+func (gateways) Close() {}
 
 // roomServer is the host whose players come through gateways.
 func roomServer(helpers []capacity.Endpoint) (capacity.Host, error) {

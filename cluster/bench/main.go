@@ -1,4 +1,5 @@
-// Command bench measures what gateways and NATS cost, against rooms that serve QUIC themselves.
+// Command bench measures what gateways and NATS cost, against rooms that serve QUIC themselves,
+// and how long the directory takes to find a seat.
 //
 //	go run ./bench [flags] [SUITE]
 //
@@ -22,13 +23,20 @@ import (
 	"github.com/facet/facet/internal/bench/workload"
 )
 
+// A suite adds its figures to a report.
+type suite interface {
+	run(ctx context.Context, name string, rounds int, out *report.Report) error
+}
+
 var suites = map[string]suite{
-	"gateways": {shape: capacity.Shape{Spec: capacity.Served, Rooms: 1}, gateways: 2, target: 0.25},
-	// No two players of a room share a gateway, as few do once there are many gateways.
-	"small_rooms": {
-		shape:    capacity.Shape{Spec: workload.Spec{Entities: 100, Players: 8, Moves: 20}, Rooms: 32, Inputs: true},
-		gateways: 8,
+	"gateways": comparison{shape: capacity.Shape{Spec: capacity.Served, Rooms: 1}, gateways: []int{1, 1}, target: 0.25},
+	// No two players of a room share a gateway, as few do once there are many. The gateways share a
+	// process, since eight that were nearly idle would spend most of their time waking up.
+	"small_rooms": comparison{
+		shape:    capacity.Shape{Spec: workload.Spec{Entities: 100, Players: 8, Moves: 20}, Rooms: 16, Inputs: true},
+		gateways: []int{8},
 	},
+	"matching": matching{100, 10_000},
 }
 
 func main() {
@@ -43,7 +51,9 @@ func main() {
 func serveIfChild() {
 	var loops []capacity.Loop
 	for name, s := range suites {
-		loops = append(loops, s.loops(name)...)
+		if c, ok := s.(comparison); ok {
+			loops = append(loops, c.loops(name)...)
+		}
 	}
 	capacity.ServeIfChild(loops...)
 }

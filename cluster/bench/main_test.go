@@ -15,17 +15,19 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	suites["tiny"] = suite{
+	suites["tiny"] = comparison{
 		shape:    capacity.Shape{Spec: workload.Spec{Entities: 50, Players: 2, Moves: 10}, Rooms: 2, Inputs: true},
-		gateways: 2,
+		gateways: []int{1, 1},
 	}
+	suites["few"] = matching{3}
 	serveIfChild()
 	m.Run()
 }
 
-func TestEveryProcessIsMeasuredAndEveryClientMatches(t *testing.T) {
+func figuresOf(t *testing.T, suite string) map[string]float64 {
+	t.Helper()
 	var stdout, stderr strings.Builder
-	require.NoError(t, run(t.Context(), []string{"-json", "-rounds", "1", "tiny"}, &stdout, &stderr))
+	require.NoError(t, run(t.Context(), []string{"-json", "-rounds", "1", suite}, &stdout, &stderr))
 	figures := map[string]float64{}
 	for line := range strings.Lines(stdout.String()) {
 		var f struct {
@@ -35,6 +37,11 @@ func TestEveryProcessIsMeasuredAndEveryClientMatches(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(line), &f))
 		figures[f.Figure] = f.Value
 	}
+	return figures
+}
+
+func TestEveryProcessIsMeasuredAndEveryClientMatches(t *testing.T) {
+	figures := figuresOf(t, "tiny")
 	require.Contains(t, figures, "desyncs")
 	assert.Zero(t, figures["desyncs"])
 
@@ -44,6 +51,12 @@ func TestEveryProcessIsMeasuredAndEveryClientMatches(t *testing.T) {
 	}
 	assert.InEpsilon(t, each("room_cpu_us")/each("direct_cpu_us"), figures["room_cpu_over_direct"], 1e-9)
 	assert.Greater(t, each("nats_bytes"), each("game_bytes"), "all of the game goes through NATS")
+}
+
+func TestSeatsAndNewRoomsAreTimedApart(t *testing.T) {
+	figures := figuresOf(t, "few")
+	assert.Positive(t, figures["seat_ms_among_3"])
+	assert.Positive(t, figures["create_ms_among_3"])
 }
 
 func TestBadArgumentsAreNamed(t *testing.T) {

@@ -37,7 +37,9 @@ type broker struct {
 	dir  string
 }
 
-func (b broker) Endpoint() capacity.Endpoint { return capacity.Endpoint{Addr: b.node.ClientURL()} }
+func (b broker) Endpoints() []capacity.Endpoint {
+	return []capacity.Endpoint{{Addr: b.node.ClientURL()}}
+}
 
 // Traffic counts what was published, in both directions of the game and for the directory.
 func (b broker) Traffic() (capacity.Traffic, error) {

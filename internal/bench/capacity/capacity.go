@@ -70,8 +70,8 @@ type Endpoint struct {
 type Helper struct {
 	// Role names what it does. The usage of helpers with one role is added up.
 	Role string
-	// Front makes clients dial it in the server's place. A room's players are dealt to the
-	// fronts in turn.
+	// Front makes clients dial its endpoints in the server's place. A room's players are dealt
+	// to all such endpoints in turn.
 	Front bool
 	// Start is called in the helper's process, with where the helpers before it are.
 	Start func(earlier []Endpoint) (Service, error)
@@ -79,7 +79,7 @@ type Helper struct {
 
 // A Service is a Helper that runs.
 type Service interface {
-	Endpoint() Endpoint
+	Endpoints() []Endpoint
 	// Traffic returns what it has carried so far, if it counts that.
 	Traffic() (Traffic, error)
 	Close()

@@ -13,13 +13,14 @@ import (
 
 // childEnv marks a process that Compare made.
 //
-// It speaks JSON on its standard input and output: it reads its job, and writes its Endpoint.
+// It speaks JSON on its standard input and output: it reads its job, and writes its endpoints.
 // Then a server answers each number of ticks with a Sample, and a helper with its Usage so far.
 const childEnv = "FACET_BENCH_CHILD"
 
-// A job is a part in a Loop: that of the first helper not yet started, or else the server's.
+// A job is a part in a Loop.
 type job struct {
 	Loop    string
+	Part    int // a helper's index, or else the server
 	Started []Endpoint
 }
 
@@ -48,8 +49,8 @@ func work(loops []Loop, in *json.Decoder, out *json.Encoder) error {
 	switch i := slices.IndexFunc(loops, func(l Loop) bool { return l.Name == j.Loop }); {
 	case i < 0:
 		return fmt.Errorf("no loop is named %q", j.Loop)
-	case len(j.Started) < len(loops[i].Helpers):
-		return help(loops[i].Helpers[len(j.Started)], j.Started, in, out)
+	case j.Part < len(loops[i].Helpers):
+		return help(loops[i].Helpers[j.Part], j.Started, in, out)
 	default:
 		return serve(loops[i], j.Started, in, out)
 	}
@@ -61,7 +62,7 @@ func help(helper Helper, earlier []Endpoint, in *json.Decoder, out *json.Encoder
 		return err
 	}
 	defer service.Close()
-	if err := out.Encode(service.Endpoint()); err != nil {
+	if err := out.Encode(service.Endpoints()); err != nil {
 		return err
 	}
 	return answer(in, out, func(int) (Usage, error) {
@@ -76,7 +77,7 @@ func serve(loop Loop, helpers []Endpoint, in *json.Decoder, out *json.Encoder) e
 	if err != nil {
 		return err
 	}
-	if err := out.Encode(server.Endpoint()); err != nil {
+	if err := out.Encode([]Endpoint{server.Endpoint()}); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), waitTimeout)

@@ -60,35 +60,33 @@ func Compare(ctx context.Context, rounds, ticks int, loops ...Loop) (samples [][
 type side struct {
 	Loop
 	processes []*process // the helpers, and then the server
-	endpoints []Endpoint // of each
+	endpoints []Endpoint // of all those
+	fronts    []Endpoint
 	clients   []Client
 	stalled   []Client
 }
 
 func (s *side) start(ctx context.Context) error {
-	for range len(s.Helpers) + 1 {
+	for part := range len(s.Helpers) + 1 {
 		p, err := start(ctx)
 		if err != nil {
 			return err
 		}
 		s.processes = append(s.processes, p)
-		at, err := ask[Endpoint](p, job{s.Name, s.endpoints})
+		at, err := ask[[]Endpoint](p, job{s.Name, part, s.endpoints})
 		if err != nil {
 			return fmt.Errorf("reading the address of process %d: %w", p.cmd.Process.Pid, err)
 		}
-		s.endpoints = append(s.endpoints, at)
+		s.endpoints = append(s.endpoints, at...)
+		if part < len(s.Helpers) && s.Helpers[part].Front {
+			s.fronts = append(s.fronts, at...)
+		}
 	}
 	return nil
 }
 
 func (s *side) connect(ctx context.Context) error {
-	server := s.endpoints[len(s.Helpers)]
-	var fronts []Endpoint
-	for i, h := range s.Helpers {
-		if h.Front {
-			fronts = append(fronts, s.endpoints[i])
-		}
-	}
+	server, fronts := s.endpoints[len(s.endpoints)-1], s.fronts
 	if fronts == nil {
 		fronts = []Endpoint{server}
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/facet/facet/internal/bench/capacity"
@@ -11,22 +10,25 @@ import (
 	"github.com/facet/facet/internal/bench/report"
 )
 
-// A suite plays one shape of game directly and behind gateways, in turns.
-type suite struct {
+// A comparison plays one shape of game directly and behind gateways, in turns.
+type comparison struct {
 	shape    capacity.Shape
-	gateways int
+	gateways []int   // how many each of their processes has
 	target   float64 // of room_cpu_over_direct; 0: none
 }
 
-func (s suite) loops(name string) []capacity.Loop {
-	helpers := append([]capacity.Helper{natsHelper}, slices.Repeat([]capacity.Helper{gatewayHelper}, s.gateways)...)
+func (s comparison) loops(name string) []capacity.Loop {
+	helpers := []capacity.Helper{natsHelper}
+	for _, n := range s.gateways {
+		helpers = append(helpers, gatewayHelper(n))
+	}
 	return []capacity.Loop{
 		capacity.InRooms(name+", direct", s.shape, capacity.Direct),
 		capacity.InRooms(name+", in a cluster", s.shape, roomServer, helpers...),
 	}
 }
 
-func (s suite) run(ctx context.Context, name string, rounds int, out *report.Report) error {
+func (s comparison) run(ctx context.Context, name string, rounds int, out *report.Report) error {
 	samples, err := capacity.Compare(ctx, rounds, capacity.TurnTicks, s.loops(name)...)
 	desyncs, _ := errors.AsType[capacity.Desyncs](err)
 	if err == nil || desyncs != nil {
@@ -40,8 +42,8 @@ func (s suite) run(ctx context.Context, name string, rounds int, out *report.Rep
 		played = append(played, round{direct, samples[1][i]})
 	}
 	s.tabulate(played, out)
-	out.Line("\nRooms: %d, each of %d QUIC clients at %d Hz. Gateways: %d. Rounds: %d.",
-		s.shape.Rooms, s.shape.Spec.Players, capacity.Rate, s.gateways, rounds)
+	out.Line("\nRooms: %d, each of %d QUIC clients at %d Hz. Rounds: %d.",
+		s.shape.Rooms, s.shape.Spec.Players, capacity.Rate, rounds)
 	return nil
 }
 
@@ -57,7 +59,7 @@ func (r round) totalMicros() float64 {
 	return r.cluster.MicrosPerPlayer() + r.micros(gatewayRole) + r.micros(natsRole)
 }
 
-func (s suite) tabulate(rounds []round, out *report.Report) {
+func (s comparison) tabulate(rounds []round, out *report.Report) {
 	value := func(name string, of func(round) float64) { out.Value(name, measure.MedianOf(rounds, of)) }
 	roomOverDirect := func(r round) float64 { return r.cluster.MicrosPerPlayer() / r.direct.MicrosPerPlayer() }
 	if s.target > 0 {
@@ -82,7 +84,9 @@ func (s suite) tabulate(rounds []round, out *report.Report) {
 	}
 
 	each := func(name string, total func(capacity.Sample) int64) {
-		value(name+"_per_player_tick", func(r round) float64 { return r.cluster.PerPlayerTick(float64(total(r.cluster))) })
+		median := measure.MedianOf(rounds, func(r round) float64 { return r.cluster.PerPlayerTick(float64(total(r.cluster))) })
+		out.Figure(name+"_per_player_tick", median)
+		out.Line("%s_per_player_tick\t%.3g", name, median) // a large room's share of a message is small
 	}
 	each("game_bytes", func(s capacity.Sample) int64 { return int64(s.Bytes) })
 	each("nats_bytes", func(s capacity.Sample) int64 { return s.Helpers[natsRole].Bytes })
