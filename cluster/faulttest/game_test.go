@@ -1,0 +1,169 @@
+//go:build unix
+
+package faulttest
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/schema"
+)
+
+// A Count is the server's numbered message. All processes share one wall clock.
+type Count struct {
+	N, Lease uint64
+	Sent     int64 // Unix nanoseconds
+}
+
+var (
+	label    = ecs.NewComponent[string]("label")
+	position = ecs.NewComponent[uint64]("position")
+	secret   = ecs.NewComponent[uint64]("secret")
+	count    = facet.NewMessage[Count]("count", facet.ToClients)
+	step     = facet.NewMessage[uint64]("step", facet.ToServer)
+
+	gameSchema = schema.Must(
+		schema.Share(label, schema.Reliable), schema.Share(position, schema.Acked),
+		schema.Share(secret, schema.Reliable, schema.To(filter.Owner)), count.Entry(), step.Entry(),
+	)
+)
+
+// A Thing is what a player sees of an entity. A Secret that is hidden is 0.
+type Thing struct{ Position, Secret uint64 }
+
+// A Sight has things by their labels.
+type Sight map[string]Thing
+
+// A sequence checks numbered messages, which may skip only where a link broke, and never repeat.
+type sequence struct {
+	last    uint64
+	maySkip bool
+}
+
+func (s *sequence) next(n uint64) (err error) {
+	if s.last != 0 && (n <= s.last || n > s.last+1 && !s.maySkip) {
+		err = fmt.Errorf("message %d came after %d", n, s.last)
+	}
+	s.last, s.maySkip = n, false
+	return err
+}
+
+// A game has a moving avatar with a secret for each player, and a ghost that is replaced twice a
+// second and that one player at a time sees.
+type game struct {
+	net     *facet.Net
+	lease   uint64
+	report  func(error)
+	counted uint64
+	still   bool
+	ghost   ecs.Entity
+	haunted filter.Player
+}
+
+type seat struct {
+	avatar ecs.Entity
+	steps  sequence
+}
+
+const tickRate = 10
+
+func newGame(lease uint64, report func(error)) (*game, error) {
+	n, err := facet.New(gameSchema, facet.Config{Dedicated: true, TickRate: tickRate, ResumeGrace: patience})
+	if err != nil {
+		return nil, err
+	}
+	g := &game{net: n, lease: lease, report: report}
+	n.OnError(report)
+	n.OnJoin(func(p *facet.Player) {
+		e := g.spawn(p.Name(), filter.All)
+		report(n.Server().SetOwner(e, p.ID()))
+		p.Data = &seat{avatar: e}
+	})
+	n.OnResume(func(p *facet.Player) { p.Data.(*seat).steps.maySkip = true })
+	step.Handle(n, func(p *facet.Player, number uint64) { report(p.Data.(*seat).steps.next(number)) })
+	n.OnTick(g.tick)
+	return g, nil
+}
+
+func (g *game) spawn(name string, viewers filter.Input) ecs.Entity {
+	w := g.net.World()
+	e := w.Spawn()
+	label.Set(w, e, name)
+	position.Set(w, e, g.counted)
+	secret.Set(w, e, 1)
+	g.report(g.net.Server().SetNetworked(e, viewers))
+	return e
+}
+
+func (g *game) tick(time.Duration) {
+	g.counted++
+	g.report(count.Broadcast(g.net, Count{g.counted, g.lease, time.Now().UnixNano()}))
+	w, players := g.net.World(), g.net.Players()
+	if g.still || len(players) == 0 {
+		return
+	}
+	for _, p := range players {
+		s := p.Data.(*seat)
+		*position.Mut(w, s.avatar) += uint64(p.ID())
+		*secret.Mut(w, s.avatar) += s.steps.last
+	}
+	if turn := g.counted / (tickRate / 2); g.counted%(tickRate/2) == 0 {
+		w.Delete(g.ghost)
+		g.haunted = players[turn%uint64(len(players))].ID()
+		g.ghost = g.spawn(fmt.Sprint("ghost ", turn), filter.Only(g.haunted))
+	}
+}
+
+// Truth is a room by its server's account.
+type Truth struct {
+	Counted uint64
+	Players map[filter.Player]Due
+}
+
+// Due is what a player should see, and the last step that it was heard to take.
+type Due struct {
+	Sight Sight
+	Step  uint64
+}
+
+// truth follows the game's rules, and does not ask the replicator.
+func (g *game) truth() Truth {
+	w, truth := g.net.World(), Truth{g.counted, map[filter.Player]Due{}}
+	for _, p := range g.net.Players() {
+		s, sight := p.Data.(*seat), Sight{}
+		for e, name := range label.All(w) {
+			thing := thingOf(w, e)
+			if e != s.avatar {
+				thing.Secret = 0
+			}
+			if e != g.ghost || p.ID() == g.haunted {
+				sight[name] = thing
+			}
+		}
+		truth.Players[p.ID()] = Due{sight, s.steps.last}
+	}
+	return truth
+}
+
+func thingOf(w *ecs.World, e ecs.Entity) (thing Thing) {
+	thing.Position, _ = position.Get(w, e)
+	thing.Secret, _ = secret.Get(w, e)
+	return thing
+}
+
+// inside runs fn on a Net's goroutine, and waits for it.
+func inside(n *facet.Net, fn func()) error {
+	done := make(chan struct{})
+	if err := n.Post(func() { fn(); close(done) }); err != nil {
+		return err
+	}
+	select {
+	case <-done:
+		return nil
+	case <-n.Done():
+		return facet.ErrClosed
+	}
+}

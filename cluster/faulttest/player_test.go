@@ -1,0 +1,114 @@
+//go:build unix
+
+package faulttest
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/transport"
+)
+
+// A player is a client in the test's own process. Its Net's goroutine owns the rest.
+type player struct {
+	net    *facet.Net
+	name   string
+	counts sequence
+	state
+}
+
+// state is what has happened to a player, and what it sees.
+type state struct {
+	id      filter.Player
+	status  facet.Status
+	heard   Count // the last
+	stepped uint64
+
+	breaks                   int
+	brokeAt, backAt, endedAt time.Time
+	stall                    time.Duration // the longest wait for a message
+	ended                    error
+
+	sight    Sight
+	entities map[string]ecs.Entity
+}
+
+// play starts a client, and does not wait for it to join.
+func play(t *testing.T, dial transport.Dialer, join facet.Join) *player {
+	n, err := facet.New(gameSchema, facet.Config{TickRate: tickRate})
+	require.NoError(t, err)
+	p := &player{net: n, name: join.Name}
+	require.NoError(t, n.BeginConnect(dial, join))
+	n.OnError(func(err error) { t.Errorf("%s: %v", p.name, err) })
+	n.OnClientTick(func(time.Duration) {
+		if step.Send(n, p.stepped+1) == nil { // it fails while there is no link
+			p.stepped++
+		}
+	})
+	var heardAt time.Time
+	count.Receive(n, func(c Count) {
+		assert.NoError(t, p.counts.next(c.N), p.name)
+		if !heardAt.IsZero() {
+			assert.Equal(t, p.heard.Lease, c.Lease, "%s heard two owners", p.name)
+			p.stall = max(p.stall, time.Since(heardAt))
+		}
+		p.heard, heardAt = c, time.Now()
+	})
+	n.OnLinkLost(func(error) { p.breaks, p.brokeAt, p.counts.maySkip = p.breaks+1, time.Now(), true })
+	n.OnReconnect(func(resumed bool) {
+		assert.True(t, resumed, "%s came back as a new player", p.name)
+		p.backAt = time.Now()
+	})
+	n.OnDisconnect(func(why error) { p.ended, p.endedAt = why, time.Now() })
+
+	ctx, stop := context.WithCancel(context.Background())
+	done := make(chan error)
+	go func() { done <- n.Run(ctx) }()
+	t.Cleanup(func() {
+		stop()
+		assert.NoError(t, <-done)
+	})
+	return p
+}
+
+func (p *player) look(t require.TestingT) (s state) {
+	require.NoError(t, inside(p.net, func() {
+		s = p.state
+		s.id, s.status, s.sight, s.entities = p.net.Me().ID, p.net.Status(), Sight{}, map[string]ecs.Entity{}
+		for e, name := range label.All(p.net.View()) {
+			if _, twice := s.sight[name]; twice {
+				name += " again"
+			}
+			s.sight[name], s.entities[name] = thingOf(p.net.View(), e), e
+		}
+	}))
+	return s
+}
+
+// hears waits for a message that was sent after since.
+func (p *player) hears(t *testing.T, since time.Time) (s state) {
+	t.Helper()
+	until(t, func(t *assert.CollectT) {
+		s = p.look(t)
+		assert.True(t, s.ended != nil || s.status == facet.Online && s.heard.Sent > since.UnixNano(), "%s hears nothing: %+v", p.name, s)
+	})
+	require.NoError(t, s.ended, p.name)
+	return s
+}
+
+// ends waits for the player to be disconnected for good.
+func (p *player) ends(t *testing.T) (s state) {
+	t.Helper()
+	until(t, func(t *assert.CollectT) {
+		s = p.look(t)
+		assert.Error(t, s.ended, "%s is still there", p.name)
+	})
+	return s
+}

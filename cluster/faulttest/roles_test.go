@@ -1,0 +1,128 @@
+//go:build unix
+
+package faulttest
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"log"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/cluster"
+	"github.com/facet/facet/internal/devcert"
+	"github.com/facet/facet/quictransport"
+)
+
+// Place is where a gateway or a server runs.
+type Place struct{ Name, URL, Cell, CertFile, KeyFile string }
+
+func (p Place) connect(onError func(error)) (*cluster.Cluster, error) {
+	log.SetFlags(log.Ltime | log.Lmicroseconds)
+	log.SetPrefix(p.Name + " ")
+	return cluster.Connect(context.Background(), cluster.Config{URL: p.URL, Cell: p.Cell, OnError: onError})
+}
+
+// Gateway is the role of a QUIC gateway.
+type Gateway struct{}
+
+func (*Gateway) Start(p Place, addr *string) error {
+	c, err := p.connect(func(err error) { log.Print(err) })
+	if err != nil {
+		return err
+	}
+	cert, err := devcert.Keep(p.CertFile, p.KeyFile)
+	if err != nil {
+		return err
+	}
+	ln, err := quictransport.Listen("127.0.0.1:0", quictransport.Config{TLS: &tls.Config{Certificates: []tls.Certificate{cert}}})
+	if err != nil {
+		return err
+	}
+	*addr = ln.Addr().String()
+	_, err = c.Gateway(ln)
+	return err
+}
+
+// Server is the role of a room server.
+type Server struct {
+	server *cluster.Server
+
+	mu      sync.Mutex
+	games   map[string]*game
+	history History
+}
+
+// History is what has happened on a server.
+type History struct {
+	Opened, Closed map[uint64]time.Time // by lease
+	LeasesLost     int
+	Faults         []string // of its games
+}
+
+func (s *Server) locked(fn func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	fn()
+}
+
+func (s *Server) Start(p Place, _ *Nothing) error {
+	s.games, s.history = map[string]*game{}, History{Opened: map[uint64]time.Time{}, Closed: map[uint64]time.Time{}}
+	c, err := p.connect(func(err error) {
+		if log.Print(err); errors.Is(err, cluster.ErrLeaseLost) {
+			s.locked(func() { s.history.LeasesLost++ })
+		}
+	})
+	if err != nil {
+		return err
+	}
+	s.server, err = c.Serve(context.Background(), cluster.ServerConfig{Name: p.Name, Open: s.open, KeepEmpty: lifetime})
+	return err
+}
+
+func (s *Server) open(_ context.Context, room cluster.Listing) (*facet.Net, error) {
+	g, err := newGame(room.Lease, func(err error) {
+		if err != nil {
+			s.locked(func() { s.history.Faults = append(s.history.Faults, err.Error()) })
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.locked(func() { s.games[room.Name], s.history.Opened[room.Lease] = g, time.Now() })
+	go func() {
+		<-g.net.Done()
+		s.locked(func() { s.history.Closed[room.Lease] = time.Now() })
+	}()
+	return g.net, nil
+}
+
+func (s *Server) Open(name string, room *cluster.Listing) (err error) {
+	*room, err = s.server.Open(context.Background(), name, nil)
+	return err
+}
+
+func (s *Server) History(_ Nothing, h *History) error {
+	s.locked(func() {
+		*h = s.history
+		h.Opened, h.Closed = maps.Clone(h.Opened), maps.Clone(h.Closed)
+	})
+	return nil
+}
+
+// Motion says whether a room's world is to stand still. Its messages go on.
+type Motion struct {
+	Room  string
+	Still bool
+}
+
+func (s *Server) Truth(m Motion, truth *Truth) error {
+	var g *game
+	if s.locked(func() { g = s.games[m.Room] }); g == nil {
+		return cluster.ErrNoRoom
+	}
+	return inside(g.net, func() { g.still, *truth = m.Still, g.truth() })
+}
