@@ -77,7 +77,7 @@ func (g *Gateway) hearOwner(m *nats.Msg) {
 		g.c.cfg.OnError(fmt.Errorf("cluster: news of a room: %w", err))
 		return
 	}
-	g.routes.learn(room.Route(), true)
+	g.routes.learn(room.Route())
 }
 
 func (g *Gateway) admit(ctx context.Context, a door.Arrival) {
@@ -104,7 +104,7 @@ func (g *Gateway) match(ctx context.Context, a door.Arrival) error {
 		return err
 	}
 	g.matched.Add(1)
-	g.routes.learn(room.Route(), true)
+	g.routes.learn(room.Route())
 	sendAway(a.Conn, envelope.Goodbye{Reason: uint8(facet.Redirected), Room: room.Name})
 	return nil
 }

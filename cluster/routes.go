@@ -16,8 +16,6 @@ import (
 const (
 	// maxRoutes is how many rooms' owners a gateway remembers, besides those that it has players in.
 	maxRoutes = 1 << 16
-	// replicaLag is how long a room that has just opened may be missing from a replica's answer.
-	replicaLag = time.Second
 	// findAgain is the pause before another look for a room that is opening, or out of reach.
 	findAgain = 50 * time.Millisecond
 )
@@ -33,8 +31,7 @@ type routes struct {
 
 type heard struct {
 	trunk.Route
-	at     time.Time
-	opened bool // it was news from the owner
+	at time.Time
 }
 
 func newRoutes(dir *directory.Directory, endpoint *trunk.Endpoint) *routes {
@@ -43,13 +40,13 @@ func newRoutes(dir *directory.Directory, endpoint *trunk.Endpoint) *routes {
 }
 
 // learn returns the newest of route and what was known, and cuts off any older owner.
-func (rs *routes) learn(route trunk.Route, opened bool) trunk.Route {
+func (rs *routes) learn(route trunk.Route) trunk.Route {
 	rs.mu.Lock()
 	// What is older than a lease gives way, so that a directory that was made anew is believed.
 	if old, ok := rs.known.Get(route.Room); ok && old.Lease >= route.Lease && time.Since(old.at) < rs.dir.Lease() {
 		route = old.Route
 	} else {
-		rs.known.Add(route.Room, heard{route, time.Now(), opened})
+		rs.known.Add(route.Room, heard{route, time.Now()})
 	}
 	rs.mu.Unlock()
 	rs.endpoint.Fence(route)
@@ -67,13 +64,15 @@ func (rs *routes) recall(name string) (heard, bool) {
 func (rs *routes) find(ctx context.Context, name string) (trunk.Route, error) {
 	for {
 		room, err := rs.dir.Find(ctx, name)
-		if err == nil && room.Lease != 0 {
-			return rs.learn(room.Route(), false), nil
+		old, known := rs.recall(name)
+		if known && errors.Is(err, ErrNoRoom) { // a replica may be behind, and the refusal would be final
+			room, err = rs.dir.Confirm(ctx, name)
 		}
-		switch old, ok := rs.recall(name); {
-		case ok && errors.Is(err, ErrUnavailable):
+		switch {
+		case err == nil && room.Lease != 0:
+			return rs.learn(room.Route()), nil
+		case known && errors.Is(err, ErrUnavailable):
 			return old.Route, nil
-		case old.opened && time.Since(old.at) < replicaLag: // look again
 		case err != nil && !errors.Is(err, ErrUnavailable):
 			return trunk.Route{}, err
 		}

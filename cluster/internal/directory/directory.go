@@ -89,6 +89,7 @@ type Directory struct {
 	Timing
 	js     jetstream.JetStream
 	kv     jetstream.KeyValue
+	leader nats.JetStreamManager // package jetstream has no read that passes the replicas by
 	mirror mirror
 }
 
@@ -99,6 +100,9 @@ func Open(ctx context.Context, nc *nats.Conn, bucket string, lease time.Duration
 		return nil, err
 	}
 	d := &Directory{js: js}
+	if d.leader, err = nc.JetStream(); err != nil {
+		return nil, err
+	}
 	cfg := jetstream.KeyValueConfig{Bucket: bucket, Description: "Facet's rooms", TTL: lease, Replicas: replicas}
 	if lease == 0 {
 		cfg.TTL = DefaultLease
@@ -131,9 +135,11 @@ func Open(ctx context.Context, nc *nats.Conn, bucket string, lease time.Duration
 // Close stops following the bucket.
 func (d *Directory) Close() { d.mirror.close() }
 
+func (d *Directory) stream() string { return "KV_" + d.kv.Bucket() }
+
 // info asks through a new handle, since a shared one's Info races with its reads.
 func (d *Directory) info(ctx context.Context) (*jetstream.StreamInfo, error) {
-	stream, err := d.js.Stream(ctx, "KV_"+d.kv.Bucket())
+	stream, err := d.js.Stream(ctx, d.stream())
 	if err != nil {
 		return nil, err
 	}
@@ -166,23 +172,42 @@ func sleep(ctx context.Context, d time.Duration) bool {
 	}
 }
 
-// Find reads a room's entry, in one attempt. Any replica may answer, so it may be a little old.
-func (d *Directory) Find(ctx context.Context, name string) (Room, error) {
-	room, _, err := d.read(ctx, name)
-	return room, err
-}
-
-func (d *Directory) read(ctx context.Context, name string) (room Room, revision uint64, err error) {
+// Find reads a room's entry, in one attempt. Any replica may answer, also during an election, and one
+// that is catching up may have an old entry or none.
+func (d *Directory) Find(ctx context.Context, name string) (room Room, err error) {
 	ctx, cancel := context.WithTimeout(ctx, Attempt)
 	defer cancel()
 	switch entry, err := d.kv.Get(ctx, roomKey(name)); {
 	case errors.Is(err, jetstream.ErrKeyNotFound):
+		return room, fmt.Errorf("%w: %q", ErrNoRoom, name)
+	case err != nil:
+		return room, fmt.Errorf("%w: %w", ErrUnavailable, err)
+	default:
+		err = json.Unmarshal(entry.Value(), &room)
+		return room, err
+	}
+}
+
+// Confirm is Find, answered by the leader alone.
+func (d *Directory) Confirm(ctx context.Context, name string) (Room, error) {
+	room, _, err := d.latest(ctx, name)
+	return room, err
+}
+
+// latest also returns the revision that a write must expect, which a deleted key has too.
+func (d *Directory) latest(ctx context.Context, name string) (room Room, revision uint64, err error) {
+	ctx, cancel := context.WithTimeout(ctx, Attempt)
+	defer cancel()
+	switch msg, err := d.leader.GetLastMsg(d.stream(), "$KV."+d.kv.Bucket()+"."+roomKey(name), nats.Context(ctx)); {
+	case errors.Is(err, nats.ErrMsgNotFound):
 		return room, 0, fmt.Errorf("%w: %q", ErrNoRoom, name)
 	case err != nil:
 		return room, 0, fmt.Errorf("%w: %w", ErrUnavailable, err)
+	case len(msg.Data) == 0: // the marker of a deletion
+		return room, msg.Sequence, fmt.Errorf("%w: %q", ErrNoRoom, name)
 	default:
-		err = json.Unmarshal(entry.Value(), &room)
-		return room, entry.Revision(), err
+		err = json.Unmarshal(msg.Data, &room)
+		return room, msg.Sequence, err
 	}
 }
 

@@ -34,24 +34,23 @@ type Lease struct {
 }
 
 // Claim takes the name in entry's result, or fails with ErrTaken. Each renewal writes entry's result
-// of that moment.
+// of that moment. A server must not claim a name while it has a Lease on it or is claiming it.
 func (d *Directory) Claim(ctx context.Context, entry func() Room) (*Lease, error) {
 	l := &Lease{d: d, entry: entry, changed: queue.NewSignal(), stopped: make(chan struct{}), writing: make(chan struct{}, 1)}
-	room, unsure := entry(), false
+	room := entry()
 	var began time.Time
+	// Not kv.Create, which asks any replica whether the key has been deleted.
 	err := retry(ctx, func(ctx context.Context) (err error) {
 		began = time.Now()
-		l.current, err = d.kv.Create(ctx, roomKey(room.Name), encode(room))
-		if !isConflict(err) {
-			unsure = true
+		if l.current, err = d.kv.Update(ctx, roomKey(room.Name), encode(room), 0); !isConflict(err) {
 			return err
 		}
-		if held, revision, _ := d.read(ctx, room.Name); unsure && held.Server == room.Server && held.Lease == 0 {
-			// An earlier attempt went through, and only its answer was lost.
+		held, revision, err := d.latest(ctx, room.Name)
+		// A key of this server's own is left from a claim whose answer was lost, or a failed release.
+		if errors.Is(err, ErrNoRoom) || err == nil && held.Server == room.Server {
 			l.current, err = d.kv.Update(ctx, roomKey(room.Name), encode(room), revision)
-			return err
 		}
-		return nil
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -66,11 +65,8 @@ func (d *Directory) Claim(ctx context.Context, entry func() Room) (*Lease, error
 	return l, nil
 }
 
-func isConflict(err error) bool {
-	const sameWriteInFlight = 10164 // a replicated stream's form of the same refusal
-	api, ok := errors.AsType[*jetstream.APIError](err)
-	return ok && (api.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || api.ErrorCode == sameWriteInFlight)
-}
+// isConflict is also true of a write that came while another to its key was being replicated.
+func isConflict(err error) bool { return errors.Is(err, jetstream.ErrKeyRevisionMismatch) }
 
 // extend counts from before the write was sent, so the lease ends here before the key expires there.
 func (l *Lease) extend(began time.Time) {
@@ -121,18 +117,21 @@ func (l *Lease) Write() {
 		return
 	}
 	if l.Changed(); isConflict(err) {
-		l.resolve(room)
+		l.resolve(l.ctx, room)
 	}
 }
 
-// resolve finds out whether the key's newer revision is a write of this Lease's whose answer was lost.
-func (l *Lease) resolve(mine Room) {
-	switch held, revision, err := l.d.read(l.ctx, mine.Name); {
-	case errors.Is(err, ErrNoRoom), err == nil && revision > l.current && held.Server != mine.Server:
+// resolve reports whether a conflict came of a write of this Lease's whose answer was lost, and then
+// takes up its revision.
+func (l *Lease) resolve(ctx context.Context, mine Room) bool {
+	switch held, revision, err := l.d.latest(ctx, mine.Name); {
+	case errors.Is(err, ErrNoRoom), err == nil && held.Server != mine.Server:
 		l.end(fmt.Errorf("%w: its key is gone, or another server's", ErrLeaseLost))
-	case err == nil && revision > l.current:
+	case err == nil:
 		l.current = revision
+		return true
 	}
+	return false
 }
 
 // Release frees the name, unless another owner has it by now.
@@ -143,5 +142,9 @@ func (l *Lease) Release() {
 	defer func() { <-l.writing }()
 	ctx, cancel := context.WithTimeout(context.Background(), Attempt)
 	defer cancel()
-	_ = l.d.kv.Delete(ctx, roomKey(l.entry().Name), jetstream.LastRevision(l.current)) // or it expires
+	room := l.entry()
+	remove := func() error { return l.d.kv.Delete(ctx, roomKey(room.Name), jetstream.LastRevision(l.current)) }
+	if isConflict(remove()) && l.resolve(ctx, room) {
+		_ = remove() // or it expires
+	}
 }

@@ -28,9 +28,13 @@ type mirror struct {
 
 	mu       sync.Mutex
 	unwatch  context.CancelFunc // nil: no watch
+	heard    time.Time          // when the watch began, or last delivered
 	created  time.Time          // the bucket that it watches
 	revision uint64
-	advanced chan struct{} // closed and replaced when revision grows
+	// settled is the last revision that had none waiting behind it. Short of that a key may be missing,
+	// since a watch skips a write that has been overwritten.
+	settled  uint64
+	advanced chan struct{} // closed and replaced when settled grows
 	skew     time.Duration // JetStream's clock less this one
 	elected  time.Time     // nobody could write before this
 	pruned   time.Time
@@ -54,6 +58,9 @@ func (d *Directory) Sync(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if !hasQuorum(info) {
+			return errors.New("JetStream has no leader that a majority follows")
+		}
 		if err := m.follow(ctx, info); err != nil {
 			return err
 		}
@@ -64,6 +71,22 @@ func (d *Directory) Sync(ctx context.Context) error {
 	})
 }
 
+// hasQuorum reports whether servers can write. A replica with no leader also answers for its stream,
+// as does a leader for up to 20 s after its followers have gone, and to both every server seems silent.
+func hasQuorum(info *jetstream.StreamInfo) bool {
+	const threeHeartbeats = 3 * time.Second
+	if info.Cluster == nil {
+		return true
+	}
+	votes := 1
+	for _, peer := range info.Cluster.Replicas {
+		if peer.Active > 0 && peer.Active < threeHeartbeats { // 0 is never
+			votes++
+		}
+	}
+	return info.Cluster.Leader != "" && votes > info.Config.Replicas/2
+}
+
 // follow starts a watch unless there is one.
 func (m *mirror) follow(ctx context.Context, info *jetstream.StreamInfo) error {
 	m.mu.Lock()
@@ -72,7 +95,9 @@ func (m *mirror) follow(ctx context.Context, info *jetstream.StreamInfo) error {
 	}
 	if !m.created.Equal(info.Created) {
 		m.dropWatch()
-		m.created, m.revision = info.Created, 0
+		m.created, m.revision, m.settled = info.Created, 0, 0
+		clear(m.rooms)
+		clear(m.servers)
 	}
 	m.mu.Unlock()
 
@@ -96,7 +121,7 @@ func (m *mirror) follow(ctx context.Context, info *jetstream.StreamInfo) error {
 		return err
 	}
 	m.mu.Lock()
-	m.unwatch = unwatch
+	m.unwatch, m.heard = unwatch, time.Now()
 	m.mu.Unlock()
 	go func() {
 		for entry := range watcher.Updates() { // to the end, or the library's goroutine would block
@@ -118,22 +143,23 @@ func (m *mirror) dropWatch() {
 // reach waits for a revision. A watch lives on one node, and takes many seconds to notice by itself
 // that the node has gone, so one that makes no progress is dropped.
 func (m *mirror) reach(ctx context.Context, revision uint64) error {
-	for {
+	for began := time.Now(); ; {
 		m.mu.Lock()
-		reached, advanced := m.revision >= revision, m.advanced
+		reached, advanced, left := m.settled >= revision, m.advanced, Attempt-min(time.Since(began), time.Since(m.heard))
+		if !reached && left <= 0 {
+			m.dropWatch()
+		}
 		m.mu.Unlock()
 		if reached {
 			return nil
+		} else if left <= 0 {
+			return errors.New("the watch has stalled")
 		}
 		select {
 		case <-advanced:
+		case <-time.After(left):
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(Attempt):
-			m.mu.Lock()
-			m.dropWatch()
-			m.mu.Unlock()
-			return errors.New("the watch has stalled")
 		}
 	}
 }
@@ -141,7 +167,14 @@ func (m *mirror) reach(ctx context.Context, revision uint64) error {
 func (m *mirror) apply(watch context.Context, e jetstream.KeyValueEntry) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if watch.Err() != nil || e.Revision() <= m.revision {
+	if watch.Err() != nil {
+		return
+	}
+	if m.heard = time.Now(); e.Delta() == 0 && e.Revision() > m.settled {
+		close(m.advanced)
+		m.settled, m.advanced = e.Revision(), make(chan struct{})
+	}
+	if e.Revision() <= m.revision { // a new watch begins with every key
 		return
 	}
 	if strings.HasPrefix(e.Key(), roomPrefix) {
@@ -149,8 +182,7 @@ func (m *mirror) apply(watch context.Context, e jetstream.KeyValueEntry) {
 	} else if strings.HasPrefix(e.Key(), serverPrefix) {
 		store(m.servers, e)
 	}
-	close(m.advanced)
-	m.revision, m.advanced = e.Revision(), make(chan struct{})
+	m.revision = e.Revision()
 	if lease := m.d.Lease(); e.Created().Sub(m.pruned) > lease {
 		m.pruned = e.Created()
 		prune(m.rooms, m.pruned.Add(-lease))
