@@ -2,6 +2,7 @@ package trunk
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 
 	"github.com/facet/facet/internal/envelope"
@@ -19,6 +20,24 @@ const (
 	broken           // a batch went missing, or the sender knows no such trunk
 	disowned         // the lease is not, or no longer, the room server's
 )
+
+func verdictOn(why error) verdict {
+	if errors.Is(why, ErrDisowned) {
+		return disowned
+	}
+	return broken
+}
+
+func (v verdict) err() error {
+	switch v {
+	case broken:
+		return ErrBroken
+	case disowned:
+		return ErrDisowned
+	default:
+		return nil
+	}
+}
 
 type header struct {
 	verdict verdict

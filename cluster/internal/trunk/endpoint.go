@@ -6,17 +6,18 @@
 package trunk
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"net"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/facet/facet/internal/queue"
 	"github.com/facet/facet/transport"
@@ -57,6 +58,10 @@ type Config struct {
 // Counts are an Endpoint's totals.
 type Counts struct{ BatchesIn, BatchesOut, BytesIn, BytesOut, Breaks atomic.Uint64 }
 
+// maxEnded is how many ended trunks an Endpoint remembers. A repeat of a first batch would otherwise
+// start its trunk again, and the gateway could join the two streams into one.
+const maxEnded = 1 << 14
+
 // An Endpoint is one process's end of its trunks. At a room server it is a transport.Listener.
 type Endpoint struct {
 	Counts Counts
@@ -68,12 +73,14 @@ type Endpoint struct {
 	mu     sync.Mutex // taken after a trunk's, never before
 	trunks map[uint64]*trunk
 	byRoom map[string]*trunk // those dialled from here
+	ended  *simplelru.LRU[uint64, struct{}]
 	closed bool
 }
 
 // New starts an Endpoint. The caller passes what the bus has for it to Deliver.
 func New(cfg Config) *Endpoint {
 	e := &Endpoint{cfg: cfg, acceptor: queue.NewAcceptor[*Link](), trunks: map[uint64]*trunk{}, byRoom: map[string]*trunk{}}
+	e.ended, _ = simplelru.NewLRU[uint64, struct{}](maxEnded, nil) // it fails only for a size of 0
 	e.pump.start(e)
 	return e
 }
@@ -151,17 +158,30 @@ func (e *Endpoint) Disown(lease uint64) {
 	}
 }
 
-func (e *Endpoint) all() []*trunk {
+func (e *Endpoint) all() []*trunk { return e.appendAll(nil) }
+
+func (e *Endpoint) appendAll(dst []*trunk) []*trunk {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return slices.Collect(maps.Values(e.trunks))
+	for _, t := range e.trunks {
+		dst = append(dst, t)
+	}
+	return dst
 }
+
+func (e *Endpoint) isGateway() bool { return e.cfg.Holds == nil }
+
+// disowns reports whether this is a room server that must not serve under lease.
+func (e *Endpoint) disowns(lease uint64) bool { return !e.isGateway() && !e.cfg.Holds(lease) }
 
 func (e *Endpoint) forget(t *trunk) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if delete(e.trunks, t.id); e.byRoom[t.room] == t {
 		delete(e.byRoom, t.room)
+	}
+	if !e.isGateway() {
+		e.ended.Add(t.id, struct{}{})
 	}
 }
 
@@ -174,36 +194,43 @@ func (e *Endpoint) Deliver(batch []byte) {
 	}
 	e.Counts.BatchesIn.Add(1)
 	e.Counts.BytesIn.Add(uint64(len(batch)))
-	switch t, refusal := e.find(h); {
-	case t != nil:
-		if err := t.receive(h, records); err != nil {
-			t.cut(err)
-		}
-	case h.verdict == carryOn: // a verdict is never answered, or two would echo for ever
-		e.pronounce(refusal, h.from, h.trunk, h.lease)
+	why := h.verdict.err()
+	if why == nil && e.disowns(h.lease) {
+		why = ErrDisowned
+	}
+	switch t := e.find(h, why == nil); {
+	case t == nil:
+		why = cmp.Or(why, ErrBroken)
+	case why != nil:
+		t.stop(why)
+	default:
+		why = t.receive(h, records)
+	}
+	if why != nil && h.verdict == carryOn { // a verdict is never answered, or two would echo for ever
+		e.pronounce(why, h.from, h.trunk, h.lease)
+	}
+	if errors.Is(why, errMalformed) {
+		e.cfg.Report(fmt.Errorf("from %v: %w", h.from, why))
 	}
 }
 
-// find returns the trunk that a batch belongs to or starts, or else why there is none.
-func (e *Endpoint) find(h header) (*trunk, verdict) {
-	if h.verdict == carryOn && e.cfg.Holds != nil && !e.cfg.Holds(h.lease) {
-		return nil, disowned
-	}
+// find returns the trunk that a batch belongs to or starts, or nil.
+func (e *Endpoint) find(h header, mayStart bool) *trunk {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	t := e.trunks[h.trunk]
-	if t == nil && e.cfg.Holds != nil && h.verdict == carryOn && h.offset == 0 && !e.closed {
+	if t == nil && mayStart && h.offset == 0 && !e.isGateway() && !e.closed && !e.ended.Contains(h.trunk) {
 		t = newTrunk(e, h.trunk, h.from, h.lease)
 		e.trunks[t.id] = t
 	}
 	if t == nil || t.peer != h.from || t.lease != h.lease {
-		return nil, broken
+		return nil
 	}
-	return t, carryOn
+	return t
 }
 
-func (e *Endpoint) pronounce(v verdict, to ID, trunk, lease uint64) {
-	_ = e.publish(to, header{verdict: v, from: e.cfg.ID, trunk: trunk, lease: lease}.append(nil)) // its next batch gets another
+func (e *Endpoint) pronounce(why error, to ID, trunk, lease uint64) {
+	_ = e.publish(to, header{verdict: verdictOn(why), from: e.cfg.ID, trunk: trunk, lease: lease}.append(nil)) // its next batch gets another
 }
 
 func (e *Endpoint) publish(to ID, batch []byte) error {

@@ -13,7 +13,8 @@ import (
 // inbound is what a link has received.
 type inbound struct {
 	partial         []byte // a message that is still arriving
-	taken, credited tally  // credited: as last reported
+	arrived         tally
+	taken, credited tally // credited: as last reported
 	saidBeyond      int
 	remote          transport.Stats
 }
@@ -36,14 +37,20 @@ func (l *Link) receive(k kind, body []byte) error {
 	case kindOpen:
 		return errors.New("a link was opened twice")
 	case kindPart, kindLast:
-		if len(body) > l.maxReceive-len(l.partial) {
-			return fmt.Errorf("a message is over %d bytes", l.maxReceive)
+		if len(body) > l.theirs.MaxSend-len(l.partial) {
+			return fmt.Errorf("a message is over %d bytes", l.theirs.MaxSend)
 		}
 		if l.partial = append(l.partial, body...); k == kindLast {
+			if l.arrived.add(len(l.partial)); l.arrived.bytes-l.taken.bytes > uint64(max(l.theirs.Backlog, 0)) {
+				return fmt.Errorf("more was sent than the backlog of %d bytes", l.theirs.Backlog)
+			}
 			l.inbox.Put(l.partial, false)
 			l.partial = nil
 		}
 	case kindDatagram:
+		if err := transport.CheckDatagram(len(body)); err != nil {
+			return err
+		}
 		l.inbox.Put(bytes.Clone(body), true)
 	case kindCredit:
 		cleared, beyond := tally{r.Uvarint(), r.Uvarint()}, r.Uvarint()
@@ -52,13 +59,17 @@ func (l *Link) receive(k kind, body []byte) error {
 		}
 		l.cleared, l.heldBeyond = cleared, int(min(beyond, cleared.bytes, uint64(l.limits.Backlog)))
 		l.wake()
+		l.eased.Notify()
 	case kindStats:
 		l.remote = transport.Stats{
 			RTT: time.Duration(r.Uvarint()) * time.Microsecond, Loss: float64(r.Uvarint()) / million,
 			BytesSent: r.Uvarint(), BytesReceived: r.Uvarint(), PacketsSent: r.Uvarint(), PacketsLost: r.Uvarint(), DatagramsShed: r.Uvarint(),
 		}
 	case kindClose:
-		l.leave(&transport.CloseError{Code: r.Uint32(), Reason: string(r.Rest()), Remote: true})
+		closed := transport.NewCloseError(r.Uint32(), string(r.Rest()))
+		if closed.Remote = true; r.Err() == nil {
+			l.leave(closed)
+		}
 	case kindGone:
 		l.finish(errGone)
 	}

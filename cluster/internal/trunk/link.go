@@ -14,40 +14,37 @@ var errGone = errors.New("the other end of the link has gone")
 
 // A Link is one end of a player's connection across a trunk. It is a transport.Conn.
 type Link struct {
-	t          *trunk
-	id         uint64
-	peer       transport.Peer
-	limits     transport.Limits
-	maxReceive int
-	inbox      *queue.Inbox
-	done       chan struct{} // closed once the trunk has forgotten it
-	beyond     transport.Conn
+	t      *trunk
+	id     uint64
+	peer   transport.Peer
+	limits transport.Limits
+	theirs transport.Limits // what the other end may send
+	eased  queue.Signal     // Relay may be able to go on
+	inbox  *queue.Inbox
+	done   chan struct{} // closed once the trunk has forgotten it
+	beyond transport.Conn
 
 	// The trunk's mutex guards the rest.
-	err     error // why it ended
-	isReady bool  // it is in the trunk's line
-	sweeps  int
+	err error // why it ended
+	place
+	sweeps int
 	outbound
 	inbound
 }
 
 func (t *trunk) newLink(id uint64, peer transport.Peer, out, in transport.Limits) *Link {
-	l := &Link{t: t, id: id, peer: peer, limits: out, maxReceive: in.MaxSend, inbox: queue.NewInbox(queue.MaxMailbox), done: make(chan struct{})}
+	l := &Link{
+		t: t, id: id, peer: peer, limits: out, theirs: in,
+		inbox: queue.NewInbox(queue.MaxMailbox), eased: queue.NewSignal(), done: make(chan struct{}),
+	}
 	t.links[id] = l
 	return l
 }
 
-// line puts l's records in the next batch, and wake also sees that there is one soon.
-func (l *Link) line() {
-	if !l.isReady {
-		l.isReady = true
-		l.t.ready.Push(l)
-	}
-}
-
+// wake puts l's records in the next batch, and sees that there is one soon.
 func (l *Link) wake() {
 	if l.hasMore() {
-		l.line()
+		l.t.ready.join(l)
 		l.t.schedule()
 	}
 }
@@ -121,19 +118,22 @@ func (l *Link) Forward() error {
 	}
 }
 
-// Relay sends msg on, and first waits while the other end is a window behind.
+// Relay sends msg on, and first waits while the other end is a window behind. Calls come one at a
+// time.
 func (l *Link) Relay(msg transport.Message) error {
 	if msg.Datagram {
 		return l.SendDatagram(msg.Data)
 	}
-	for l.Stats().Queued >= linkWindow {
-		select {
-		case <-l.done:
-			return l.Send(msg.Data)
-		case <-time.After(hold):
-		}
+	for l.mustWait(len(msg.Data)) {
+		<-l.eased
 	}
 	return l.Send(msg.Data)
+}
+
+func (l *Link) mustWait(size int) bool {
+	l.t.mu.Lock()
+	defer l.t.mu.Unlock()
+	return l.err == nil && (l.queued() >= linkWindow || errors.Is(l.limits.Check(size, l.queued()), transport.ErrBacklog))
 }
 
 // Close implements transport.Conn.
@@ -159,6 +159,7 @@ func (l *Link) close(code uint32, reason string) {
 		l.goodbye = transport.NewCloseError(code, reason)
 		l.err, l.flushBy = l.goodbye, time.Now().Add(transport.FlushTimeout)
 		l.wake()
+		l.eased.Notify()
 	}
 	l.inbox.Discard(l.err)
 }
@@ -169,6 +170,7 @@ func (l *Link) finish(why error) {
 		l.err = why
 	}
 	l.inbox.End(l.err)
+	l.eased.Notify()
 	l.outbound, l.partial = outbound{}, nil
 	delete(l.t.links, l.id)
 	l.t.e.acceptor.Forget(l)
@@ -192,7 +194,7 @@ func (l *Link) sweep() {
 	l.owesStats = l.owesStats || l.beyond != nil && l.sweeps%sweepsPerStats == 0
 	l.owesCredit = l.owesCredit || l.taken != l.credited || l.saidBeyond > 0
 	if l.hasMore() {
-		l.line()
+		l.t.ready.join(l)
 	}
 }
 

@@ -60,25 +60,29 @@ func (p *pump) run(ctx context.Context, e *Endpoint) {
 	defer close(p.done)
 	sweeps := time.NewTicker(sweepEvery)
 	defer sweeps.Stop()
-	var due []*trunk
+	var due, all []*trunk
 	var batch []byte
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-sweeps.C:
-			for _, t := range e.all() {
+			all = e.appendAll(all[:0])
+			for _, t := range all {
 				if err := t.sweep(); err != nil {
-					t.cut(err)
+					e.pronounce(err, t.peer, t.id, t.lease)
 				}
 			}
+			clear(all)
 			continue
 		case <-p.timer.C:
 		case <-p.urgent:
 		}
 		due = p.take(due)
 		for _, t := range due {
-			if batch = t.nextBatch(batch[:0]); len(batch) > 0 && e.publish(t.peer, batch) != nil {
+			if e.disowns(t.lease) { // a process that has just been woken has yet to call Disown
+				t.cut(ErrDisowned)
+			} else if batch = t.nextBatch(batch[:0]); len(batch) > 0 && e.publish(t.peer, batch) != nil {
 				t.cut(ErrBroken)
 			}
 		}

@@ -24,8 +24,12 @@ const (
 	beatsPerSilence = 7
 )
 
-// errIdle ends a trunk that has no links left.
-var errIdle = errors.New("idle")
+var (
+	// errIdle ends a trunk that has no links left.
+	errIdle = errors.New("idle")
+	// errMalformed ends one whose other end broke the protocol.
+	errMalformed = fmt.Errorf("%w: a record makes no sense", ErrBroken)
+)
 
 type trunk struct {
 	e         *Endpoint
@@ -37,7 +41,7 @@ type trunk struct {
 	ended     bool
 	links     map[uint64]*Link
 	lastLink  uint64
-	ready     queue.Ring[*Link] // those with records to send, which take turns
+	ready     line // those with records to send, which take turns
 	scheduled bool
 
 	sent, acked    uint64 // bytes of records
@@ -85,7 +89,7 @@ func (t *trunk) hurry() {
 	t.e.pump.urgent.Notify()
 }
 
-func (t *trunk) canSend() bool { return t.ready.Len() > 0 && t.sent-t.acked < trunkWindow }
+func (t *trunk) canSend() bool { return !t.ready.isEmpty() && t.sent-t.acked < trunkWindow }
 
 // nextBatch appends a batch, which has no records if it is only a heartbeat or an acknowledgement.
 func (t *trunk) nextBatch(dst []byte) []byte {
@@ -96,11 +100,11 @@ func (t *trunk) nextBatch(dst []byte) []byte {
 	}
 	dst = header{from: t.e.cfg.ID, trunk: t.id, lease: t.lease, offset: t.sent, ack: t.received}.append(dst)
 	for t.canSend() && len(dst) < fullBatch {
-		l, before := t.ready.Pop(), len(dst)
+		l, before := t.ready.pop(), len(dst)
 		dst = l.appendTurn(dst)
 		t.sent += uint64(len(dst) - before)
-		if l.isReady = false; l.hasMore() {
-			l.line()
+		if l.hasMore() {
+			t.ready.join(l)
 		}
 	}
 	if t.told, t.mute = t.received, 0; t.canSend() {
@@ -109,17 +113,15 @@ func (t *trunk) nextBatch(dst []byte) []byte {
 	return dst
 }
 
-// receive returns an error if the trunk must end.
+// receive returns an error if the batch has ended the trunk.
 func (t *trunk) receive(h header, records []byte) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {
 	case t.ended:
 		return nil
-	case h.verdict == disowned:
-		return ErrDisowned
-	case h.verdict == broken, h.offset != t.received, h.ack < t.acked, h.ack > t.sent:
-		return ErrBroken
+	case h.offset != t.received, h.ack < t.acked, h.ack > t.sent:
+		return t.end(ErrBroken)
 	}
 	stalled := t.sent-t.acked >= trunkWindow
 	t.deaf, t.acked, t.received = 0, h.ack, t.received+uint64(len(records))
@@ -132,7 +134,7 @@ func (t *trunk) receive(h header, records []byte) error {
 			err = t.accept(id, body)
 		}
 		if err != nil {
-			return fmt.Errorf("%w: %w", ErrBroken, err)
+			return t.end(fmt.Errorf("%w: %w", errMalformed, err))
 		}
 	}
 	if stalled && t.canSend() || t.received-t.told >= trunkWindow/4 {
@@ -146,7 +148,7 @@ func (t *trunk) accept(id uint64, opening []byte) error {
 	if err := json.Unmarshal(opening, &terms); err != nil {
 		return err
 	}
-	if t.e.cfg.Holds == nil {
+	if t.e.isGateway() {
 		return errors.New("a room opened a link")
 	}
 	l := t.newLink(id, terms.Peer, terms.Down, terms.Up)
@@ -158,17 +160,19 @@ func (t *trunk) accept(id uint64, opening []byte) error {
 	return nil
 }
 
-// sweep returns an error if the trunk must end.
+// sweep returns an error if it has ended the trunk.
 func (t *trunk) sweep() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.ended {
+		return nil
+	}
 	silence := int(t.e.cfg.Silence / sweepEvery)
 	if t.deaf++; t.deaf > silence {
-		return ErrSilent
+		return t.end(ErrSilent)
 	}
-	if t.lastLink > 0 && len(t.links)+t.ready.Len() == 0 {
-		t.end(errIdle) // now, before Dial can add a link
-		return errIdle
+	if t.lastLink > 0 && len(t.links) == 0 && t.ready.isEmpty() {
+		return t.end(errIdle)
 	}
 	for _, l := range t.links {
 		l.sweep()
@@ -182,19 +186,20 @@ func (t *trunk) sweep() error {
 
 // cut ends the trunk, and tells the other end.
 func (t *trunk) cut(why error) {
-	t.mu.Lock()
-	t.end(why)
-	t.mu.Unlock()
-	v := broken
-	if errors.Is(why, ErrDisowned) {
-		v = disowned
-	}
-	t.e.pronounce(v, t.peer, t.id, t.lease)
+	t.stop(why)
+	t.e.pronounce(why, t.peer, t.id, t.lease)
 }
 
-func (t *trunk) end(why error) {
+func (t *trunk) stop(why error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	_ = t.end(why)
+}
+
+// end returns why. The caller holds mu.
+func (t *trunk) end(why error) error {
 	if t.ended {
-		return
+		return why
 	}
 	if t.ended = true; len(t.links) > 0 {
 		t.e.Counts.Breaks.Add(1)
@@ -202,6 +207,9 @@ func (t *trunk) end(why error) {
 	for _, l := range t.links {
 		l.finish(why)
 	}
-	t.ready = queue.Ring[*Link]{}
+	for !t.ready.isEmpty() { // or a Link that is kept would keep those behind it
+		t.ready.pop()
+	}
 	t.e.forget(t)
+	return why
 }

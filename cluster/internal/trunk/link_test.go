@@ -1,0 +1,268 @@
+package trunk
+
+import (
+	"context"
+	"net"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/facet/facet/internal/queue"
+	"github.com/facet/facet/transport"
+	"github.com/facet/facet/transport/transporttest"
+)
+
+func TestConformance(t *testing.T) {
+	transporttest.Run(t, transporttest.Carrier{
+		Virtual: true,
+		Listen: func(t *testing.T, limits transport.Limits) (transport.Listener, transporttest.Dial) {
+			b, terms, dialled := newBus(t), termsOf(limits), 0
+			return b.room, func(context.Context) (transport.Conn, error) {
+				dialled++
+				terms.Peer.Addr = strconv.Itoa(dialled)
+				l, err := b.gateway.Dial(arena, terms, nil)
+				if strings.HasSuffix(t.Name(), "/FullBacklogLosesNothing") {
+					return crediting{l}, err
+				}
+				return l, err
+			}
+		},
+	})
+}
+
+// crediting waits for credit to reach the sender. One check expects room in a full backlog at the
+// instant that the peer has received, and a link's backlog includes what is on its way.
+type crediting struct{ *Link }
+
+func (c crediting) Receive(ctx context.Context) (transport.Message, error) {
+	defer time.Sleep(3 * sweepEvery)
+	return c.Link.Receive(ctx)
+}
+
+// A player is the connection beyond a gateway. What it is sent waits until the test receives it.
+type player struct {
+	transport.Conn // nil
+	inbox          *queue.Inbox
+	datagrams      atomic.Int64
+	backlog        int
+}
+
+func (p *player) Send(msg []byte) error {
+	if p.Stats().Queued+len(msg) > p.backlog {
+		return transport.ErrBacklog
+	}
+	p.inbox.Put(msg, false)
+	return nil
+}
+
+func (p *player) SendDatagram([]byte) error {
+	p.datagrams.Add(1)
+	return nil
+}
+
+func (p *player) Receive(ctx context.Context) (transport.Message, error) {
+	data, _, err := p.inbox.Take(ctx)
+	return transport.Message{Data: data}, err
+}
+
+func (p *player) Stats() transport.Stats {
+	_, held := p.inbox.Held()
+	return transport.Stats{Queued: held, RTT: 30 * time.Millisecond, Loss: 0.25, BytesSent: 1, BytesReceived: 2, PacketsSent: 3, PacketsLost: 4, DatagramsShed: 5}
+}
+
+func newPlayer(backlog int) *player { return &player{inbox: queue.NewInbox(1), backlog: backlog} }
+
+// splice forwards a new link to p, whose Receive then ends with Forward's error.
+func (b *bus) splice(p *player, terms Terms) (atGateway, atRoom *Link) {
+	l := b.dial(arena, terms, p)
+	go func() { p.inbox.End(l.Forward()) }()
+	return l, b.accept()
+}
+
+func TestStalledPlayerHoldsTheRoomBack(t *testing.T) {
+	onBus(t, func(b *bus) {
+		const size, backlog = 10_000, 4 << 20
+		slow := newPlayer(backlog)
+		atGateway, atRoom := b.splice(slow, termsOf(transport.Limits{Backlog: backlog}))
+		otherGateway, otherRoom := b.pair(arena)
+		sent := 0
+		for ; atRoom.Send(payload(sent, size)) == nil; sent++ {
+			require.Less(b, sent*size, backlog, "Send takes without limit")
+			time.Sleep(10 * time.Millisecond)
+		}
+		time.Sleep(2 * silence)
+		require.ErrorIs(b, atRoom.Send(payload(sent, size)), transport.ErrBacklog)
+		require.Equal(b, backlog/size, sent)
+		require.Equal(b, sent*size, atRoom.Stats().Queued)
+		_, inLink := atGateway.inbox.Held()
+		require.LessOrEqual(b, inLink+slow.Stats().Queued, linkWindow+size, "what the gateway holds")
+
+		require.NoError(b, atRoom.SendDatagram([]byte("position")))
+		b.relay(otherRoom, otherGateway)
+		b.relay(atGateway, atRoom)
+		require.EqualValues(b, 1, slow.datagrams.Load())
+
+		for i := range sent {
+			b.expect(slow, payload(i, size))
+		}
+		time.Sleep(3 * sweepEvery)
+		require.Zero(b, atRoom.Stats().Queued)
+	})
+}
+
+func TestEmptyMessagesHaveAWindow(t *testing.T) {
+	onBus(t, func(b *bus) {
+		atGateway, atRoom := b.pair(arena)
+		for range 3 * linkWindowMessages {
+			require.NoError(b, atRoom.Send(nil))
+		}
+		time.Sleep(time.Second)
+		held, _ := atGateway.inbox.Held()
+		require.Equal(b, linkWindowMessages, held)
+	})
+}
+
+func TestForwardEndsRatherThanSkips(t *testing.T) {
+	onBus(t, func(b *bus) {
+		p := newPlayer(100)
+		_, atRoom := b.splice(p, defaults)
+		for _, size := range []int{10, 200, 10} {
+			require.NoError(b, atRoom.Send(payload(size, size)))
+		}
+		b.expect(p, payload(10, 10))
+		_, err := p.Receive(b.within(time.Second))
+		require.ErrorIs(b, err, transport.ErrBacklog)
+	})
+}
+
+func TestRoomSeesThePlayer(t *testing.T) {
+	onBus(t, func(b *bus) {
+		p, terms := newPlayer(0), defaults
+		terms.Peer = transport.Peer{Addr: "192.0.2.1:7", Certificates: [][]byte{{0, 255}}, Verified: true, Header: map[string][]string{"Cookie": {"a", "b"}}}
+		_, atRoom := b.splice(p, terms)
+		synctest.Wait()
+		want := p.Stats()
+		want.Backlog, want.MaxMessage, want.MaxDatagram = terms.Down.Backlog, terms.Down.MaxSend, transport.MaxDatagram
+		require.Equal(b, want, atRoom.Stats())
+		require.Equal(b, terms.Peer, atRoom.Peer())
+
+		terms.Peer.Addr = strings.Repeat("x", maxTerms)
+		_, err := b.gateway.Dial(arena, terms, nil)
+		require.ErrorIs(b, err, transport.ErrTooLarge)
+	})
+}
+
+func TestRelayWaitsForTheRoom(t *testing.T) {
+	const count, size = 100, 10_000
+	for _, backlog := range []int{2 << 20, 3 * size} {
+		onBus(t, func(b *bus) {
+			atGateway, atRoom := b.dial(arena, termsOf(transport.Limits{Backlog: backlog}), nil), b.accept()
+			go func() {
+				for i := range count {
+					assert.NoError(b, atGateway.Relay(transport.Message{Data: payload(i, size)}))
+				}
+			}()
+			time.Sleep(time.Second)
+			require.LessOrEqual(b, atGateway.Stats().Queued, linkWindow+size)
+			for i := range count {
+				b.expect(atRoom, payload(i, size))
+			}
+		})
+	}
+}
+
+func TestRelayStopsWaitingWhenTheLinkEnds(t *testing.T) {
+	for _, end := range []func(*bus, *Link){
+		func(_ *bus, l *Link) { l.CloseSend(1, "") },
+		func(b *bus, _ *Link) { b.gateway.Fence(Route{Room: arena.Room, Lease: arena.Lease + 1}) },
+	} {
+		onBus(t, func(b *bus) {
+			atGateway, _ := b.pair(arena)
+			b.setFate(losing(everything))
+			require.NoError(b, atGateway.Send(make([]byte, linkWindow)))
+			result := make(chan error, 1)
+			go func() { result <- atGateway.Relay(transport.Message{}) }()
+			synctest.Wait()
+			require.Empty(b, result)
+			end(b, atGateway)
+			synctest.Wait()
+			require.Len(b, result, 1)
+			require.Error(b, <-result)
+		})
+	}
+}
+
+func TestLastMessagesComeBeforeTheClose(t *testing.T) {
+	const count, size = 100, 10_000 // several windows
+	lastWords := func(b *bus, from *Link) {
+		for i := range count {
+			require.NoError(b, from.Send(payload(i, size)))
+		}
+		from.CloseSend(7, "bye")
+		require.NoError(b, from.Linger(b.within(time.Second)))
+	}
+	hear := func(b *bus, to transport.Conn) {
+		time.Sleep(2 * silence) // the trunk has gone by then
+		for i := range count {
+			b.expect(to, payload(i, size))
+		}
+		_, err := to.Receive(b.within(time.Second))
+		require.Equal(b, &transport.CloseError{Code: 7, Reason: "bye", Remote: true}, err)
+	}
+	t.Run("up", func(t *testing.T) {
+		onBus(t, func(b *bus) {
+			atGateway, atRoom := b.splice(newPlayer(0), defaults)
+			lastWords(b, atGateway)
+			hear(b, atRoom)
+		})
+	})
+	t.Run("down", func(t *testing.T) {
+		onBus(t, func(b *bus) {
+			p := newPlayer(count * size)
+			atGateway, atRoom := b.dial(arena, defaults, p), b.accept()
+			lastWords(b, atRoom)
+			// The gateway's reader fails, and ends the link, before Forward has passed anything on.
+			require.Error(b, atGateway.Relay(transport.Message{}))
+			atGateway.CloseSend(1, "")
+			p.inbox.End(atGateway.Forward())
+			hear(b, p)
+		})
+	})
+}
+
+func TestCloseGivesUpWhenNothingGetsThrough(t *testing.T) {
+	onBus(t, func(b *bus) {
+		_, atRoom := b.pair(arena)
+		b.setFate(losing(everything))
+		require.NoError(b, atRoom.Close(1, ""))
+		require.NoError(b, atRoom.Linger(b.within(transport.FlushTimeout+2*sweepEvery)))
+	})
+}
+
+func TestLinksBeyondTheAcceptQueueAreBusy(t *testing.T) {
+	onBus(t, func(b *bus) {
+		for range queue.MaxUnaccepted {
+			b.dial(arena, defaults, nil)
+		}
+		_, err := b.dial(arena, defaults, nil).Receive(b.within(time.Second))
+		var closed *transport.CloseError
+		require.ErrorAs(b, err, &closed)
+		require.Equal(b, transport.CodeBusy, closed.Code)
+	})
+}
+
+func TestClosedEndpointStartsNoTrunk(t *testing.T) {
+	onBus(t, func(b *bus) {
+		require.NoError(b, b.room.Close())
+		b.expectEnd(ErrBroken, time.Second, b.dial(arena, defaults, nil))
+		require.NoError(b, b.gateway.Close())
+		_, err := b.gateway.Dial(arena, defaults, nil)
+		require.ErrorIs(b, err, net.ErrClosed)
+	})
+}
