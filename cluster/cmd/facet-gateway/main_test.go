@@ -337,6 +337,15 @@ func TestBadFlagsAreNamed(t *testing.T) {
 	}
 }
 
+func TestAPasswordThatIsNotEscapedIsNotRepeated(t *testing.T) {
+	for _, prefix := range []string{"", "nats://", "nats://127.0.0.1:0,nats://"} {
+		for _, mark := range []string{"/", "?", "#", ",", "%"} {
+			require.Contains(t, failure(t, "--nats", prefix+"ann:"+secret+mark+"x@127.0.0.1:0"), "%2F")
+		}
+		require.Contains(t, failure(t, "--nats", prefix+"ann:"+secret+"%2F@127.0.0.1:0"), "connecting to NATS")
+	}
+}
+
 func TestHelpDoesNotShowTheURL(t *testing.T) {
 	t.Setenv(urlVariable, "nats://"+secret+"@127.0.0.1:0")
 	var out strings.Builder
