@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log"
 	"maps"
 	"os"
@@ -24,7 +23,7 @@ import (
 const bots = 3 * seats
 
 func main() {
-	if err := run(context.Background(), os.Stdout); err != nil {
+	if err := run(context.Background(), log.New(os.Stdout, "", 0)); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -39,7 +38,7 @@ type cell struct {
 	join     facet.Join // names every gateway, and no room
 }
 
-func run(ctx context.Context, out io.Writer) error {
+func run(ctx context.Context, out *log.Logger) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	embedded, err := cluster.Connect(ctx, cluster.Config{})
@@ -61,7 +60,7 @@ func run(ctx context.Context, out io.Writer) error {
 		}
 		all = append(all, b)
 	}
-	for _, step := range []func(context.Context, crew, io.Writer) error{c.fill, c.loseGateway, c.compare, c.drain} {
+	for _, step := range []func(context.Context, crew, *log.Logger) error{c.fill, c.loseGateway, c.compare, c.drain} {
 		if err := step(ctx, all, out); err != nil {
 			return err
 		}
@@ -92,19 +91,19 @@ func (c *cell) start(ctx context.Context) error {
 }
 
 // fill plays until every bot has been matched and has some gold.
-func (c *cell) fill(ctx context.Context, all crew, out io.Writer) error {
+func (c *cell) fill(ctx context.Context, all crew, out *log.Logger) error {
 	if err := all.playUntil(ctx, "the bots dig", func(b *bot) bool { return b.gold() >= 30 }); err != nil {
 		return err
 	}
 	rooms, err := c.Rooms(ctx)
 	for _, room := range rooms {
-		fmt.Fprintf(out, "%s on %s has %d of %d players\n", room.Name, room.Server, room.Players, room.Capacity)
+		out.Printf("%s on %s has %d of %d players", room.Name, room.Server, room.Players, room.Capacity)
 	}
 	return err
 }
 
 // loseGateway closes the busier gateway, and plays to the end.
-func (c *cell) loseGateway(ctx context.Context, all crew, out io.Writer) error {
+func (c *cell) loseGateway(ctx context.Context, all crew, out *log.Logger) error {
 	busier := c.gateways[0]
 	if c.gateways[1].Stats().Players > busier.Stats().Players {
 		busier = c.gateways[1]
@@ -126,21 +125,21 @@ func (c *cell) loseGateway(ctx context.Context, all crew, out io.Writer) error {
 	if resumed != had {
 		return fmt.Errorf("the gateway had %d bots, and %d resumed", had, resumed)
 	}
-	fmt.Fprintf(out, "a gateway closed, and its %d bots resumed through the other\n", had)
+	out.Printf("a gateway closed, and its %d bots resumed through the other", had)
 	return nil
 }
 
-func (c *cell) compare(ctx context.Context, all crew, out io.Writer) error {
+func (c *cell) compare(ctx context.Context, all crew, out *log.Logger) error {
 	err := all.playUntil(ctx, "the views are right", func(b *bot) bool {
 		return maps.Equal(scoresIn(b.Net, b.View()), c.mines.truth(b.Room()))
 	})
 	if err == nil {
-		fmt.Fprintf(out, "all %d bots see what their rooms have\n", len(all))
+		out.Printf("all %d bots see what their rooms have", len(all))
 	}
 	return err
 }
 
-func (c *cell) drain(ctx context.Context, all crew, out io.Writer) (err error) {
+func (c *cell) drain(ctx context.Context, all crew, out *log.Logger) (err error) {
 	drained := make(chan error, len(c.servers))
 	for _, server := range c.servers {
 		go func() { drained <- server.Drain(ctx) }()
@@ -150,7 +149,7 @@ func (c *cell) drain(ctx context.Context, all crew, out io.Writer) (err error) {
 		err = errors.Join(err, <-drained)
 	}
 	if err == nil {
-		fmt.Fprintln(out, "both servers have drained")
+		out.Print("both servers have drained")
 	}
 	return err
 }
