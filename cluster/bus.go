@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,7 +24,11 @@ func (s subjects) ping(to trunk.ID) string    { return string(s) + ".ping." + to
 func (s subjects) match() string              { return string(s) + ".match" }
 func (s subjects) owners() string             { return string(s) + ".owner" }
 
-func (c *Cluster) dial() (err error) {
+func (c *Cluster) dial() error {
+	hosts, err := hostsOf(c.cfg.URL)
+	if err != nil {
+		return err
+	}
 	noteTrouble := func() { c.troubled.Store(new(time.Now())) }
 	options := []nats.Option{
 		nats.Name("facet " + c.cfg.Cell),
@@ -49,16 +54,13 @@ func (c *Cluster) dial() (err error) {
 		options = append(options, c.embedded.options()...)
 	case c.cfg.TLS != nil:
 		options = append(options, nats.Secure(c.cfg.TLS.Clone()))
-	case !c.cfg.Plaintext && !allLoopback(c.cfg.URL):
+	case !c.cfg.Plaintext && !allLoopback(hosts):
 		options = append(options, nats.Secure())
 	}
 	if c.cfg.Credentials != "" {
 		options = append(options, nats.UserCredentials(c.cfg.Credentials))
 	}
 	c.nc, err = nats.Connect(c.cfg.URL, options...)
-	if bad, ok := errors.AsType[*url.Error](err); ok { // its text would repeat the password
-		return misuse("Config.URL: %v", bad.Err)
-	}
 	switch {
 	case errors.Is(err, nats.ErrSecureConnWanted):
 		return fmt.Errorf("cluster: NATS offers no TLS; on a trusted network, set Config.Plaintext: %w", err)
@@ -70,16 +72,26 @@ func (c *Cluster) dial() (err error) {
 	return nil
 }
 
-func allLoopback(urls string) bool {
+// hostsOf fails for URLs in which part of a secret could be taken for a host, which errors repeat.
+func hostsOf(urls string) (hosts []string, err error) {
 	for text := range strings.SplitSeq(urls, ",") {
-		if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+		if text = strings.TrimSpace(text); text == "" {
+			continue
+		}
+		if !strings.Contains(text, "://") {
 			text = "nats://" + text
 		}
-		if u, err := url.Parse(text); err != nil || u.Host != "" && !isLoopback(u.Hostname()) {
-			return false
+		u, err := url.Parse(text)
+		if err != nil || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+			return nil, misuse("Config.URL is malformed; in a password, write punctuation with escapes such as %%2F")
 		}
+		hosts = append(hosts, u.Hostname())
 	}
-	return true
+	return hosts, nil
+}
+
+func allLoopback(hosts []string) bool {
+	return !slices.ContainsFunc(hosts, func(host string) bool { return !isLoopback(host) })
 }
 
 func isLoopback(host string) bool {
@@ -125,7 +137,7 @@ func (s subscriptions) close() {
 func (c *Cluster) newEndpoint(id trunk.ID, holds func(lease uint64) bool) *trunk.Endpoint {
 	return trunk.New(trunk.Config{
 		ID: id, Holds: holds, Silence: c.dir.Silence(),
-		Publish: func(to trunk.ID, batch []byte) error { return c.nc.Publish(c.subjects.batches(to), batch) },
+		Publish: func(to trunk.ID, msg []byte) error { return c.nc.Publish(c.subjects.batches(to), msg) },
 		Report:  func(err error) { c.cfg.OnError(fmt.Errorf("cluster: %w", err)) },
 	})
 }

@@ -53,7 +53,7 @@ func outside(t *testing.T, opts *server.Options) string {
 
 func TestOtherProcessesNeedTheEmbeddedServersToken(t *testing.T) {
 	first := must(connect(t, cluster.Config{Listen: "127.0.0.1:0", Lease: 30 * time.Second}))
-	open := func(context.Context, cluster.Listing) (*facet.Net, error) {
+	open := func(context.Context, *cluster.Room) (*facet.Net, error) {
 		return facet.New(rules, facet.Config{Dedicated: true})
 	}
 	must(first.Serve(t.Context(), cluster.ServerConfig{Open: open}))
@@ -121,6 +121,8 @@ func TestBadSettingsAreRefusedByName(t *testing.T) {
 		"but no URL":      {Credentials: "game.creds"},
 		"both TLS":        {URL: "localhost:1", TLS: &tls.Config{}, Plaintext: true},
 		"Config.URL":      {URL: "nats://game:hunter2@[localhost"},
+		"escapes":         {URL: "nats://game:hunter2/x@localhost"},
+		"%2F":             {URL: "nats://hunter2#x@localhost"},
 	} {
 		_, err := connect(t, cfg)
 		require.ErrorIs(t, err, facet.ErrMisuse)

@@ -25,7 +25,7 @@ func check(err error) {
 	}
 }
 
-func openRoom(_ context.Context, room cluster.Listing) (*facet.Net, error) {
+func openRoom(_ context.Context, room *cluster.Room) (*facet.Net, error) {
 	game, err := facet.New(Game, facet.Config{Dedicated: true, MaxPlayers: 2, ResumeGrace: 30 * time.Second})
 	if err != nil {
 		return nil, err
@@ -205,15 +205,21 @@ func ExampleServer_Open() {
 	// Output: lobby is on east
 }
 
-func ExampleServer_SetMeta() {
+func ExampleRoom_SetMeta() {
 	ctx := context.Background()
-	cell, server := exampleCell(cluster.ServerConfig{Open: openRoom})
+	cell, _ := exampleCell(cluster.ServerConfig{Open: func(_ context.Context, room *cluster.Room) (*facet.Net, error) {
+		game, err := facet.New(Game, facet.Config{Dedicated: true})
+		check(err)
+		game.OnJoin(func(*facet.Player) { check(room.SetMeta(cluster.Meta{"phase": "playing"})) })
+		return game, nil
+	}})
 	defer cell.Close()
 	waiting := cluster.Rule{Pool: "duel", Meta: cluster.Meta{"phase": "waiting"}}
 	room, err := cell.JoinOrCreate(ctx, waiting)
 	check(err)
+	_, err = exampleVisit(cell, facet.Join{Room: room.Name})
+	check(err)
 
-	check(server.SetMeta(room.Name, cluster.Meta{"phase": "playing"}))
 	other, err := cell.JoinOrCreate(ctx, waiting) // the first has a seat, but no longer fits
 	check(err)
 	fmt.Println(room.Name, other.Name)

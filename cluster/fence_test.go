@@ -23,7 +23,7 @@ func TestAGatewayThatHasHeardOfANewerLeaseRefusesTheOlder(t *testing.T) {
 		defer time.Sleep(time.Minute)
 		defer c.Close()
 		var game *facet.Net
-		old, err := c.Serve(t.Context(), ServerConfig{Open: func(context.Context, Listing) (_ *facet.Net, err error) {
+		old, err := c.Serve(t.Context(), ServerConfig{Open: func(context.Context, *Room) (_ *facet.Net, err error) {
 			game, err = facet.New(nil, facet.Config{Dedicated: true})
 			return game, err
 		}})
@@ -63,6 +63,8 @@ func TestOnlyLoopbackAddressesDoWithoutTLS(t *testing.T) {
 		"127.0.0.1:4222": true, "nats://user:pass@LocalHost, [::1]:4222,": true,
 		"nats://127.0.0.1,nats://10.0.0.1": false, "nats.example.com": false, "localhost.example.com": false, "localhost@example.com": false,
 	} {
-		require.Equal(t, want, allLoopback(urls), urls)
+		hosts, err := hostsOf(urls)
+		require.NoError(t, err)
+		require.Equal(t, want, allLoopback(hosts), urls)
 	}
 }

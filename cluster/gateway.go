@@ -125,7 +125,7 @@ func (g *Gateway) refusalOf(ctx context.Context, err error) *facet.Error {
 	case errors.Is(err, ErrNoServer):
 		return &facet.Error{Reason: facet.Full, Text: "no server takes another room"}
 	case errors.Is(err, transport.ErrTooLarge), errors.Is(err, nats.ErrMaxPayload):
-		return &facet.Error{Reason: facet.Malformed, Text: "the request's headers are too large"}
+		return &facet.Error{Reason: facet.Malformed, Text: "the hello or the request's headers are too large"}
 	case errors.Is(err, ErrUnavailable), errors.Is(err, errBusy), errors.Is(err, trunk.ErrDisowned):
 		return &facet.Error{Reason: facet.Busy, Text: "the room could not be found in time"}
 	}
@@ -153,7 +153,7 @@ type GatewayStats struct {
 	// Breaks counts the times that a gap, silence or a lost lease ended its players' links to one room.
 	Breaks uint64
 	// The traffic from and to rooms, in NATS messages and their payloads.
-	BatchesIn, BatchesOut, BytesIn, BytesOut uint64
+	MessagesIn, MessagesOut, BytesIn, BytesOut uint64
 }
 
 // Stats returns the gateway's counters.
@@ -161,7 +161,7 @@ func (g *Gateway) Stats() GatewayStats {
 	counts := &g.endpoint.Counts
 	return GatewayStats{
 		Players: int(g.players.Load()), Routed: g.routed.Load(), Matched: g.matched.Load(), Refused: g.refusals.Load(),
-		Breaks: counts.Breaks.Load(), BatchesIn: counts.BatchesIn.Load(), BatchesOut: counts.BatchesOut.Load(),
+		Breaks: counts.Breaks.Load(), MessagesIn: counts.MessagesIn.Load(), MessagesOut: counts.MessagesOut.Load(),
 		BytesIn: counts.BytesIn.Load(), BytesOut: counts.BytesOut.Load(),
 	}
 }

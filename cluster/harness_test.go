@@ -41,16 +41,17 @@ type lab struct {
 	game    facet.Config // of every room
 	running sync.WaitGroup
 
-	mu    sync.Mutex
-	rooms map[string]*facet.Net
-	errs  []error // any that are left fail the test
+	mu      sync.Mutex
+	rooms   map[string]*facet.Net
+	handles map[string]*cluster.Room
+	errs    []error // any that are left fail the test
 }
 
 func inLab(t *testing.T, test func(*lab)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
-		l := &lab{T: t, ctx: ctx, rooms: map[string]*facet.Net{}}
+		l := &lab{T: t, ctx: ctx, rooms: map[string]*facet.Net{}, handles: map[string]*cluster.Room{}}
 		l.game = facet.Config{Dedicated: true, TickRate: 20, MaxPlayers: 4, ResumeGrace: 30 * time.Second}
 		var err error
 		l.Cluster, err = cluster.Connect(ctx, cluster.Config{OnError: func(err error) {
@@ -86,7 +87,7 @@ func (l *lab) newGateway() (*cluster.Gateway, *transport.Loopback) {
 }
 
 // open makes a room in which each player has a pawn, labelled with the room's name.
-func (l *lab) open(_ context.Context, room cluster.Listing) (*facet.Net, error) {
+func (l *lab) open(_ context.Context, room *cluster.Room) (*facet.Net, error) {
 	n, err := facet.New(rules, l.game)
 	if err != nil {
 		return nil, err
@@ -100,7 +101,7 @@ func (l *lab) open(_ context.Context, room cluster.Listing) (*facet.Net, error) 
 	word.Handle(n, func(_ *facet.Player, text string) { assert.NoError(l, word.Broadcast(n, text)) })
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.rooms[room.Name] = n
+	l.rooms[room.Name], l.handles[room.Name] = n, room
 	return n, nil
 }
 
@@ -143,6 +144,12 @@ func (l *lab) inRoom(name string, fn func(*facet.Net)) {
 	n := l.rooms[name]
 	l.mu.Unlock()
 	on(l, n, fn)
+}
+
+func (l *lab) setMeta(name string, meta cluster.Meta) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.handles[name].SetMeta(meta)
 }
 
 // player is a running client.

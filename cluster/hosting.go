@@ -74,9 +74,9 @@ func (s *Server) forget(r *room) {
 
 // start has the game build the room, and runs it.
 func (s *Server) start(ctx context.Context, r *room, lease *directory.Lease) (*facet.Room, error) {
-	listing := listingOf(r.snapshot())
-	listing.Lease = lease.Revision
-	n, err := guarded(func() (*facet.Net, error) { return s.cfg.Open(ctx, listing) })
+	handle := &Room{listingOf(r.snapshot()), r}
+	handle.Lease = lease.Revision
+	n, err := guarded(func() (*facet.Net, error) { return s.cfg.Open(ctx, handle) })
 	switch {
 	case err != nil:
 		return nil, err

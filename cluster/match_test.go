@@ -53,7 +53,7 @@ func TestACrowdFillsOneRoomAfterAnother(t *testing.T) {
 
 func TestARuleChoosesAmongItsOwnPool(t *testing.T) {
 	inLab(t, func(l *lab) {
-		server := l.serve(cluster.ServerConfig{})
+		l.serve(cluster.ServerConfig{})
 		l.create("duel-1") // a private room
 		sand, ice := cluster.Rule{Pool: "duel", Meta: cluster.Meta{"map": "sand"}}, cluster.Rule{Pool: "duel", Meta: cluster.Meta{"map": "ice"}}
 		require.Equal(l, []string{"duel-2", "duel-3", "duel-3"}, []string{l.seat(sand), l.seat(ice), l.seat(ice)})
@@ -62,17 +62,18 @@ func TestARuleChoosesAmongItsOwnPool(t *testing.T) {
 
 		sand.Fits = func(room cluster.Listing) bool { return room.Meta["map"] == "sand" && room.Meta["started"] == "" }
 		require.Equal(l, "duel-2", l.seat(sand))
-		require.NoError(l, server.SetMeta("duel-2", cluster.Meta{"map": "sand", "started": "yes"}))
+		require.NoError(l, l.setMeta("duel-2", cluster.Meta{"map": "sand", "started": "yes"}))
 		require.Equal(l, "duel-4", l.seat(sand), "though the directory has not heard yet")
 	})
 }
 
 func TestARoomWhoseMetaHasJustChangedIsStillUsedIfItFits(t *testing.T) {
 	inLab(t, func(l *lab) {
-		server, rule := l.serve(cluster.ServerConfig{}), cluster.Rule{Pool: "duel"}
+		l.serve(cluster.ServerConfig{})
+		rule := cluster.Rule{Pool: "duel"}
 		for _, score := range []string{"1", "2", "3"} {
 			require.Equal(l, "duel-1", l.seat(rule))
-			require.NoError(l, server.SetMeta("duel-1", cluster.Meta{"score": score}))
+			require.NoError(l, l.setMeta("duel-1", cluster.Meta{"score": score}))
 		}
 	})
 }

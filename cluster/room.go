@@ -14,6 +14,23 @@ import (
 // seatTime is how long a seat is held, which is as long as a client takes to connect at most.
 const seatTime = 10 * time.Second
 
+// Room is a room's hold on its entry in the directory.
+type Room struct {
+	// Listing is as it was before the room opened, with no players and no Capacity yet.
+	Listing
+	hosted *room
+}
+
+// SetMeta replaces the Meta that listings and rules see. It is safe from any goroutine and never
+// waits, so the room's callbacks may call it. Once the room has closed it has no effect.
+func (r *Room) SetMeta(meta Meta) error {
+	err := checkRoom(r.hosted.name, meta)
+	if err == nil {
+		r.hosted.change(func() { r.hosted.entry.Meta = maps.Clone(meta) })
+	}
+	return err
+}
+
 // room is the owner's count of who is in a room and on the way to it.
 type room struct {
 	name        string

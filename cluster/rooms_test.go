@@ -15,7 +15,7 @@ import (
 
 func TestListingsFollowPlayersAndMeta(t *testing.T) {
 	inLab(t, func(l *lab) {
-		server := l.serve(cluster.ServerConfig{Name: "one"})
+		l.serve(cluster.ServerConfig{Name: "one"})
 		room, err := l.Create(l.ctx, "dunes", cluster.Meta{"map": "sand"})
 		require.NoError(l, err)
 		want := cluster.Listing{Name: "dunes", Meta: cluster.Meta{"map": "sand"}, Capacity: 4, Server: "one", Lease: room.Lease}
@@ -25,11 +25,11 @@ func TestListingsFollowPlayersAndMeta(t *testing.T) {
 
 		l.join("dunes", "ann")
 		want.Players, want.Meta = 1, cluster.Meta{"round": "2"}
-		require.NoError(l, server.SetMeta("dunes", want.Meta))
+		require.NoError(l, l.setMeta("dunes", want.Meta))
 		require.Equal(l, []cluster.Listing{want}, l.list())
 		time.Sleep(time.Minute)
 		require.Equal(l, []cluster.Listing{want}, l.list(), "three leases later")
-		require.ErrorIs(l, server.SetMeta("other", nil), cluster.ErrNoRoom)
+		require.ErrorIs(l, l.setMeta("dunes", cluster.Meta{"\xff": ""}), facet.ErrMisuse)
 	})
 }
 
@@ -78,7 +78,7 @@ func TestRoomsGoToTheLeastLoadedServerThatHasSpace(t *testing.T) {
 
 func TestARoomThatFailsToOpenFreesItsName(t *testing.T) {
 	inLab(t, func(l *lab) {
-		l.serve(cluster.ServerConfig{Open: func(ctx context.Context, room cluster.Listing) (*facet.Net, error) {
+		l.serve(cluster.ServerConfig{Open: func(ctx context.Context, room *cluster.Room) (*facet.Net, error) {
 			switch room.Meta["how"] {
 			case "error":
 				return nil, errors.New("no such map")
@@ -101,7 +101,7 @@ func TestARoomThatFailsToOpenFreesItsName(t *testing.T) {
 
 func TestAPlayerWaitsForARoomThatIsStillOpening(t *testing.T) {
 	inLab(t, func(l *lab) {
-		l.serve(cluster.ServerConfig{Open: func(ctx context.Context, room cluster.Listing) (*facet.Net, error) {
+		l.serve(cluster.ServerConfig{Open: func(ctx context.Context, room *cluster.Room) (*facet.Net, error) {
 			time.Sleep(4 * time.Second)
 			return l.open(ctx, room)
 		}})

@@ -23,7 +23,7 @@ type ServerConfig struct {
 	// Open returns the game for a room whose lease this server has just taken: a new Net with
 	// Config.Dedicated and its callbacks set, as for facet.Rooms. Give it a ResumeGrace of 30 s or so,
 	// or its players will not outlast the death of a gateway or a NATS node. Open is required.
-	Open func(ctx context.Context, room Listing) (*facet.Net, error)
+	Open func(ctx context.Context, room *Room) (*facet.Net, error)
 	// Match gives the rule for a client that names no open room, and JoinOrCreate then finds it one.
 	// The client is not yet admitted: that room's Accept still runs. To turn it away, return ErrNoRoom
 	// or facet.Refuse. Any server of the cell with a Match may be asked; if none has one, the client
@@ -141,15 +141,6 @@ func (s *Server) room(name string) (*room, error) {
 // Open is Create for this server, whatever its load. The room stays until its Net closes.
 func (s *Server) Open(ctx context.Context, name string, meta Meta) (Listing, error) {
 	return listed(s.open(ctx, order{Name: name, Meta: meta}))
-}
-
-// SetMeta replaces the Meta of a room on this server. It never waits, so a room's callbacks may call it.
-func (s *Server) SetMeta(name string, meta Meta) error {
-	r, err := s.room(name)
-	if err = cmp.Or(checkRoom(name, meta), err); err == nil {
-		r.change(func() { r.entry.Meta = maps.Clone(meta) })
-	}
-	return err
 }
 
 func (s *Server) seat(ctx context.Context, b booking) (directory.Room, error) {

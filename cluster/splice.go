@@ -23,9 +23,12 @@ func (g *Gateway) splice(a door.Arrival, to trunk.Route) error {
 	if err != nil {
 		return err
 	}
+	if err := link.Send(a.Raw); errors.Is(err, transport.ErrTooLarge) { // Forward meets any other failure
+		link.CloseSend(transport.CodeProtocol, "")
+		return err
+	}
 	g.routed.Add(1)
 	g.players.Add(1)
-	_ = link.Send(a.Raw) // Forward meets any failure too
 	link.Flush()
 	unhook := context.AfterFunc(g.ctx, func() { _ = link.Close(uint32(facet.LinkLost), errGatewayClosed.Text) })
 	g.splices.Go(func() {

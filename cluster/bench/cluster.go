@@ -54,7 +54,7 @@ func roomServer(helpers []capacity.Endpoint) (capacity.Host, error) {
 	}
 	next := make(chan *facet.Net, 1)
 	server, err := c.Serve(context.Background(), cluster.ServerConfig{
-		Open: func(context.Context, cluster.Listing) (*facet.Net, error) { return <-next, nil },
+		Open: func(context.Context, *cluster.Room) (*facet.Net, error) { return <-next, nil },
 	})
 	return capacity.Host{Open: func(name string, n *facet.Net) error {
 		next <- n

@@ -29,7 +29,7 @@ func (m matching) run(ctx context.Context, _ string, rounds int, out *report.Rep
 	defer c.Close()
 	server, err := c.Serve(ctx, cluster.ServerConfig{
 		MaxRooms: m[len(m)-1] + rounds*roomsPerRound, KeepEmpty: time.Hour,
-		Open: func(context.Context, cluster.Listing) (*facet.Net, error) {
+		Open: func(context.Context, *cluster.Room) (*facet.Net, error) {
 			return facet.New(nil, facet.Config{Dedicated: true, MaxPlayers: seatsPerRoom, TickRate: 1})
 		},
 	})

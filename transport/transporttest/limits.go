@@ -74,6 +74,7 @@ func fullBacklogLosesNothing(f *fixture) {
 	sent := f.fill(server, 0)
 	require.GreaterOrEqual(f, sent, small.Backlog/small.MaxSend)
 	f.expectFilled(client, sent)
+	f.settle() // word that they were received may have to travel back
 	f.relay(server, client, "room again")
 }
 

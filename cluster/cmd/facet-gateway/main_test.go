@@ -110,7 +110,7 @@ func serveRoom(t *testing.T, cfg cluster.Config) {
 	c, err := cluster.Connect(t.Context(), cfg)
 	require.NoError(t, err)
 	t.Cleanup(c.Close)
-	s, err := c.Serve(t.Context(), cluster.ServerConfig{Open: func(context.Context, cluster.Listing) (*facet.Net, error) {
+	s, err := c.Serve(t.Context(), cluster.ServerConfig{Open: func(context.Context, *cluster.Room) (*facet.Net, error) {
 		n, err := facet.New(rules, facet.Config{Dedicated: true, ResumeGrace: patience})
 		if err == nil {
 			echo.Handle(n, func(from *facet.Player, text string, reply func(string, error)) { reply(from.Name()+text, nil) })
@@ -265,7 +265,7 @@ func TestItUsesAnOutsideNATSWithTLSAndIsReadyOnlyWithIt(t *testing.T) {
 func TestTheMonitorNamesEachCounterAndIsNotReadyWhileShuttingDown(t *testing.T) {
 	running, stop := context.WithCancel(t.Context())
 	handler := monitor(running, func(context.Context) error { return nil }, func() cluster.GatewayStats {
-		return cluster.GatewayStats{Players: 1, Routed: 2, Matched: 3, Refused: 4, Breaks: 5, BatchesIn: 6, BatchesOut: 7, BytesIn: 8, BytesOut: 9}
+		return cluster.GatewayStats{Players: 1, Routed: 2, Matched: 3, Refused: 4, Breaks: 5, MessagesIn: 6, MessagesOut: 7, BytesIn: 8, BytesOut: 9}
 	})
 	get := func(path string) *httptest.ResponseRecorder {
 		w := httptest.NewRecorder()
@@ -274,7 +274,7 @@ func TestTheMonitorNamesEachCounterAndIsNotReadyWhileShuttingDown(t *testing.T) 
 	}
 	for _, line := range []string{
 		"players 1", "routed_total 2", "matched_total 3", "refused_total 4", "breaks_total 5",
-		"received_batches_total 6", "sent_batches_total 7", "received_bytes_total 8", "sent_bytes_total 9",
+		"received_messages_total 6", "sent_messages_total 7", "received_bytes_total 8", "sent_bytes_total 9",
 	} {
 		require.Contains(t, get("/metrics").Body.String(), "\nfacet_gateway_"+line+"\n")
 	}

@@ -6,7 +6,6 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"strings"
 
@@ -21,7 +20,7 @@ const urlVariable = "FACET_NATS_URL"
 
 // flagNames puts package cluster's errors in this command's words.
 var flagNames = strings.NewReplacer(
-	"facet: misuse: ", "", "Config.Cell", "--cell", "Config.Plaintext", "--nats-plaintext",
+	"facet: misuse: ", "", "Config.Cell", "--cell", "Config.Plaintext", "--nats-plaintext", "Config.URL", "the NATS URL",
 )
 
 type options struct {
@@ -77,8 +76,6 @@ func (o *options) complete() error {
 	o.cluster.URL = cmp.Or(o.cluster.URL, os.Getenv(urlVariable))
 	natsTLS := o.natsCA != "" || o.natsID.given()
 	switch {
-	case !wellFormed(o.cluster.URL):
-		return errors.New("the NATS URL is malformed; in a password, write punctuation with escapes such as %2F")
 	case o.maxConns < 1 || o.maxConnsPerAddr < 0:
 		return errors.New("--max-conns is at least 1, and --max-conns-per-addr is not negative")
 	case o.webPlaintext && (o.web == "" || o.browsers.given()):
@@ -89,19 +86,6 @@ func (o *options) complete() error {
 		return errors.New("the --nats-… flags need --nats or $" + urlVariable)
 	}
 	return cmp.Or(o.players.check("--"), o.browsers.check("--web-"), o.natsID.check("--nats-"))
-}
-
-// wellFormed is false if part of a secret could be taken for a host or port, which errors repeat.
-func wellFormed(urls string) bool {
-	for text := range strings.SplitSeq(urls, ",") {
-		if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
-			text = "nats://" + text
-		}
-		if u, err := url.Parse(text); err != nil || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
-			return false
-		}
-	}
-	return true
 }
 
 func (o *options) embedsNATS() bool { return o.cluster.URL == "" }

@@ -45,7 +45,7 @@ type mines struct {
 	rooms map[string]*facet.Net
 }
 
-func (m *mines) open(_ context.Context, room cluster.Listing) (*facet.Net, error) {
+func (m *mines) open(_ context.Context, room *cluster.Room) (*facet.Net, error) {
 	n, err := facet.New(game, facet.Config{Dedicated: true, MaxPlayers: seats, ResumeGrace: 30 * time.Second})
 	if err != nil {
 		return nil, err

@@ -48,19 +48,38 @@ type header struct {
 	ack     uint64 // and that it has received
 }
 
+// A message on the bus is one or more batches. Each but the last gives its own size at sizeAt.
+const sizeAt, fixedHeader = 18, 22
+
+// append appends the header of a message's last batch.
 func (h header) append(dst []byte) []byte {
 	dst = binary.LittleEndian.AppendUint64(append(dst, version, byte(h.verdict)), uint64(h.from))
-	dst = binary.LittleEndian.AppendUint64(dst, h.trunk)
+	dst = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(dst, h.trunk), 0)
 	return envelope.AppendNumbers(dst, h.lease, h.offset, h.ack)
 }
 
+// seal lets another batch follow this one.
+func seal(batch []byte) { binary.LittleEndian.PutUint32(batch[sizeAt:], uint32(len(batch))) }
+
+// cutBatch returns a message's first batch, and the rest.
+func cutBatch(msg []byte) (batch, rest []byte) {
+	if len(msg) >= fixedHeader {
+		if size := binary.LittleEndian.Uint32(msg[sizeAt:]); size > 0 && uint64(size) < uint64(len(msg)) {
+			return msg[:size], msg[size:]
+		}
+	}
+	return msg, nil
+}
+
 func parseBatch(batch []byte) (h header, records []byte, err error) {
-	const fixed = 18
-	if len(batch) < fixed || batch[0] != version || verdict(batch[1]) > disowned {
+	if len(batch) < fixedHeader || batch[0] != version || verdict(batch[1]) > disowned {
 		return h, nil, fmt.Errorf("a batch is not of cluster protocol %d", version)
 	}
 	h.verdict, h.from, h.trunk = verdict(batch[1]), ID(binary.LittleEndian.Uint64(batch[2:])), binary.LittleEndian.Uint64(batch[10:])
-	r := wire.NewReader(batch[fixed:])
+	r := wire.NewReader(batch[fixedHeader:])
+	if size := binary.LittleEndian.Uint32(batch[sizeAt:]); size != 0 && uint64(size) != uint64(len(batch)) {
+		r.Fail("a batch is shorter than it says")
+	}
 	h.lease, h.offset, h.ack = r.Uvarint(), r.Uvarint(), r.Uvarint()
 	records = r.Rest()
 	return h, records, r.Err()

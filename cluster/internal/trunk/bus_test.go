@@ -32,7 +32,7 @@ func termsOf(limits transport.Limits) Terms {
 	return Terms{Peer: transport.Peer{Addr: "player"}, Down: limits.ForListener(), Up: limits.ForDialer()}
 }
 
-// A parcel is a batch that was published.
+// A parcel is a message that was published, with the header of its first batch.
 type parcel struct {
 	header
 	to      ID
@@ -123,7 +123,8 @@ func (b *bus) sentTo(to ID) (sent []parcel) {
 }
 
 func (b *bus) publish(to ID, batch []byte) error {
-	h, records, err := parseBatch(batch)
+	first, _ := cutBatch(batch)
+	h, records, err := parseBatch(first)
 	assert.NoError(b, err)
 	assert.LessOrEqual(b, len(batch), MaxBatch)
 	p := parcel{h, to, bytes.Clone(batch), len(records)}

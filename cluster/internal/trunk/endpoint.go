@@ -45,8 +45,8 @@ func (ID) Network() string { return "cluster" }
 // Config describes an Endpoint.
 type Config struct {
 	ID ID
-	// Publish sends a batch of at most MaxBatch bytes, which it must not keep. It may block.
-	Publish func(to ID, batch []byte) error
+	// Publish sends a message of at most MaxBatch bytes, which it must not keep. It may block.
+	Publish func(to ID, msg []byte) error
 	// Holds reports whether this process holds a lease now. It is nil at a gateway.
 	Holds func(lease uint64) bool
 	// Silence is how long a trunk may hear nothing.
@@ -56,7 +56,7 @@ type Config struct {
 }
 
 // Counts are an Endpoint's totals.
-type Counts struct{ BatchesIn, BatchesOut, BytesIn, BytesOut, Breaks atomic.Uint64 }
+type Counts struct{ MessagesIn, MessagesOut, BytesIn, BytesOut, Breaks atomic.Uint64 }
 
 // maxEnded is how many ended trunks an Endpoint remembers. A repeat of a first batch would otherwise
 // start its trunk again, and the gateway could join the two streams into one.
@@ -185,15 +185,23 @@ func (e *Endpoint) forget(t *trunk) {
 	}
 }
 
-// Deliver handles a batch, which it does not keep. Calls come one at a time.
-func (e *Endpoint) Deliver(batch []byte) {
+// Deliver handles a message from the bus, which it does not keep. Calls come one at a time.
+func (e *Endpoint) Deliver(msg []byte) {
+	e.Counts.MessagesIn.Add(1)
+	e.Counts.BytesIn.Add(uint64(len(msg)))
+	for more := true; more; more = len(msg) > 0 {
+		var batch []byte
+		batch, msg = cutBatch(msg)
+		e.deliver(batch)
+	}
+}
+
+func (e *Endpoint) deliver(batch []byte) {
 	h, records, err := parseBatch(batch)
 	if err != nil {
 		e.cfg.Report(err)
 		return
 	}
-	e.Counts.BatchesIn.Add(1)
-	e.Counts.BytesIn.Add(uint64(len(batch)))
 	why := h.verdict.err()
 	if why == nil && e.disowns(h.lease) {
 		why = ErrDisowned
@@ -233,10 +241,10 @@ func (e *Endpoint) pronounce(why error, to ID, trunk, lease uint64) {
 	_ = e.publish(to, header{verdict: verdictOn(why), from: e.cfg.ID, trunk: trunk, lease: lease}.append(nil)) // its next batch gets another
 }
 
-func (e *Endpoint) publish(to ID, batch []byte) error {
-	e.Counts.BatchesOut.Add(1)
-	e.Counts.BytesOut.Add(uint64(len(batch)))
-	return e.cfg.Publish(to, batch)
+func (e *Endpoint) publish(to ID, msg []byte) error {
+	e.Counts.MessagesOut.Add(1)
+	e.Counts.BytesOut.Add(uint64(len(msg)))
+	return e.cfg.Publish(to, msg)
 }
 
 // Accept implements transport.Listener.

@@ -26,23 +26,10 @@ func TestConformance(t *testing.T) {
 			return b.room, func(context.Context) (transport.Conn, error) {
 				dialled++
 				terms.Peer.Addr = strconv.Itoa(dialled)
-				l, err := b.gateway.Dial(arena, terms, nil)
-				if strings.HasSuffix(t.Name(), "/FullBacklogLosesNothing") {
-					return crediting{l}, err
-				}
-				return l, err
+				return b.gateway.Dial(arena, terms, nil)
 			}
 		},
 	})
-}
-
-// crediting waits for credit to reach the sender. One check expects room in a full backlog at the
-// instant that the peer has received, and a link's backlog includes what is on its way.
-type crediting struct{ *Link }
-
-func (c crediting) Receive(ctx context.Context) (transport.Message, error) {
-	defer time.Sleep(3 * sweepEvery)
-	return c.Link.Receive(ctx)
 }
 
 // A player is the connection beyond a gateway. What it is sent waits until the test receives it.

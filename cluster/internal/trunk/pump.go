@@ -1,7 +1,9 @@
 package trunk
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -61,7 +63,7 @@ func (p *pump) run(ctx context.Context, e *Endpoint) {
 	sweeps := time.NewTicker(sweepEvery)
 	defer sweeps.Stop()
 	var due, all []*trunk
-	var batch []byte
+	var msg []byte
 	for {
 		select {
 		case <-ctx.Done():
@@ -79,12 +81,32 @@ func (p *pump) run(ctx context.Context, e *Endpoint) {
 		case <-p.urgent:
 		}
 		due = p.take(due)
-		for _, t := range due {
-			if e.disowns(t.lease) { // a process that has just been woken has yet to call Disown
-				t.cut(ErrDisowned)
-			} else if batch = t.nextBatch(batch[:0]); len(batch) > 0 && e.publish(t.peer, batch) != nil {
-				t.cut(ErrBroken)
-			}
+		slices.SortFunc(due, func(a, b *trunk) int { return cmp.Compare(a.peer, b.peer) })
+		for rest := due; len(rest) > 0; {
+			msg, rest = e.send(msg[:0], rest)
 		}
 	}
+}
+
+// send publishes one message, with the batches of as many of the first trunks as share a peer and
+// fit. Small rooms would otherwise cost the bus a message for each player. It returns the others.
+func (e *Endpoint) send(msg []byte, due []*trunk) (_ []byte, rest []*trunk) {
+	peer, n, last := due[0].peer, 0, 0
+	for ; n < len(due) && due[n].peer == peer && len(msg) < fullBatch; n++ {
+		if e.disowns(due[n].lease) { // a process that has just been woken has yet to call Disown
+			due[n].cut(ErrDisowned)
+			continue
+		}
+		start := len(msg)
+		if msg = due[n].nextBatch(msg); start > 0 && len(msg) > start {
+			seal(msg[last:start])
+			last = start
+		}
+	}
+	if len(msg) > 0 && e.publish(peer, msg) != nil {
+		for _, t := range due[:n] {
+			t.cut(ErrBroken)
+		}
+	}
+	return msg, due[n:]
 }

@@ -2,6 +2,7 @@ package trunk
 
 import (
 	"encoding/json"
+	"fmt"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -96,4 +97,22 @@ func BenchmarkSteadyTick(b *testing.B) {
 	for b.Loop() {
 		tick()
 	}
+}
+
+func TestSmallRoomsOfOneServerShareAMessage(t *testing.T) {
+	onBus(t, func(b *bus) {
+		var players, rooms []*Link
+		for i := range uint64(5) {
+			atGateway, atRoom := b.pair(Route{Room: fmt.Sprint(i), Server: roomID, Lease: 10 + i})
+			players, rooms = append(players, atGateway), append(rooms, atRoom)
+		}
+		b.sentTo(roomID)
+		for i, l := range players {
+			require.NoError(b, l.Send(make([]byte, i)))
+		}
+		for i, l := range rooms {
+			b.expect(l, make([]byte, i))
+		}
+		require.Len(b, b.sentTo(roomID), 1)
+	})
 }

@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// fullBatch is the bytes at which a batch takes no further link's records.
+	// fullBatch is the bytes at which a message takes no further link's records.
 	fullBatch = 256 << 10
-	// MaxBatch is the most bytes that a batch has.
+	// MaxBatch is the most bytes in a message, whether it has one batch or many.
 	MaxBatch = 2 * fullBatch
 	// trunkWindow bounds the bytes on the bus, which would disconnect a reader that fell far behind.
 	trunkWindow = 2 << 20
