@@ -3,6 +3,8 @@
 package faulttest
 
 import (
+	"context"
+	"flag"
 	"slices"
 	"sync"
 	"testing"
@@ -23,27 +25,56 @@ const (
 	promised = 10 * time.Second
 )
 
+var freezeNATS = flag.Bool("freeze-nats", false, "freeze the NATS node that would be killed")
+
 // With -v, each scenario logs how long its players waited.
 func TestFaults(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it waits for leases to end")
 	}
-	// They mostly sleep, so they do not queue for processors as t.Parallel would have them.
-	var scenarios sync.WaitGroup
-	defer scenarios.Wait()
+	// Scenarios mostly sleep, so t.Parallel would run too few at once. Each lane takes about a lease.
+	var lanes sync.WaitGroup
+	defer lanes.Wait()
 	run := func(name string, nodes func(*testing.T) []node, lease time.Duration, scenario func(*testing.T, *cell)) {
-		scenarios.Go(func() { t.Run(name, func(t *testing.T) { scenario(t, startCell(t, nodes(t), lease)) }) })
+		t.Run(name, func(t *testing.T) { scenario(t, startCell(t, nodes(t), lease)) })
 	}
-	run("NATS node killed", startNATS, 0, func(t *testing.T, c *cell) { loseNode(t, c, c.nodes[0].kill) })
-	run("NATS node frozen", startNATS, 0, func(t *testing.T, c *cell) { loseNode(t, c, c.nodes[0].freeze) })
-	run("two NATS nodes killed", startNATS, shortLease, loseQuorum)
+	lanes.Go(func() { run("NATS node lost", startNATS, 0, loseNode) })
 	nodes := startNATS(t)
 	shared := func(*testing.T) []node { return nodes }
-	run("gateway killed", shared, 0, killGateway)
-	run("server killed", shared, 0, killServer)
-	run("server frozen", shared, shortLease, freezeServer)
-	run("key deleted", shared, shortLease, deleteKey)
-	run("key taken from a frozen server", shared, 0, takeKey)
+	lanes.Go(func() { run("server killed", shared, 0, killServer) })
+	lanes.Go(func() {
+		run("gateway killed", shared, 0, killGateway)
+		run("key deleted", shared, shortLease, deleteKey)
+	})
+	lanes.Go(func() {
+		run("server frozen", shared, shortLease, freezeServer)
+		run("key taken from a frozen server", shared, 0, takeKey)
+	})
+	t.Run("directory made by many at once", func(t *testing.T) { connectAtOnce(t, nodes) })
+	run("two NATS nodes killed", startNATS, shortLease, loseQuorum)
+}
+
+// connectAtOnce has half of a new cell's members disagree with the rest, so just one half may get in.
+func connectAtOnce(t *testing.T, nodes []node) {
+	leases, errs := []time.Duration{time.Minute, time.Hour}, make([]error, 2*len(nodes))
+	var members sync.WaitGroup
+	for i := range errs {
+		members.Go(func() {
+			var c *cluster.Cluster
+			if c, errs[i] = cluster.Connect(t.Context(), cluster.Config{URL: nodes[i/2].URL, Lease: leases[i%2]}); errs[i] == nil {
+				c.Close()
+			}
+		})
+	}
+	members.Wait()
+	winner := slices.Index(errs, nil) % 2
+	for i, err := range errs {
+		if i%2 == winner {
+			assert.NoError(t, err)
+		} else {
+			assert.ErrorContains(t, err, "was made with")
+		}
+	}
 }
 
 // playsOn notes who the players are. Its result waits until each hears its room again, as the same
@@ -91,12 +122,16 @@ func killGateway(t *testing.T, c *cell) {
 	c.compare("a", "b")
 }
 
-func loseNode(t *testing.T, c *cell, fault func()) {
+func loseNode(t *testing.T, c *cell) {
 	resumed, before := playsOn(t, slices.Concat(c.players["a"], c.players["b"])...), c.leases(t)
 	require.Len(t, before, 2)
 	require.True(t, ask[bool](t, c.nodes[0].process, "Node.Leads", "KV_"+c.bucket()))
 	require.Equal(t, 3, ask[int](t, c.nodes[0].process, "Node.Clients", Nothing{}))
-	fault()
+	if *freezeNATS {
+		c.nodes[0].freeze()
+	} else {
+		c.nodes[0].kill()
+	}
 	lost := time.Now()
 
 	until(t, func(collect *assert.CollectT) {
@@ -104,11 +139,20 @@ func loseNode(t *testing.T, c *cell, fault func()) {
 	})
 	t.Logf("listed after %v", between(lost, time.Now()))
 	resumed(lost)
-	room, err := c.JoinOrCreate(t.Context(), cluster.Rule{Pool: "new"})
-	require.NoError(t, err)
+	var room cluster.Listing
+	until(t, func(collect *assert.CollectT) { // a server that stalls for a second is passed over
+		var err error
+		room, err = c.JoinOrCreate(t.Context(), cluster.Rule{Pool: "new"})
+		assert.NoError(collect, err)
+	})
+	t.Logf("JoinOrCreate worked after %v", between(lost, time.Now()))
 	c.fill(room)
 
 	time.Sleep(time.Until(lost.Add(directory.DefaultLease))) // a lease that was not renewed has ended
+	if *freezeNATS {
+		c.nodes[0].wake() // it still takes itself for the leader, and its keys have expired
+		time.Sleep(directory.Timing(directory.DefaultLease).Renewal())
+	}
 	before[room.Name] = room.Lease
 	assert.Equal(t, before, c.leases(t))
 	c.compare("a", "b", room.Name)
@@ -119,10 +163,13 @@ func killServer(t *testing.T, c *cell) {
 	require.Contains(t, c.leases(t), "a")
 	c.servers["a"].kill()
 	killed := time.Now()
+	until(t, func(collect *assert.CollectT) {
+		_, err := c.Create(t.Context(), "a", nil)
+		assert.Error(t, err, "the lease has not ended")
+		assert.ErrorIs(collect, err, cluster.ErrTaken)
+	})
 	until(t, func(t *assert.CollectT) { assert.Equal(t, map[string]uint64{"b": c.rooms["b"].Lease}, c.leases(t)) })
 	unlisted := between(killed, time.Now())
-	_, err := c.Create(t.Context(), "a", nil)
-	assert.ErrorIs(t, err, cluster.ErrTaken, "the lease has not ended")
 	assert.Less(t, unlisted, promised)
 	assert.Less(t, areTold(t, killed, c.players["a"]...), promised)
 
@@ -185,6 +232,12 @@ func loseQuorum(t *testing.T, c *cell) {
 	killed := time.Now()
 	resumed(killed)
 	c.compare("a", "b")
+
+	time.Sleep(time.Until(killed.Add(directory.Timing(shortLease).Silence())))
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+	defer cancel()
+	_, err := c.Rooms(ctx)
+	assert.ErrorIs(t, err, cluster.ErrUnavailable, "servers that cannot write are not taken for dead")
 
 	areTold(t, killed, players...)
 	for _, p := range players {

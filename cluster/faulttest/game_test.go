@@ -68,7 +68,7 @@ type seat struct {
 	steps  sequence
 }
 
-const tickRate = 10
+const tickRate = 6
 
 func newGame(lease uint64, report func(error)) (*game, error) {
 	n, err := facet.New(gameSchema, facet.Config{Dedicated: true, TickRate: tickRate, ResumeGrace: patience})

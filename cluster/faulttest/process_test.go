@@ -58,7 +58,7 @@ func spawn(t *testing.T) *process {
 	self, err := os.Executable()
 	require.NoError(t, err)
 	cmd := exec.Command(self)
-	cmd.Env, cmd.Stderr = append(os.Environ(), childVariable+"=1", "GORACE=halt_on_error=1"), t.Output()
+	cmd.Env, cmd.Stderr = append(os.Environ(), childVariable+"=1", "GORACE=halt_on_error=1", "GOMAXPROCS=1"), t.Output()
 	// A frozen child cannot see its parent go, but the kernel hangs up on an orphaned group's.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	in, err := cmd.StdinPipe()
@@ -94,5 +94,5 @@ func ask[R, Q any](t require.TestingT, p *process, method string, question Q) (r
 // until waits for check to pass.
 func until(t *testing.T, check func(*assert.CollectT)) {
 	t.Helper()
-	require.EventuallyWithT(t, check, patience, 100*time.Millisecond)
+	require.EventuallyWithT(t, check, patience, 200*time.Millisecond)
 }

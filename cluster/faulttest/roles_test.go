@@ -83,7 +83,7 @@ func (s *Server) Start(p Place, _ *Nothing) error {
 	return err
 }
 
-func (s *Server) open(_ context.Context, room cluster.Listing) (*facet.Net, error) {
+func (s *Server) open(_ context.Context, room *cluster.Room) (*facet.Net, error) {
 	g, err := newGame(room.Lease, func(err error) {
 		if err != nil {
 			s.locked(func() { s.history.Faults = append(s.history.Faults, err.Error()) })
