@@ -227,6 +227,7 @@ func deleteKey(t *testing.T, c *cell) {
 func loseQuorum(t *testing.T, c *cell) {
 	players := slices.Concat(c.players["a"], c.players["b"])
 	resumed := playsOn(t, players...)
+	require.Len(t, c.leases(t), 2) // which starts a watch while that is possible
 	c.nodes[1].kill()
 	c.nodes[2].kill()
 	killed := time.Now()
