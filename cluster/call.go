@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
@@ -22,7 +23,7 @@ type answer struct {
 
 var (
 	errNoSeat = errors.New("cluster: the room has no seat, or has changed")
-	errBusy   = errors.New("cluster: the server is answering too many calls")
+	errBusy   = errors.New("cluster: the server is closing, or answering too many calls")
 )
 
 // faults are the errors that keep their identity across a call.
@@ -30,9 +31,18 @@ var faults = map[string]error{
 	"taken": ErrTaken, "noRoom": ErrNoRoom, "noServer": ErrNoServer, "unavailable": ErrUnavailable, "noSeat": errNoSeat, "busy": errBusy,
 }
 
+// An openError is from ServerConfig.Open. Whatever it wraps says nothing of the cell, and is not
+// meant for a player, so only its text crosses a call.
+type openError struct{ error }
+
+func (e openError) Unwrap() error { return e.error }
+
 func newAnswer(room directory.Room, err error) answer {
 	if err == nil {
 		return answer{Room: room}
+	}
+	if errors.As(err, new(openError)) {
+		return answer{Fault: "other", Text: err.Error()}
 	}
 	if refusal, ok := errors.AsType[*facet.Error](err); ok && refusal.Reason == facet.Refused {
 		return answer{Fault: "refused", Text: refusal.Text}
@@ -73,8 +83,68 @@ func call[Q any](ctx context.Context, c *Cluster, subject string, question Q) (d
 	}
 	reply, err := c.nc.RequestWithContext(ctx, subject, data)
 	if err != nil {
-		return directory.Room{}, fmt.Errorf("%w: asking a server: %w", ErrUnavailable, err)
+		return unanswered(err)
 	}
+	return readAnswer(reply)
+}
+
+// askAgain is how long callAny waits for some server to take a call up.
+const askAgain = 500 * time.Millisecond
+
+// callAny is call for a queue group, whose servers say at once that they have heard. It asks again
+// until one does, since NATS deals calls to a frozen server for minutes, and if that one is busy.
+func callAny[Q any](ctx context.Context, c *Cluster, subject string, question Q) (directory.Room, error) {
+	data, err := json.Marshal(question)
+	if err != nil {
+		return directory.Room{}, err
+	}
+	replies := make(chan *nats.Msg, 2*routeTimeout/askAgain) // SubscribeSync would allocate 512 KiB
+	inbox, err := c.nc.ChanSubscribe(c.nc.NewInbox(), replies)
+	if err != nil {
+		return unanswered(err)
+	}
+	defer subscriptions{inbox}.close()
+	again := time.NewTimer(0)
+	defer again.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return unanswered(ctx.Err())
+		case <-again.C:
+			if again.Reset(askAgain); !c.nc.IsConnected() {
+				continue // or every repeat would be buffered, and take a seat
+			}
+			if err := c.nc.PublishRequest(subject, inbox.Subject, data); err != nil {
+				return unanswered(err)
+			}
+		case reply := <-replies:
+			if reply.Header.Get("Status") == "503" {
+				return unanswered(nats.ErrNoResponders)
+			}
+			if len(reply.Data) == 0 {
+				again.Stop()
+			} else if room, err := readAnswer(reply); errors.Is(err, errBusy) {
+				again.Reset(askAgain)
+			} else {
+				return room, err
+			}
+		}
+	}
+}
+
+// heeding has a handler say that it has heard, as callAny needs.
+func heeding(handle nats.MsgHandler) nats.MsgHandler {
+	return func(msg *nats.Msg) {
+		_ = msg.Respond(nil) // the caller asks again
+		handle(msg)
+	}
+}
+
+func unanswered(cause error) (directory.Room, error) {
+	return directory.Room{}, fmt.Errorf("%w: asking a server: %w", ErrUnavailable, cause)
+}
+
+func readAnswer(reply *nats.Msg) (directory.Room, error) {
 	var a answer
 	if err := json.Unmarshal(reply.Data, &a); err != nil {
 		return directory.Room{}, fmt.Errorf("cluster: a server's answer: %w", err)
@@ -85,8 +155,9 @@ func call[Q any](ctx context.Context, c *Cluster, subject string, question Q) (d
 // maxCalls is how many calls of one kind a server answers at once.
 const maxCalls = 1024
 
-// answering returns a handler that runs fn for each call, on a goroutine of its own.
-func answering[Q any](s *Server, fn func(context.Context, Q) (directory.Room, error)) nats.MsgHandler {
+// answering returns a handler that runs fn for each call, on a goroutine of its own, for as long as
+// its caller has patience. A call that Close cuts short is answered as busy, and so goes elsewhere.
+func answering[Q any](s *Server, patience time.Duration, fn func(context.Context, Q) (directory.Room, error)) nats.MsgHandler {
 	slots := make(chan struct{}, maxCalls)
 	reply := func(msg *nats.Msg, room directory.Room, err error) {
 		data, _ := json.Marshal(newAnswer(room, err)) // it holds nothing that can fail
@@ -104,13 +175,20 @@ func answering[Q any](s *Server, fn func(context.Context, Q) (directory.Room, er
 			reply(msg, directory.Room{}, errBusy)
 			return
 		}
-		go func() {
+		started := s.work(func() {
 			defer func() { <-slots }()
-			ctx, cancel := context.WithTimeout(s.ctx, directory.Patience)
+			ctx, cancel := context.WithTimeout(s.ctx, patience)
 			defer cancel()
 			room, err := fn(ctx, question)
+			if err != nil && s.ctx.Err() != nil {
+				err = errBusy
+			}
 			reply(msg, room, err)
-		}()
+		})
+		if !started {
+			<-slots
+			reply(msg, directory.Room{}, errBusy)
+		}
 	}
 }
 

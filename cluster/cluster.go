@@ -113,7 +113,7 @@ type Cluster struct {
 	dir      *directory.Directory
 	subjects subjects
 	troubled atomic.Pointer[time.Time] // when the connection last broke or came back
-	creating chan struct{}             // held by the one JoinOrCreate that may create
+	creating turns                     // of the calls of JoinOrCreate that may create a room
 
 	mu      sync.Mutex
 	members map[member]struct{} // nil once closed
@@ -128,7 +128,7 @@ func Connect(ctx context.Context, cfg Config) (*Cluster, error) {
 	if err := cfg.complete(); err != nil {
 		return nil, err
 	}
-	c := &Cluster{cfg: cfg, subjects: subjects("facet." + cfg.Cell), creating: make(chan struct{}, 1), members: map[member]struct{}{}}
+	c := &Cluster{cfg: cfg, subjects: subjects("facet." + cfg.Cell), creating: turns{pools: map[string]*turn{}}, members: map[member]struct{}{}}
 	c.troubled.Store(new(time.Time))
 	err := c.dial()
 	if err == nil {

@@ -99,7 +99,7 @@ func (g *Gateway) admit(ctx context.Context, a door.Arrival) {
 // name, which it needs to resume.
 func (g *Gateway) match(ctx context.Context, a door.Arrival) error {
 	applicant := facet.Applicant{Room: a.Hello.Room, Name: a.Hello.Name, Hello: a.Hello.Value, Peer: a.Conn.Peer(), Tool: len(a.Hello.Handshake) == 0}
-	room, err := call(ctx, g.c, g.c.subjects.match(), applicant)
+	room, err := callAny(ctx, g.c, g.c.subjects.match(), applicant)
 	if err != nil {
 		return err
 	}
@@ -126,7 +126,7 @@ func (g *Gateway) refusalOf(ctx context.Context, err error) *facet.Error {
 		return &facet.Error{Reason: facet.Full, Text: "no server takes another room"}
 	case errors.Is(err, transport.ErrTooLarge), errors.Is(err, nats.ErrMaxPayload):
 		return &facet.Error{Reason: facet.Malformed, Text: "the hello or the request's headers are too large"}
-	case errors.Is(err, ErrUnavailable), errors.Is(err, errBusy), errors.Is(err, trunk.ErrDisowned):
+	case errors.Is(err, ErrUnavailable), errors.Is(err, trunk.ErrDisowned):
 		return &facet.Error{Reason: facet.Busy, Text: "the room could not be found in time"}
 	}
 	return &facet.Error{Reason: facet.Internal} // the server has reported it

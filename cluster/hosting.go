@@ -79,9 +79,12 @@ func (s *Server) start(ctx context.Context, r *room, lease *directory.Lease) (*f
 	n, err := guarded(func() (*facet.Net, error) { return s.cfg.Open(ctx, handle) })
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, openError{err}
 	case n == nil:
 		return nil, misuse("ServerConfig.Open returned no Net")
+	case s.ctx.Err() != nil:
+		n.Close()
+		return nil, facet.ErrClosed
 	case !lease.Held():
 		n.Close()
 		return nil, ErrLeaseLost

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +15,7 @@ import (
 // Rule says which rooms will do for a player, and what to create if none has a seat.
 type Rule struct {
 	// Pool names a family of rooms, in up to 100 bytes. Only its own rooms are considered, and a new
-	// one gets the first free name of Pool-1, Pool-2 and so on.
+	// one is named Pool, a hyphen and a number that no other room has at the time.
 	Pool string
 	// Meta is a new room's.
 	Meta Meta
@@ -66,14 +65,13 @@ func (c *Cluster) joinOrCreate(ctx context.Context, rule Rule) (directory.Room, 
 	if room, ok := s.book(ctx); ok {
 		return room, nil
 	}
-	// One caller at a time goes on, since the room that it creates will seat the next. Between
-	// processes the name does the same: all pick one, and those that lose it look again.
-	select {
-	case c.creating <- struct{}{}:
-		defer func() { <-c.creating }()
-	case <-ctx.Done():
-		return directory.Room{}, fmt.Errorf("%w: %w", ErrUnavailable, ctx.Err())
+	// One caller of a pool goes on at a time, since the room that it creates will seat the next.
+	// Between processes the name does the same: all pick one, and those that lose it look again.
+	end, err := c.creating.take(ctx, rule.Pool)
+	if err != nil {
+		return directory.Room{}, err
 	}
+	defer end()
 	for {
 		if err := c.dir.Sync(ctx); err != nil {
 			return directory.Room{}, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -119,5 +120,66 @@ func TestOnlyMatchsDeliberateWordsReachTheClient(t *testing.T) {
 		}
 		l.join("duel", "ann")
 		require.ErrorIs(l, l.refusal("race"), facet.Full)
+	})
+}
+
+func TestASlowRoomHoldsUpNoOtherPool(t *testing.T) {
+	inLab(t, func(l *lab) {
+		slowOpened := make(chan struct{})
+		l.serve(cluster.ServerConfig{Open: func(ctx context.Context, room *cluster.Room) (*facet.Net, error) {
+			if room.Pool == "slow" {
+				time.Sleep(10 * time.Second)
+				close(slowOpened)
+			}
+			return l.open(ctx, room)
+		}})
+		l.running.Go(func() { l.seat(cluster.Rule{Pool: "slow"}) })
+		time.Sleep(time.Second)
+		l.seat(cluster.Rule{Pool: "quick"})
+		select {
+		case <-slowOpened:
+			require.Fail(l, "it waited for the other pool")
+		default:
+			l.running.Wait()
+		}
+		require.Zero(l, l.PoolsWithLocks())
+	})
+}
+
+func TestAnErrorOfOpenIsNeverTakenForTheClusters(t *testing.T) {
+	for _, cause := range []error{cluster.ErrTaken, cluster.ErrNoRoom, cluster.ErrNoServer, facet.Refuse("the database's password is wrong")} {
+		inLab(t, func(l *lab) {
+			var calls atomic.Int32
+			l.serve(cluster.ServerConfig{Match: duels, Open: func(context.Context, *cluster.Room) (*facet.Net, error) {
+				calls.Add(1)
+				time.Sleep(time.Second)
+				return nil, cause
+			}})
+			require.EqualError(l, l.refusal(""), "internal error")
+			require.ErrorContains(l, errors.Join(l.takeErrors()...), cause.Error())
+			require.EqualValues(l, 1, calls.Load())
+		})
+	}
+}
+
+func TestEveryInternalErrorOfMatchIsReported(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.serve(cluster.ServerConfig{Match: func(context.Context, facet.Applicant) (cluster.Rule, error) {
+			return cluster.Rule{}, cluster.ErrTaken
+		}})
+		require.EqualError(l, l.refusal(""), "internal error")
+		require.ErrorIs(l, errors.Join(l.takeErrors()...), cluster.ErrTaken)
+	})
+}
+
+func TestMatchEndsWhenTheGatewayGivesUp(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.serve(cluster.ServerConfig{Match: func(context.Context, facet.Applicant) (cluster.Rule, error) {
+			time.Sleep(9 * time.Second)
+			return cluster.Rule{Pool: "duel"}, nil
+		}})
+		require.ErrorIs(l, l.refusal(""), facet.Busy)
+		time.Sleep(2 * time.Second)
+		require.Empty(l, l.list(), "no room for a client that has gone")
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -21,7 +22,7 @@ type order struct {
 }
 
 // Create opens a room on the least loaded server: that with the fewest players, where each room
-// counts as one more. It fails with ErrTaken, ErrNoServer, or the error of that server's
+// counts as one more. It fails with ErrTaken, ErrNoServer, or the text of an error from that server's
 // ServerConfig.Open. After ErrUnavailable the room may have opened all the same.
 func (c *Cluster) Create(ctx context.Context, name string, meta Meta) (Listing, error) {
 	if err := checkRoom(name, meta); err != nil {
@@ -48,7 +49,10 @@ func (c *Cluster) place(ctx context.Context, o order) (directory.Room, error) {
 			return room, err
 		}
 	}
-	return directory.Room{}, errors.Join(ErrNoServer, ctx.Err())
+	if err := ctx.Err(); err != nil { // some may not have been asked
+		return directory.Room{}, fmt.Errorf("%w: placing room %q: %w", ErrUnavailable, o.Name, err)
+	}
+	return directory.Room{}, ErrNoServer
 }
 
 // answers finds a dead or frozen server in a second. An order or a seat cannot be given up so soon,

@@ -14,7 +14,7 @@ import (
 // seatTime is how long a seat is held, which is as long as a client takes to connect at most.
 const seatTime = 10 * time.Second
 
-// Room is a room's hold on its entry in the directory.
+// Room is a room's hold on its entry in the directory. One that a test makes itself has no entry.
 type Room struct {
 	// Listing is as it was before the room opened, with no players and no Capacity yet.
 	Listing
@@ -24,8 +24,8 @@ type Room struct {
 // SetMeta replaces the Meta that listings and rules see. It is safe from any goroutine and never
 // waits, so the room's callbacks may call it. Once the room has closed it has no effect.
 func (r *Room) SetMeta(meta Meta) error {
-	err := checkRoom(r.hosted.name, meta)
-	if err == nil {
+	err := checkRoom("", meta)
+	if err == nil && r.hosted != nil {
 		r.hosted.change(func() { r.hosted.entry.Meta = maps.Clone(meta) })
 	}
 	return err
@@ -75,7 +75,10 @@ func (r *room) refresh() directory.Room {
 
 func (r *room) count(n *facet.Net) {
 	n.OnJoin(func(*facet.Player) {
-		r.change(func() { r.entry.Players, r.seats = r.entry.Players+1, r.seats[min(1, len(r.seats)):] })
+		r.change(func() {
+			r.entry.Players, r.seats = r.entry.Players+1, r.seats[min(1, len(r.seats)):]
+			r.drainIfDue()
+		})
 	})
 	n.OnLeave(func(*facet.Player, *facet.Error) {
 		r.change(func() { r.entry.Players, r.usedAt = r.entry.Players-1, time.Now() })
@@ -90,9 +93,7 @@ func (r *room) begin(lease *directory.Lease, game *facet.Room) directory.Room {
 	if r.entry.Pool != "" {
 		r.seats = append(r.seats, r.usedAt)
 	}
-	if r.draining {
-		r.drainGame()
-	}
+	r.drainIfDue()
 	close(r.ready)
 	return r.refresh()
 }
@@ -129,20 +130,20 @@ func (r *room) tidy(keepEmpty time.Duration) {
 	} else if now.Pool != "" && time.Since(r.usedAt) >= keepEmpty {
 		r.draining = true
 	}
-	if r.draining { // again each time, in case its queue was full
-		r.drainGame()
-	}
+	r.drainIfDue() // again each time, in case its queue was full
 }
 
 func (r *room) drain() {
 	r.change(func() {
-		if r.draining = true; r.game != nil {
-			r.drainGame()
-		}
+		r.draining = true
+		r.drainIfDue()
 	})
 }
 
-func (r *room) drainGame() {
-	n := r.game.Net()
-	_ = n.Post(n.Drain)
+// drainIfDue waits for the seats, whose players have been sent here already. The caller holds mu.
+func (r *room) drainIfDue() {
+	if r.draining && r.game != nil && len(r.seats) == 0 {
+		n := r.game.Net()
+		_ = n.Post(n.Drain)
+	}
 }

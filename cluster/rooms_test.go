@@ -188,3 +188,9 @@ func TestAClosedClusterSaysSo(t *testing.T) {
 		require.ErrorIs(l, err, facet.ErrClosed)
 	})
 }
+
+func TestAGamesOwnTestCanMakeARoom(t *testing.T) {
+	room := &cluster.Room{Listing: cluster.Listing{Name: "dunes"}}
+	require.NoError(t, room.SetMeta(cluster.Meta{"map": "sand"}))
+	require.ErrorIs(t, room.SetMeta(cluster.Meta{"\xff": ""}), facet.ErrMisuse)
+}

@@ -23,11 +23,12 @@ type ServerConfig struct {
 	// Open returns the game for a room whose lease this server has just taken: a new Net with
 	// Config.Dedicated and its callbacks set, as for facet.Rooms. Give it a ResumeGrace of 30 s or so,
 	// or its players will not outlast the death of a gateway or a NATS node. Open is required.
+	// Its context ends when it returns. A pool opens one room at a time, so leave slow work to the room.
 	Open func(ctx context.Context, room *Room) (*facet.Net, error)
 	// Match gives the rule for a client that names no open room, and JoinOrCreate then finds it one.
 	// The client is not yet admitted: that room's Accept still runs. To turn it away, return ErrNoRoom
 	// or facet.Refuse. Any server of the cell with a Match may be asked; if none has one, the client
-	// gets facet.NoSuchRoom.
+	// gets facet.NoSuchRoom. It may be called more than once for a client.
 	Match func(ctx context.Context, a facet.Applicant) (Rule, error)
 
 	// Name stands for this server in listings. By default it is a random number.
@@ -51,7 +52,7 @@ type Server struct {
 	ctx     context.Context // ends with Close
 	stop    context.CancelFunc
 	hosting sync.WaitGroup // one for each room
-	beating sync.WaitGroup
+	working sync.WaitGroup // the beat, and the calls that are being answered
 	closed  sync.Once
 
 	mu       sync.Mutex
@@ -78,7 +79,7 @@ func (c *Cluster) Serve(ctx context.Context, cfg ServerConfig) (*Server, error) 
 	if err == nil {
 		err = c.dir.Announce(ctx, s.entry())
 	}
-	s.beating.Go(s.beat)
+	s.work(s.beat)
 	if err = cmp.Or(c.enrol(s), err); err != nil {
 		s.Close()
 		return nil, err
@@ -91,13 +92,24 @@ func (s *Server) subscribe() error {
 	err := errors.Join(
 		s.batches.add(c, c.subjects.batches(s.id), "", func(m *nats.Msg) { s.endpoint.Deliver(m.Data) }),
 		s.calls.add(c, c.subjects.ping(s.id), "", func(m *nats.Msg) { _ = m.Respond(nil) }),
-		s.calls.add(c, c.subjects.open(s.id), "", answering(s, s.open)),
-		s.calls.add(c, c.subjects.seat(s.id), "", answering(s, s.seat)),
+		s.calls.add(c, c.subjects.open(s.id), "", answering(s, directory.Patience, s.open)),
+		s.calls.add(c, c.subjects.seat(s.id), "", answering(s, directory.Patience, s.seat)),
 	)
 	if s.cfg.Match != nil && err == nil {
-		err = s.calls.add(c, c.subjects.match(), "servers", answering(s, s.match))
+		err = s.calls.add(c, c.subjects.match(), "servers", heeding(answering(s, routeTimeout, s.match)))
 	}
 	return err
+}
+
+// work runs fn on a goroutine that Close waits for, unless it is too late for that.
+func (s *Server) work(fn func()) (started bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ctx.Err() != nil {
+		return false
+	}
+	s.working.Go(fn)
+	return true
 }
 
 func (s *Server) entry() directory.Server {
@@ -162,7 +174,7 @@ func (s *Server) match(ctx context.Context, a facet.Applicant) (directory.Room, 
 	if errors.Is(err, facet.NoSuchRoom) {
 		err = ErrNoRoom
 	}
-	if newAnswer(room, err).Fault == "other" {
+	if fault := newAnswer(room, err).Fault; (fault == "other" || fault == "taken") && s.ctx.Err() == nil {
 		s.c.cfg.OnError(fmt.Errorf("cluster: matching %s: %w", a.Peer.Addr, err))
 	}
 	return room, err
@@ -176,9 +188,9 @@ func (s *Server) refuseRooms() []*room {
 	return slices.Collect(maps.Values(s.rooms))
 }
 
-// Drain readies the server for a deploy. It takes no more rooms, and its rooms take no new players,
-// though suspended ones may resume. It returns when each has emptied and closed, or with ctx's error.
-// Close comes next.
+// Drain readies the server for a deploy. It takes no more rooms, and its rooms take no new players
+// once the seats that they hold are filled or have lapsed. Suspended players may resume. It returns
+// when each room has emptied and closed, or with ctx's error. Close comes next.
 func (s *Server) Drain(ctx context.Context) error {
 	rooms := s.refuseRooms()
 	for _, r := range rooms {
@@ -195,16 +207,16 @@ func (s *Server) Drain(ctx context.Context) error {
 }
 
 // Close closes the rooms, whose players are told facet.Shutdown, and frees their names. It waits for
-// that, so do not call it from a room's callback.
+// that, and for calls of Open and Match, so do not call it from those or from a room's callback.
 func (s *Server) Close() {
 	s.closed.Do(func() {
-		s.refuseRooms()
 		s.calls.close()
 		s.stop()
+		s.refuseRooms() // its lock also puts any work that has started before the Wait below
 		s.hosting.Wait()
 		s.games.Close()
 		s.batches.close()
-		s.beating.Wait()
+		s.working.Wait()
 		s.c.dir.Withdraw(s.id)
 		s.c.release(s)
 	})

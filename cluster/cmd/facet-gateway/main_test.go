@@ -184,6 +184,10 @@ func TestItEmbedsNATSAndServesEveryCarrier(t *testing.T) {
 	require.Equal(t, http.StatusNotFound, resp.StatusCode, "players are not shown the metrics")
 }
 
+func TestAGatewayThatStartsFirstCanSetTheLease(t *testing.T) {
+	serveRoom(t, cluster.Config{URL: start(t, "", "--lease", "5m").after("room servers connect to"), Lease: 5 * time.Minute})
+}
+
 func TestAfterSIGTERMPlayersResumeThroughAnotherGateway(t *testing.T) {
 	t.Parallel()
 	shared := []string{"--cell", "blue", "--cert", filepath.Join(t.TempDir(), "c"), "--key", filepath.Join(t.TempDir(), "k")}
@@ -326,6 +330,8 @@ func TestBadFlagsAreNamed(t *testing.T) {
 		"--cert main.go --key main.go":         "--cert and --key: ",
 		"--web-cert none --web-key none":       "--web-cert and --web-key: open none",
 		"--origin game.example":                "--origin: ",
+		"--lease 1s":                           "--lease is under 2s",
+		"--replicas 6":                         "--replicas is 6",
 		"--cell a.b":                           `--cell is "a.b"`,
 		"--nats-creds c":                       "need --nats or $FACET_NATS_URL",
 		"--nats-plaintext":                     "need --nats or $FACET_NATS_URL",

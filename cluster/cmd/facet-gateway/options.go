@@ -21,6 +21,7 @@ const urlVariable = "FACET_NATS_URL"
 // flagNames puts package cluster's errors in this command's words.
 var flagNames = strings.NewReplacer(
 	"facet: misuse: ", "", "Config.Cell", "--cell", "Config.Plaintext", "--nats-plaintext", "Config.URL", "the NATS URL",
+	"Config.Lease", "--lease", "Config.Replicas", "--replicas",
 )
 
 type options struct {
@@ -67,6 +68,8 @@ func (o *options) addFlags(cmd *cobra.Command) {
 	f.StringVar(&o.natsID.key, "nats-key", "", "its private key `file`")
 	f.BoolVar(&o.cluster.Plaintext, "nats-plaintext", false, "let NATS do without TLS beyond loopback, on a trusted network")
 	f.StringVar(&o.cluster.Cell, "cell", "main", "the `name` of the deployment, as its room servers give it")
+	f.DurationVar(&o.cluster.Lease, "lease", 0, "their Config.Lease, in case this gateway starts first (default: the cell's, or 20s)")
+	f.IntVar(&o.cluster.Replicas, "replicas", 0, "their Config.Replicas, likewise (default: the cell's, or 3 in a NATS cluster)")
 
 	f.StringVar(&o.monitor, "monitor", "127.0.0.1:9440", "serve /healthz, /readyz and /metrics on this `host:port`, unless it is empty")
 }

@@ -1,0 +1,21 @@
+package cluster
+
+import "github.com/nats-io/nats.go"
+
+// SwallowMatches acts as a server with a Match that has frozen, and that NATS has yet to give up.
+func (c *Cluster) SwallowMatches(each func()) error {
+	return new(subscriptions).add(c, c.subjects.match(), "servers", func(*nats.Msg) { each() })
+}
+
+// SwallowPings has s hear pings, and answer nothing.
+func (s *Server) SwallowPings() error {
+	s.calls.close()
+	return s.calls.add(s.c, s.c.subjects.ping(s.id), "", func(*nats.Msg) {})
+}
+
+// PoolsWithLocks counts what calls of JoinOrCreate hold, or have left behind.
+func (c *Cluster) PoolsWithLocks() int {
+	c.creating.mu.Lock()
+	defer c.creating.mu.Unlock()
+	return len(c.creating.pools)
+}
