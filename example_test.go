@@ -60,7 +60,7 @@ func serve(game *facet.Net) (dial transport.Dialer, stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() { done <- game.Run(ctx) }()
-	return ln.Dialer(), func() {
+	return ln.Dial, func() {
 		cancel()
 		check(<-done)
 	}
@@ -267,7 +267,7 @@ func ExampleRooms() {
 	game := newGame(facet.Config{})
 	defer game.Close()
 	for _, room := range []string{"blue", "red"} {
-		fmt.Println(room, game.Connect(context.Background(), ln.Dialer(), facet.Join{Room: room}))
+		fmt.Println(room, game.Connect(context.Background(), ln.Dial, facet.Join{Room: room}))
 	}
 	// Output:
 	// blue no such room

@@ -152,7 +152,7 @@ func (p *peer) dial(ctx context.Context, addr, _ string) (transport.Conn, error)
 	if p.dials = append(p.dials, time.Now()); p.down || p.lab.places[addr] == nil {
 		return nil, errUnreachable
 	}
-	conn, err := p.lab.places[addr].Dial(ctx)
+	conn, err := p.lab.places[addr].Dial(ctx, "", "")
 	if err != nil {
 		return nil, err
 	}

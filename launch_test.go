@@ -111,7 +111,7 @@ func TestCertAndKeyKeepTheFingerprintAcrossRestarts(t *testing.T) {
 		}
 		stop := runInBackground(t, srv)
 		_, _, err = launch(t, loopbackQUIC(), "--connect", words[2], "--fingerprint", strings.Repeat("0", 64))
-		require.ErrorIs(t, err, quictransport.ErrFingerprint)
+		require.ErrorIs(t, err, transport.ErrFingerprint)
 		ann, _, err := launch(t, loopbackQUIC(), "--connect", words[2], "--fingerprint", fingerprint)
 		require.NoError(t, err)
 		require.Equal(t, facet.Client, ann.Role())

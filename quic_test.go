@@ -50,7 +50,7 @@ func TestPlayingResumingAndAKickOverQUIC(t *testing.T) {
 	})
 	say.Handle(srv, func(from *facet.Player, text string) { from.Kick(text) })
 	defer runInBackground(t, srv)()
-	require.NoError(t, newClient(t).Connect(t.Context(), loopback.Dialer(), facet.Join{}))
+	require.NoError(t, newClient(t).Connect(t.Context(), loopback.Dial, facet.Join{}))
 
 	ann, conns := newClient(t), make(chan transport.Conn, 8)
 	require.NoError(t, ann.Connect(t.Context(), func(ctx context.Context, addr, fingerprint string) (transport.Conn, error) {

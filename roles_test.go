@@ -177,7 +177,7 @@ func TestRunTicksAtItsRateAndRunsWhatIsPosted(t *testing.T) {
 
 		ann, err := facet.New(rules, facet.Config{})
 		require.NoError(t, err)
-		require.NoError(t, ann.Connect(t.Context(), ln.Dialer(), facet.Join{}))
+		require.NoError(t, ann.Connect(t.Context(), ln.Dial, facet.Join{}))
 		require.Equal(t, facet.Online, ann.Status())
 		ann.OnClientTick(func(dt time.Duration) { require.Equal(t, 20*time.Millisecond, dt) })
 		var why error

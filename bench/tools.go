@@ -121,7 +121,7 @@ func (g *netGame) join(ctx context.Context, listener *transport.Loopback) error 
 	if err != nil {
 		return err
 	}
-	link, err := listener.Dial(ctx)
+	link, err := listener.Dial(ctx, "", "")
 	if err != nil {
 		return err
 	}

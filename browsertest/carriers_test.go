@@ -54,12 +54,12 @@ func (f *fixture) serve(h http.Handler) string {
 }
 
 func (f *fixture) listen(origins ...string) (*webtransport.Listener, *wstransport.Listener) {
-	cfg := webtransport.ListenConfig{Origins: origins}
-	cfg.QUIC.Limits.Backlog = 1 << 20
+	cfg := webtransport.Config{Origins: origins}
+	cfg.Limits.Backlog = 1 << 20
 	udp, err := webtransport.Listen("127.0.0.1:0", cfg)
 	require.NoError(f, err)
 	f.Cleanup(func() { udp.Close() })
-	ws, err := wstransport.NewListener(wstransport.Config{Origins: origins, Limits: cfg.QUIC.Limits})
+	ws, err := wstransport.NewListener(wstransport.Config{Origins: origins, Limits: cfg.Limits})
 	require.NoError(f, err)
 	f.Cleanup(func() { ws.Close() })
 	return udp, ws

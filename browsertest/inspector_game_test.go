@@ -1,7 +1,6 @@
 package browsertest_test
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"sync"
@@ -101,7 +100,7 @@ func openRooms(t *testing.T) *facet.Rooms {
 		for _, name := range players {
 			client, err := facet.New(unitSchema, facet.Config{})
 			require.NoError(t, err)
-			dial := func(ctx context.Context, _, _ string) (transport.Conn, error) { return listener.Dial(ctx) }
+			dial := listener.Dial
 			require.NoError(t, client.Connect(t.Context(), dial, facet.Join{Room: room, Name: name}))
 			clients.Go(func() { assert.NoError(t, client.Run(t.Context())) })
 		}

@@ -51,7 +51,7 @@ func exampleVisit(cell *cluster.Cluster, join facet.Join) (*cluster.Gateway, err
 	game, err := facet.New(Game, facet.Config{})
 	check(err)
 	defer game.Close()
-	return gateway, game.Connect(context.Background(), ln.Dialer(), join)
+	return gateway, game.Connect(context.Background(), ln.Dial, join)
 }
 
 // A room server, which runs until it is interrupted.

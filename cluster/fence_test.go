@@ -39,7 +39,7 @@ func TestAGatewayThatHasHeardOfANewerLeaseRefusesTheOlder(t *testing.T) {
 		defer ann.Close()
 		var gone error
 		ann.OnDisconnect(func(why error) { gone = why })
-		require.NoError(t, ann.Connect(t.Context(), door.Dialer(), facet.Join{Room: "dunes"}))
+		require.NoError(t, ann.Connect(t.Context(), door.Dial, facet.Join{Room: "dunes"}))
 
 		news, err := json.Marshal(directory.Room{Name: "dunes", Server: trunk.NewID(), Lease: room.Lease + 1})
 		require.NoError(t, err)
@@ -49,7 +49,7 @@ func TestAGatewayThatHasHeardOfANewerLeaseRefusesTheOlder(t *testing.T) {
 		require.ErrorIs(t, gone, facet.RoomLost)
 
 		// The directory still names the old owner, as a replica that is behind would.
-		err = ann.Connect(t.Context(), door.Dialer(), facet.Join{Room: "dunes"})
+		err = ann.Connect(t.Context(), door.Dial, facet.Join{Room: "dunes"})
 		require.ErrorIs(t, err, facet.RoomLost)
 		require.ErrorContains(t, err, "stopped answering")
 		players := make(chan int)

@@ -23,7 +23,7 @@ func TestPlayersOfTwoGatewaysShareARoomAndKeepTheirSecrets(t *testing.T) {
 		l.create("dunes")
 		_, other := l.newGateway()
 		ann := l.join("dunes", "ann")
-		bob, err := l.try(other.Dialer(), facet.Join{Room: "dunes", Name: "bob"})
+		bob, err := l.try(other.Dial, facet.Join{Room: "dunes", Name: "bob"})
 		require.NoError(l, err)
 		require.Equal(l, []string{"dunes", "dunes"}, ann.sees(label))
 		require.Equal(l, []string{"ann"}, ann.sees(secret))
@@ -89,7 +89,7 @@ func TestTheRoomIsToldTheCarriersPeerWhateverTheClientSays(t *testing.T) {
 		_, err := l.Gateway(addressed{door, peer})
 		require.NoError(l, err)
 		forged := `"},"Peer":{"Addr":"192.0.2.1:1"}}`
-		_, err = l.try(door.Dialer(), facet.Join{Room: forged, Name: forged, Hello: []byte("\x01\x01\x21{" + forged[3:])})
+		_, err = l.try(door.Dial, facet.Join{Room: forged, Name: forged, Hello: []byte("\x01\x01\x21{" + forged[3:])})
 		require.NoError(l, err)
 		require.Equal(l, peer, next(l, peers))
 		require.Equal(l, peer, next(l, peers))
@@ -103,7 +103,7 @@ func TestHugeHeadersAreRefusedByName(t *testing.T) {
 		door := transport.NewLoopback(transport.Limits{})
 		_, err := l.Gateway(addressed{door, transport.Peer{Header: map[string][]string{"Cookie": {strings.Repeat("x", 70_000)}}}})
 		require.NoError(l, err)
-		_, err = l.try(door.Dialer(), facet.Join{Room: "dunes"})
+		_, err = l.try(door.Dial, facet.Join{Room: "dunes"})
 		require.ErrorIs(l, err, facet.Malformed)
 		require.ErrorContains(l, err, "headers")
 	})
@@ -127,7 +127,7 @@ func TestARoomsReasonsReachThePlayer(t *testing.T) {
 
 func TestAConnectionWithNoHelloIsRefused(t *testing.T) {
 	inLab(t, func(l *lab) {
-		conn, err := l.door.Dial(l.ctx)
+		conn, err := l.door.Dial(l.ctx, "", "")
 		require.NoError(l, err)
 		require.NoError(l, conn.Send([]byte("GET / HTTP/1.1")))
 		for err == nil {
@@ -145,7 +145,7 @@ func TestAClosedGatewaysPlayersResumeThroughAnotherAtOnce(t *testing.T) {
 		_, other := l.newGateway()
 		var door atomic.Pointer[transport.Loopback]
 		door.Store(l.door)
-		ann, err := l.try(func(ctx context.Context, _, _ string) (transport.Conn, error) { return door.Load().Dial(ctx) }, facet.Join{Room: "dunes", Name: "ann"})
+		ann, err := l.try(func(ctx context.Context, _, _ string) (transport.Conn, error) { return door.Load().Dial(ctx, "", "") }, facet.Join{Room: "dunes", Name: "ann"})
 		require.NoError(l, err)
 		entities := func() (all []ecs.Entity) {
 			on(l, ann.Net, func(n *facet.Net) {
@@ -184,7 +184,7 @@ func TestASlowPlayerIsPausedByItsRoomAndCatchesUp(t *testing.T) {
 		l.create("dunes")
 		var stalled atomic.Bool
 		slow, err := l.try(func(ctx context.Context, _, _ string) (transport.Conn, error) {
-			conn, err := l.door.Dial(ctx)
+			conn, err := l.door.Dial(ctx, "", "")
 			return deaf{conn, &stalled}, err
 		}, facet.Join{Room: "dunes"})
 		require.NoError(l, err)

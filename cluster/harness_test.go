@@ -180,13 +180,13 @@ func (l *lab) try(dial transport.Dialer, join facet.Join) (*player, error) {
 
 func (l *lab) join(room, name string) *player {
 	l.Helper()
-	p, err := l.try(l.door.Dialer(), facet.Join{Room: room, Name: name})
+	p, err := l.try(l.door.Dial, facet.Join{Room: room, Name: name})
 	require.NoError(l, err)
 	return p
 }
 
 func (l *lab) refusal(room string) error {
-	_, err := l.try(l.door.Dialer(), facet.Join{Room: room})
+	_, err := l.try(l.door.Dial, facet.Join{Room: room})
 	return err
 }
 

@@ -32,7 +32,7 @@ func TestACrowdFillsOneRoomAfterAnother(t *testing.T) {
 		var crowd sync.WaitGroup
 		for range 34 {
 			crowd.Go(func() {
-				p, err := l.try(l.door.Dialer(), facet.Join{})
+				p, err := l.try(l.door.Dial, facet.Join{})
 				if assert.NoError(l, err) {
 					room := p.sees(label)[0]
 					on(l, p.Net, func(n *facet.Net) { assert.Equal(l, room, n.Room()) })

@@ -17,7 +17,7 @@ func (g *Gateway) splice(a door.Arrival, to trunk.Route) error {
 	conn, carries := a.Conn, a.Conn.Stats()
 	link, err := g.endpoint.Dial(to, trunk.Terms{
 		Peer: conn.Peer(),
-		Down: transport.Limits{MaxSend: carries.MaxMessage, Backlog: carries.Backlog}.ForListener(),
+		Down: transport.Limits{MaxSend: carries.MaxSend, Backlog: carries.Backlog}.ForListener(),
 		Up:   transport.Limits{}.ForDialer(),
 	}, conn)
 	if err != nil {

@@ -48,7 +48,7 @@ func (c *Client) dropped() bool {
 }
 
 func (c *Client) dial(ctx context.Context, _, _ string) (transport.Conn, error) {
-	conn, err := c.game.listener.Dial(ctx)
+	conn, err := c.game.listener.Dial(ctx, "", "")
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package metrics_test
 
 import (
-	"context"
 	"fmt"
 	"testing"
 	"testing/synctest"
@@ -75,7 +74,7 @@ func TestRoomsAddUpAndLeaveNoSeriesBehind(t *testing.T) {
 		join := func(room string) error {
 			client := newGame(t, facet.Config{})
 			t.Cleanup(client.Close)
-			dial := func(ctx context.Context, _, _ string) (transport.Conn, error) { return listener.Dial(ctx) }
+			dial := listener.Dial
 			return client.Connect(t.Context(), dial, facet.Join{Room: room, Name: "player in " + room})
 		}
 		for i := range 3 {

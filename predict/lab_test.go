@@ -187,7 +187,7 @@ func (l *lab) join() *peer { return l.add(facet.Config{}).connect() }
 func (p *peer) connect() *peer {
 	require.NoError(p.lab, p.BeginConnect(func(ctx context.Context, _, _ string) (transport.Conn, error) {
 		time.Sleep(4 * p.lab.link.Latency) // a handshake
-		conn, err := p.lab.ln.Dial(ctx)
+		conn, err := p.lab.ln.Dial(ctx, "", "")
 		if err == nil {
 			p.conn, err = transport.Condition(conn, p.lab.link, 7)
 		}

@@ -1,19 +1,15 @@
 package quictransport
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
-	"github.com/facet/facet/internal/devcert"
 	"github.com/facet/facet/internal/link"
 	"github.com/facet/facet/internal/quicport"
 	"github.com/facet/facet/transport"
 )
-
-// ErrFingerprint is wrapped by [Dial]'s error when the server's certificate is not
-// the one that [Config.Fingerprint] names.
-var ErrFingerprint = devcert.ErrFingerprint
 
 // Dial connects to addr, a host name or IP address and a port. An empty or
 // unspecified host, as in a listener's own address, means this machine. ctx bounds
@@ -28,4 +24,13 @@ func Dial(ctx context.Context, addr string, cfg Config) (transport.Conn, error) 
 		return nil, fmt.Errorf("quictransport: dial %q: %w", addr, errors.Join(err, socket.Close()))
 	}
 	return link.New(c, cfg.Limits.ForDialer()), nil
+}
+
+// Dialer returns Dial with cfg, for facet.Net's Connect. A fingerprint that it is given replaces cfg's.
+func Dialer(cfg Config) transport.Dialer {
+	return func(ctx context.Context, addr, fingerprint string) (transport.Conn, error) {
+		cfg := cfg
+		cfg.Fingerprint = cmp.Or(fingerprint, cfg.Fingerprint)
+		return Dial(ctx, addr, cfg)
+	}
 }

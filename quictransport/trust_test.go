@@ -13,6 +13,7 @@ import (
 
 	"github.com/facet/facet/internal/devcert"
 	"github.com/facet/facet/quictransport"
+	"github.com/facet/facet/transport"
 )
 
 // newAuthority returns a certificate for localhost, and a pool that trusts it.
@@ -39,7 +40,7 @@ func TestFingerprintDecides(t *testing.T) {
 		_, err := n.dial(t.Context(), quictransport.Config{
 			Fingerprint: strings.Repeat("0", 64), TLS: &tls.Config{InsecureSkipVerify: true},
 		})
-		require.ErrorIs(t, err, quictransport.ErrFingerprint)
+		require.ErrorIs(t, err, transport.ErrFingerprint)
 
 		_, err = n.dial(t.Context(), quictransport.Config{Fingerprint: " "})
 		require.ErrorContains(t, err, "64 hexadecimal digits")

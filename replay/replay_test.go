@@ -111,7 +111,7 @@ func spectate(t *testing.T, serve func(transport.Listener) (*facet.Net, error)) 
 		spectator, err := facet.New(army, facet.Config{})
 		require.NoError(t, err)
 		t.Cleanup(spectator.Close)
-		require.NoError(t, spectator.Connect(context.Background(), ln.Dialer(), facet.Join{}))
+		require.NoError(t, spectator.Connect(context.Background(), ln.Dial, facet.Join{}))
 		require.NoError(t, shout.Send(spectator, "ignored"))
 		return spectator
 	}

@@ -44,7 +44,7 @@ func serve(cfg facet.Config) (n *facet.Net, dial transport.Dialer, stop func()) 
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})
 	go func() { _ = n.Run(ctx); close(done) }()
-	return n, ln.Dialer(), func() { cancel(); <-done }
+	return n, ln.Dial, func() { cancel(); <-done }
 }
 
 func ExampleJoin() {

@@ -117,7 +117,7 @@ func TestAPlayerWhoStopsReadingHoldsNobodyUp(t *testing.T) {
 	stalled, reading := players[0], players[1]
 	loop := transport.NewLoopback(transport.Limits{Backlog: 4 << 10})
 	defer loop.Close()
-	near, err := loop.Dial(t.Context())
+	near, err := loop.Dial(t.Context(), "", "")
 	r.Must(err)
 	far, err := loop.Accept(t.Context())
 	r.Must(err)

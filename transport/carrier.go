@@ -1,20 +1,23 @@
 package transport
 
-import "context"
+import (
+	"context"
+	"errors"
+)
 
-// A Dialer connects to an address. If fingerprint is not empty, it trusts the certificate with that
-// hash. The context bounds the dial alone: the connection outlives it.
+// A Dialer connects to an address. If fingerprint is not empty, it trusts only the certificate with
+// that SHA-256 hash. The context bounds the dial alone: the connection outlives it.
 type Dialer func(ctx context.Context, addr, fingerprint string) (Conn, error)
+
+// ErrFingerprint is wrapped by the error of a dial whose server does not have the certificate that
+// the fingerprint names. A browser does not say why a dial failed, so a page never gets it.
+var ErrFingerprint = errors.New("the certificate does not match the fingerprint")
 
 // A Carrier is one way to listen and dial, for code that does not care which.
 type Carrier struct {
 	// Listen serves the certificate in the two files, and creates them if neither exists. With no
 	// file names it makes a certificate for this run. It is nil where the carrier cannot listen.
 	Listen func(addr, certFile, keyFile string) (Listener, error)
-	Dial   Dialer
-}
-
-// Dialer returns a Dialer that connects to l, whatever the address.
-func (l *Loopback) Dialer() Dialer {
-	return func(ctx context.Context, _, _ string) (Conn, error) { return l.Dial(ctx) }
+	// Dial is nil where the carrier cannot dial.
+	Dial Dialer
 }

@@ -91,7 +91,7 @@ func (c *Conditioner) Send(msg []byte) error {
 	}
 	// The wrapped Conn would refuse too late for the caller to hear of it.
 	s := c.conn.Stats()
-	limits := Limits{MaxSend: s.MaxMessage, Backlog: s.Backlog}.ForListener()
+	limits := Limits{MaxSend: s.MaxSend, Backlog: s.Backlog}.ForListener()
 	if err := limits.Check(len(msg), s.Queued+c.out.streamBytes); err != nil {
 		return err
 	}

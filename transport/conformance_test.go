@@ -10,33 +10,36 @@ import (
 )
 
 func TestLoopbackConforms(t *testing.T) {
-	transporttest.Run(t, transporttest.Carrier{
+	transporttest.Run(t, transporttest.Config{
 		Virtual: true,
-		Listen: func(_ *testing.T, limits transport.Limits) (transport.Listener, transporttest.Dial) {
+		Listen: func(_ *testing.T, limits transport.Limits) (transport.Listener, transport.Dialer) {
 			ln := transport.NewLoopback(limits)
 			return ln, ln.Dial
 		},
 	})
 }
 
-// conditioned wraps what open returns.
-func conditioned(open transporttest.Dial, cond transport.Conditions) transporttest.Dial {
-	return func(ctx context.Context) (transport.Conn, error) {
-		c, err := open(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return transport.Condition(c, cond, 1)
+// conditioned wraps what was dialled or accepted.
+func conditioned(c transport.Conn, err error, cond transport.Conditions) (transport.Conn, error) {
+	if err != nil {
+		return nil, err
 	}
+	return transport.Condition(c, cond, 1)
 }
 
-type conditionedListener struct {
-	transport.Listener
-	accept transporttest.Dial
+type conditionedLoopback struct {
+	*transport.Loopback
+	dialling, listening transport.Conditions
 }
 
-func (l conditionedListener) Accept(ctx context.Context) (transport.Conn, error) {
-	return l.accept(ctx)
+func (l conditionedLoopback) Accept(ctx context.Context) (transport.Conn, error) {
+	c, err := l.Loopback.Accept(ctx)
+	return conditioned(c, err, l.listening)
+}
+
+func (l conditionedLoopback) Dial(ctx context.Context, addr, fingerprint string) (transport.Conn, error) {
+	c, err := l.Loopback.Dial(ctx, addr, fingerprint)
+	return conditioned(c, err, l.dialling)
 }
 
 func TestConditionerConforms(t *testing.T) {
@@ -49,12 +52,12 @@ func TestConditionerConforms(t *testing.T) {
 		},
 	} {
 		run := func(t *testing.T, dialling, listening transport.Conditions) {
-			transporttest.Run(t, transporttest.Carrier{
+			transporttest.Run(t, transporttest.Config{
 				Virtual: true,
 				Lossy:   cond.Loss > 0,
-				Listen: func(_ *testing.T, limits transport.Limits) (transport.Listener, transporttest.Dial) {
-					ln := transport.NewLoopback(limits)
-					return conditionedListener{ln, conditioned(ln.Accept, listening)}, conditioned(ln.Dial, dialling)
+				Listen: func(_ *testing.T, limits transport.Limits) (transport.Listener, transport.Dialer) {
+					ln := conditionedLoopback{transport.NewLoopback(limits), dialling, listening}
+					return ln, ln.Dial
 				},
 			})
 		}

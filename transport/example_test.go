@@ -36,7 +36,7 @@ func ExampleLoopback() {
 	ctx := context.Background()
 	ln := transport.NewLoopback(transport.Limits{Backlog: 8})
 	defer ln.Close()
-	if _, err := ln.Dial(ctx); err != nil {
+	if _, err := ln.Dial(ctx, "", ""); err != nil {
 		log.Fatal(err)
 	}
 	server, err := ln.Accept(ctx)
@@ -80,7 +80,7 @@ func ExampleFailover() {
 			return nil, errors.New("it is down")
 		}
 		fmt.Println("connected to", addr)
-		return ln.Dial(ctx)
+		return ln.Dial(ctx, "", "")
 	}
 
 	conn, err := transport.Failover(dial)(context.Background(), "east:40000,west:40000", "")

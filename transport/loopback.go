@@ -22,9 +22,10 @@ func NewLoopback(limits Limits) *Loopback {
 	return &Loopback{limits: limits, acceptor: queue.NewAcceptor[*pipeEnd]()}
 }
 
-// Dial connects to l without waiting for Accept. It fails if ctx has ended, if l
-// is closed, or if 1024 connections are waiting to be accepted.
-func (l *Loopback) Dial(ctx context.Context) (Conn, error) {
+// Dial is a [Dialer] that connects to l, whatever the address and fingerprint. It
+// does not wait for Accept. It fails if ctx has ended, if l is closed, or if 1024
+// connections are waiting to be accepted.
+func (l *Loopback) Dial(ctx context.Context, _, _ string) (Conn, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

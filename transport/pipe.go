@@ -114,7 +114,7 @@ func (e *pipeEnd) Stats() Stats {
 	return Stats{
 		Queued:        queued,
 		Backlog:       e.limits.Backlog,
-		MaxMessage:    e.limits.MaxSend,
+		MaxSend:       e.limits.MaxSend,
 		MaxDatagram:   MaxDatagram,
 		BytesSent:     e.sent,
 		BytesReceived: e.other.sent,

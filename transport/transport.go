@@ -90,7 +90,7 @@ type Stats struct {
 
 	Queued      int // bytes of reliable messages that wait in the backlog
 	Backlog     int // the most that Queued may be
-	MaxMessage  int // bytes in the largest message that Send takes
+	MaxSend     int // bytes in the largest message that Send takes
 	MaxDatagram int // bytes in the largest message that SendDatagram takes
 
 	// Totals as on the wire, with the carrier's framing and retransmissions.

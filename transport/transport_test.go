@@ -40,14 +40,14 @@ func TestLoopbackRefusesWhenFullOrClosed(t *testing.T) {
 	var last transport.Conn
 	for range queue.MaxUnaccepted {
 		var err error
-		last, err = ln.Dial(t.Context())
+		last, err = ln.Dial(t.Context(), "", "")
 		require.NoError(t, err)
 	}
-	_, err := ln.Dial(t.Context())
+	_, err := ln.Dial(t.Context(), "", "")
 	require.ErrorIs(t, err, queue.ErrBusy)
 
 	require.NoError(t, ln.Close())
-	_, err = ln.Dial(t.Context())
+	_, err = ln.Dial(t.Context(), "", "")
 	require.ErrorIs(t, err, net.ErrClosed)
 	var closed *transport.CloseError
 	require.ErrorAs(t, last.Send(nil), &closed, "a connection that was never accepted is closed too")

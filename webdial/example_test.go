@@ -24,7 +24,7 @@ func Example() {
 	defer site.Close()
 
 	// One UDP port for native players and WebTransport, and one URL for pages.
-	udp, err := webtransport.Listen("127.0.0.1:0", webtransport.ListenConfig{Origins: []string{site.URL}})
+	udp, err := webtransport.Listen("127.0.0.1:0", webtransport.Config{Origins: []string{site.URL}})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -55,7 +55,7 @@ func Dialer(cfg Config) transport.Dialer {
 		if cfg.OnFallback != nil {
 			cfg.OnFallback(why)
 		}
-		conn, err := wstransport.Dial(ctx, url, cfg.WebSocket)
+		conn, err := wstransport.Dialer(cfg.WebSocket)(ctx, url, "")
 		if err != nil {
 			return nil, errors.Join(why, err)
 		}

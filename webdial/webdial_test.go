@@ -23,7 +23,7 @@ import (
 )
 
 func listenUDP(t *testing.T) *webtransport.Listener {
-	udp, err := webtransport.Listen("127.0.0.1:0", webtransport.ListenConfig{})
+	udp, err := webtransport.Listen("127.0.0.1:0", webtransport.Config{})
 	require.NoError(t, err)
 	t.Cleanup(func() { udp.Close() })
 	return udp

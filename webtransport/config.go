@@ -4,26 +4,43 @@ package webtransport
 
 import (
 	"crypto/tls"
+	"net"
+	"time"
 
-	"github.com/facet/facet/quictransport"
+	"github.com/facet/facet/internal/quicport"
+	"github.com/facet/facet/transport"
 )
 
-// Config configures [Dial]: the fields are those of a QUIC dialler. Fingerprint may hold several
-// with commas between, as from [Listener.BrowserFingerprints]. In a browser, Config has only
-// Fingerprint, Limits and HandshakeTimeout.
-type Config = quictransport.Config
+// Config configures [Listen] and [Dialer]. The zero value works. A field with no comment is that
+// of quictransport.Config, and at a listener covers native players and WebTransport clients
+// together. In a browser, Config has only the first three fields.
+type Config struct {
+	// Fingerprint makes a Dialer trust only the certificates with these SHA-256 hashes, which have
+	// commas between them, as from [Listener.BrowserFingerprints].
+	Fingerprint      string
+	Limits           transport.Limits
+	HandshakeTimeout time.Duration
 
-// ListenConfig configures [Listen]. The zero value works.
-type ListenConfig struct {
-	// QUIC has the port's limits and timeouts, which all players share, and the certificate that
-	// native players are shown.
-	QUIC quictransport.Config
-
-	// BrowserTLS has a certificate that browsers trust by its authority. If it is nil, they are
-	// shown short-lived certificates, which rotate, to trust by [Listener.BrowserFingerprints].
+	// TLS is a Dialer's or, at a listener, has the certificate that native players are shown.
+	TLS *tls.Config
+	// BrowserTLS has a certificate that WebTransport clients trust by its authority. If it is nil,
+	// they are shown short-lived ones, which rotate, to trust by [Listener.BrowserFingerprints].
 	BrowserTLS *tls.Config
-
-	// Origins lists the pages that may connect, as in "https://example.com", besides those with
-	// the same host and port number. A * matches any part of a host or port.
+	// Origins lists the pages that may connect to a listener besides those of its own host and
+	// port number, as in "https://example.com". A * matches any part of a host or port.
 	Origins []string
+
+	PacketConn      net.PacketConn
+	IdleTimeout     time.Duration
+	MaxConns        int
+	MaxHandshakes   int
+	MaxConnsPerAddr int
+}
+
+func (c Config) quic() quicport.Config {
+	return quicport.Config{
+		TLS: c.TLS, Fingerprint: c.Fingerprint, PacketConn: c.PacketConn, Limits: c.Limits,
+		IdleTimeout: c.IdleTimeout, HandshakeTimeout: c.HandshakeTimeout,
+		MaxConns: c.MaxConns, MaxHandshakes: c.MaxHandshakes, MaxConnsPerAddr: c.MaxConnsPerAddr,
+	}
 }

@@ -23,7 +23,7 @@ func dial(ctx context.Context, address string, cfg Config) (*carrier, error) {
 		return nil, cmp.Or(err, errors.New("the address must be an https URL"))
 	}
 	addr := net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "443"))
-	conn, socket, err := quicport.Dial(ctx, addr, quicport.WebProtocol, quicport.Config(cfg))
+	conn, socket, err := quicport.Dial(ctx, addr, quicport.WebProtocol, cfg.quic())
 	if err != nil {
 		return nil, err
 	}

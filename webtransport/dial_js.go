@@ -10,7 +10,7 @@ import (
 	"github.com/facet/facet/transport"
 )
 
-// Config configures [Dial]. The zero value works. The fields are those of the native Config.
+// Config configures [Dialer]. The zero value works. The fields are those of the native Config.
 type Config struct {
 	Fingerprint      string
 	Limits           transport.Limits

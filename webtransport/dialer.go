@@ -1,7 +1,7 @@
 // Package webtransport carries a [transport.Conn] over WebTransport, which gives browsers QUIC's
 // streams and datagrams.
 //
-// A Listener serves package quictransport's native players on the same UDP port. [Dial] works
+// A Listener serves package quictransport's native players on the same UDP port. [Dialer] works
 // from native Go and, through the browser's own WebTransport, from GOOS=js. Package webdial tells
 // a page which certificates to trust, and adds the fallback to WebSocket.
 package webtransport
@@ -15,12 +15,8 @@ import (
 	"github.com/facet/facet/transport"
 )
 
-// Dial connects to an https URL, whose path is ignored. ctx bounds the dialling, not the connection.
-func Dial(ctx context.Context, url string, cfg Config) (transport.Conn, error) {
-	return Dialer(cfg)(ctx, url, "")
-}
-
-// Dialer returns Dial with cfg, for facet.Net's Connect. A fingerprint that it is given replaces cfg's.
+// Dialer returns a dialer whose address is an https URL. The URL's path is ignored. A fingerprint
+// that it is given replaces cfg's.
 func Dialer(cfg Config) transport.Dialer {
 	return func(ctx context.Context, url, fingerprint string) (transport.Conn, error) {
 		ctx, cancel := context.WithTimeout(ctx, link.HandshakeTimeout(cfg.HandshakeTimeout))

@@ -11,7 +11,7 @@ import (
 )
 
 func Example() {
-	ln, err := webtransport.Listen("127.0.0.1:0", webtransport.ListenConfig{})
+	ln, err := webtransport.Listen("127.0.0.1:0", webtransport.Config{})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -22,7 +22,7 @@ func Example() {
 	}
 
 	ctx := context.Background()
-	client, err := webtransport.Dial(ctx, "https://"+ln.Addr().String(), webtransport.Config{Fingerprint: fingerprints})
+	client, err := webtransport.Dialer(webtransport.Config{Fingerprint: fingerprints})(ctx, "https://"+ln.Addr().String(), "")
 	if err != nil {
 		log.Fatal(err)
 	}

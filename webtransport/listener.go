@@ -37,21 +37,21 @@ type Listener struct {
 var _ transport.Listener = (*Listener)(nil)
 
 // Listen accepts WebTransport and native QUIC connections on a UDP address such as ":40000".
-func Listen(addr string, cfg ListenConfig) (*Listener, error) {
+func Listen(addr string, cfg Config) (*Listener, error) {
 	origins, err := admission.ParseOrigins(cfg.Origins)
 	if err != nil {
 		return nil, fmt.Errorf("webtransport: %w", err)
 	}
-	l := &Listener{origins: origins, handshakeTimeout: link.HandshakeTimeout(cfg.QUIC.HandshakeTimeout)}
+	l := &Listener{origins: origins, handshakeTimeout: link.HandshakeTimeout(cfg.HandshakeTimeout)}
 	web := &quicport.Web{TLS: cfg.BrowserTLS, Serve: l.serve}
 	if web.TLS == nil {
 		l.rotation = new(devcert.Rotation)
 		web.TLS = &tls.Config{GetCertificate: l.rotation.Certificate}
-		if native := cfg.QUIC.TLS; native != nil && (native.ClientAuth == tls.RequireAnyClientCert || native.ClientAuth == tls.RequireAndVerifyClientCert) {
-			return nil, errors.New("webtransport: QUIC.TLS requires client certificates, which WebTransport clients would bypass; set BrowserTLS")
+		if native := cfg.TLS; native != nil && (native.ClientAuth == tls.RequireAnyClientCert || native.ClientAuth == tls.RequireAndVerifyClientCert) {
+			return nil, errors.New("webtransport: Config.TLS requires client certificates, which WebTransport clients would bypass; set BrowserTLS")
 		}
 	}
-	if l.port, err = quicport.Listen(addr, quicport.Config(cfg.QUIC), web); err != nil {
+	if l.port, err = quicport.Listen(addr, cfg.quic(), web); err != nil {
 		return nil, fmt.Errorf("webtransport: listen on %q: %w", addr, err)
 	}
 	return l, nil
@@ -96,7 +96,7 @@ func (l *Listener) Fingerprint() string { return l.port.Fingerprint() }
 
 // BrowserFingerprints returns what WebTransport clients put in Config.Fingerprint: the hashes of
 // the present certificate and the next, good for at least four days. It is empty with
-// [ListenConfig.BrowserTLS].
+// [Config.BrowserTLS].
 func (l *Listener) BrowserFingerprints() (string, error) {
 	if l.rotation == nil {
 		return "", nil

@@ -34,13 +34,13 @@ type site struct {
 	ports int
 }
 
-func newSite(t *testing.T, virtual bool, cfg webtransport.ListenConfig) *site {
+func newSite(t *testing.T, virtual bool, cfg webtransport.Config) *site {
 	s := &site{t: t}
 	if virtual {
 		s.sim = &simnet.Simnet{Router: new(simnet.PerfectRouter)}
 		t.Cleanup(func() { s.sim.Close() })
 	}
-	cfg.QUIC.PacketConn = s.socket()
+	cfg.PacketConn = s.socket()
 	var err error
 	s.ln, err = webtransport.Listen("127.0.0.1:0", cfg)
 	require.NoError(t, err)
@@ -48,7 +48,7 @@ func newSite(t *testing.T, virtual bool, cfg webtransport.ListenConfig) *site {
 	return s
 }
 
-func simulate(t *testing.T, cfg webtransport.ListenConfig, test func(*testing.T, *site)) {
+func simulate(t *testing.T, cfg webtransport.Config, test func(*testing.T, *site)) {
 	synctest.Test(t, func(t *testing.T) { test(t, newSite(t, true, cfg)) })
 }
 
@@ -72,7 +72,7 @@ func (s *site) fingerprints() string {
 
 func (s *site) dial(ctx context.Context, cfg webtransport.Config) (transport.Conn, error) {
 	cfg.PacketConn = s.socket()
-	return s.closeAtEnd(webtransport.Dial(ctx, s.url(), cfg))
+	return s.closeAtEnd(webtransport.Dialer(cfg)(ctx, s.url(), ""))
 }
 
 func (s *site) dialNative(ctx context.Context, cfg quictransport.Config) (transport.Conn, error) {
@@ -109,12 +109,12 @@ func TestConforms(t *testing.T) {
 		"NativePlayers": {virtual: true, native: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			transporttest.Run(t, transporttest.Carrier{
+			transporttest.Run(t, transporttest.Config{
 				Virtual: c.virtual,
 				Lossy:   !c.native, // HTTP/3 drops what a burst has beyond 32
-				Listen: func(t *testing.T, limits transport.Limits) (transport.Listener, transporttest.Dial) {
-					s := newSite(t, c.virtual, webtransport.ListenConfig{QUIC: quictransport.Config{Limits: limits}})
-					return s.ln, func(ctx context.Context) (transport.Conn, error) {
+				Listen: func(t *testing.T, limits transport.Limits) (transport.Listener, transport.Dialer) {
+					s := newSite(t, c.virtual, webtransport.Config{Limits: limits})
+					return s.ln, func(ctx context.Context, _, _ string) (transport.Conn, error) {
 						if c.native {
 							return s.dialNative(ctx, quictransport.Config{Limits: limits})
 						}
@@ -127,7 +127,7 @@ func TestConforms(t *testing.T) {
 }
 
 func TestBothKindsOfPlayerShareThePortsLimits(t *testing.T) {
-	simulate(t, webtransport.ListenConfig{QUIC: quictransport.Config{MaxConnsPerAddr: 2}}, func(t *testing.T, s *site) {
+	simulate(t, webtransport.Config{MaxConnsPerAddr: 2}, func(t *testing.T, s *site) {
 		cfg := webtransport.Config{Fingerprint: s.fingerprints()}
 		_, err := s.dialNative(t.Context(), quictransport.Config{})
 		require.NoError(t, err)
@@ -141,11 +141,11 @@ func TestBothKindsOfPlayerShareThePortsLimits(t *testing.T) {
 }
 
 func TestOnlyBrowsersCertificatesRotate(t *testing.T) {
-	simulate(t, webtransport.ListenConfig{}, func(t *testing.T, s *site) {
+	simulate(t, webtransport.Config{}, func(t *testing.T, s *site) {
 		old := s.fingerprints()
 		time.Sleep(20 * 24 * time.Hour)
 		_, err := s.dial(t.Context(), webtransport.Config{Fingerprint: old})
-		require.ErrorIs(t, err, quictransport.ErrFingerprint)
+		require.ErrorIs(t, err, transport.ErrFingerprint)
 		_, err = s.dial(t.Context(), webtransport.Config{Fingerprint: s.fingerprints()})
 		require.NoError(t, err)
 		_, err = s.dialNative(t.Context(), quictransport.Config{})
@@ -161,7 +161,7 @@ func TestBrowserTLSIsTrustedByItsAuthority(t *testing.T) {
 		require.NoError(t, err)
 		roots := x509.NewCertPool()
 		roots.AddCert(leaf)
-		s := newSite(t, true, webtransport.ListenConfig{BrowserTLS: &tls.Config{Certificates: []tls.Certificate{cert}}})
+		s := newSite(t, true, webtransport.Config{BrowserTLS: &tls.Config{Certificates: []tls.Certificate{cert}}})
 		assert.Empty(t, s.fingerprints())
 		c, err := s.dial(t.Context(), webtransport.Config{TLS: &tls.Config{RootCAs: roots, ServerName: "localhost"}})
 		require.NoError(t, err)
@@ -170,7 +170,7 @@ func TestBrowserTLSIsTrustedByItsAuthority(t *testing.T) {
 }
 
 func TestOtherOriginsAreRefusedUnlessListed(t *testing.T) {
-	simulate(t, webtransport.ListenConfig{Origins: []string{"https://listed.test"}}, func(t *testing.T, s *site) {
+	simulate(t, webtransport.Config{Origins: []string{"https://listed.test"}}, func(t *testing.T, s *site) {
 		for origin, status := range map[string]int{
 			"https://other.test":             http.StatusForbidden,
 			"http://192.0.2.1:8080":          http.StatusForbidden,
@@ -190,7 +190,7 @@ func TestOtherOriginsAreRefusedUnlessListed(t *testing.T) {
 }
 
 func TestConnectionWithoutASessionIsDropped(t *testing.T) {
-	simulate(t, webtransport.ListenConfig{}, func(t *testing.T, s *site) {
+	simulate(t, webtransport.Config{}, func(t *testing.T, s *site) {
 		conn, _ := s.dialH3()
 		start := time.Now()
 		<-conn.Context().Done()
@@ -200,7 +200,7 @@ func TestConnectionWithoutASessionIsDropped(t *testing.T) {
 }
 
 func TestClosedSessionGivesItsReasonAndFreesItsConnection(t *testing.T) {
-	simulate(t, webtransport.ListenConfig{}, func(t *testing.T, s *site) {
+	simulate(t, webtransport.Config{}, func(t *testing.T, s *site) {
 		conn, client := s.dialH3()
 		_, session, err := client.Dial(t.Context(), s.url(), nil) //nolint:bodyclose // the body is the session
 		require.NoError(t, err)
@@ -214,15 +214,15 @@ func TestClosedSessionGivesItsReasonAndFreesItsConnection(t *testing.T) {
 }
 
 func TestBadSettingsAreNamed(t *testing.T) {
-	for want, cfg := range map[string]webtransport.ListenConfig{
+	for want, cfg := range map[string]webtransport.Config{
 		"scheme://host":  {Origins: []string{"example.com"}},
-		"set BrowserTLS": {QUIC: quictransport.Config{TLS: &tls.Config{ClientAuth: tls.RequireAndVerifyClientCert}}},
+		"set BrowserTLS": {TLS: &tls.Config{ClientAuth: tls.RequireAndVerifyClientCert}},
 	} {
 		_, err := webtransport.Listen("127.0.0.1:0", cfg)
 		assert.ErrorContains(t, err, want)
 	}
-	simulate(t, webtransport.ListenConfig{}, func(t *testing.T, s *site) {
-		_, err := webtransport.Dial(t.Context(), strings.Replace(s.url(), "https", "http", 1), webtransport.Config{})
+	simulate(t, webtransport.Config{}, func(t *testing.T, s *site) {
+		_, err := webtransport.Dialer(webtransport.Config{})(t.Context(), strings.Replace(s.url(), "https", "http", 1), "")
 		assert.ErrorContains(t, err, "must be an https URL")
 		_, err = s.dial(t.Context(), webtransport.Config{Fingerprint: s.fingerprints() + ",12"})
 		assert.ErrorContains(t, err, "64 hexadecimal digits")
@@ -230,7 +230,7 @@ func TestBadSettingsAreNamed(t *testing.T) {
 }
 
 func TestDatagramWithoutItsZeroByteEndsTheConnection(t *testing.T) {
-	simulate(t, webtransport.ListenConfig{}, func(t *testing.T, s *site) {
+	simulate(t, webtransport.Config{}, func(t *testing.T, s *site) {
 		for _, datagram := range [][]byte{{}, {1}} {
 			_, client := s.dialH3()
 			_, session, err := client.Dial(t.Context(), s.url(), nil) //nolint:bodyclose // the body is the session

@@ -12,26 +12,26 @@ import (
 	"github.com/facet/facet/transport"
 )
 
-// Config configures [NewListener] and [Dial]. The zero value works, and a number that is not
-// positive takes its default. In a browser it has only the first four fields.
+// Config configures [NewListener] and [Dialer]. The zero value works, and a number that is not
+// positive takes its default. In a browser it has only the first three fields.
 type Config struct {
 	// Limits bounds this end's reliable messages.
 	Limits transport.Limits
 	// IdleTimeout is how long a peer may be unreachable before the connection is lost; 15 s by
 	// default. Each end sends keep-alives at a third of its own, so give both ends the same.
 	IdleTimeout time.Duration
-	// HandshakeTimeout bounds Dial; 10 s by default. A listener's handshakes are bounded by its
+	// HandshakeTimeout bounds a dial; 10 s by default. A listener's handshakes are bounded by its
 	// http.Server's ReadHeaderTimeout.
 	HandshakeTimeout time.Duration
-	// Fingerprint makes Dial trust the certificate with this SHA-256 hash and no other. It needs
-	// a wss or https URL, and native Go.
-	Fingerprint string
 
-	// TLS is Dial's, for wss and https URLs.
+	// Fingerprint makes a Dialer trust the certificate with this SHA-256 hash and no other. It needs
+	// a wss or https URL.
+	Fingerprint string
+	// TLS is a Dialer's, for wss and https URLs.
 	TLS *tls.Config
-	// Header is added to Dial's request.
+	// Header is added to a Dialer's request.
 	Header http.Header
-	// DialContext makes Dial's TCP connection, if it is not nil.
+	// DialContext makes a Dialer's TCP connection, if it is not nil.
 	DialContext func(ctx context.Context, network, addr string) (net.Conn, error)
 
 	// Origins lists the pages that may connect to a listener besides those of its own host and

@@ -3,6 +3,7 @@
 package wstransport
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,12 +18,12 @@ import (
 	"github.com/facet/facet/internal/wsmux"
 )
 
-func dial(ctx context.Context, address string, cfg Config) (*wsmux.Mux, error) {
+func dial(ctx context.Context, address, fingerprint string, cfg Config) (*wsmux.Mux, error) {
 	u, err := url.Parse(address)
 	if err != nil {
 		return nil, err
 	}
-	client, err := webclient.New(u, cfg.TLS, cfg.Fingerprint, cfg.DialContext)
+	client, err := webclient.New(u, cfg.TLS, cmp.Or(fingerprint, cfg.Fingerprint), cfg.DialContext)
 	if err != nil {
 		return nil, err
 	}

@@ -13,12 +13,11 @@ import (
 	"github.com/facet/facet/transport"
 )
 
-// Config configures [Dial]. The zero value works. The fields are those of the native Config.
+// Config configures [Dialer]. The zero value works. The fields are those of the native Config.
 type Config struct {
 	Limits           transport.Limits
 	IdleTimeout      time.Duration
 	HandshakeTimeout time.Duration
-	Fingerprint      string // must be empty
 }
 
 // A socket is the browser's WebSocket as a wsmux.Socket. Sends never block; the Mux's window and
@@ -28,8 +27,8 @@ type socket struct {
 	handlers map[string]js.Func
 }
 
-func dial(ctx context.Context, address string, cfg Config) (*wsmux.Mux, error) {
-	if cfg.Fingerprint != "" {
+func dial(ctx context.Context, address, fingerprint string, cfg Config) (*wsmux.Mux, error) {
+	if fingerprint != "" {
 		return nil, errors.New("a browser cannot trust a WebSocket by its fingerprint")
 	}
 	url, err := jsapi.URL(address)

@@ -24,7 +24,7 @@ func Example() {
 	defer site.Close()
 
 	ctx := context.Background()
-	client, err := wstransport.Dial(ctx, site.URL+"/play", wstransport.Config{})
+	client, err := wstransport.Dialer(wstransport.Config{})(ctx, site.URL+"/play", "")
 	if err != nil {
 		log.Fatal(err)
 	}

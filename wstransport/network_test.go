@@ -62,7 +62,7 @@ func (n *network) connect(context.Context, string, string) (net.Conn, error) {
 
 func (n *network) dial(ctx context.Context, cfg wstransport.Config) (transport.Conn, error) {
 	cfg.DialContext = n.connect
-	c, err := wstransport.Dial(ctx, "ws://localhost/play", cfg)
+	c, err := wstransport.Dialer(cfg)(ctx, "ws://localhost/play", "")
 	if err == nil {
 		closeAtEnd(n.t, c)
 	}

@@ -25,24 +25,26 @@ import (
 )
 
 func TestConformsOnSockets(t *testing.T) {
-	transporttest.Run(t, transporttest.Carrier{
+	transporttest.Run(t, transporttest.Config{
 		Lossy: true, // a busy machine looks like a slow link
-		Listen: func(t *testing.T, limits transport.Limits) (transport.Listener, transporttest.Dial) {
+		Listen: func(t *testing.T, limits transport.Limits) (transport.Listener, transport.Dialer) {
 			cfg := wstransport.Config{Limits: limits}
 			ln := listen(t, cfg)
 			url := serve(t, httptest.NewServer, ln).URL
-			return ln, func(ctx context.Context) (transport.Conn, error) { return wstransport.Dial(ctx, url, cfg) }
+			return ln, func(ctx context.Context, _, _ string) (transport.Conn, error) {
+				return wstransport.Dialer(cfg)(ctx, url, "")
+			}
 		},
 	})
 }
 
 func TestConformsOnVirtualTime(t *testing.T) {
-	transporttest.Run(t, transporttest.Carrier{
+	transporttest.Run(t, transporttest.Config{
 		Virtual: true,
-		Listen: func(t *testing.T, limits transport.Limits) (transport.Listener, transporttest.Dial) {
+		Listen: func(t *testing.T, limits transport.Limits) (transport.Listener, transport.Dialer) {
 			cfg := wstransport.Config{Limits: limits}
 			n := newNetwork(t, cfg)
-			return n.ln, func(ctx context.Context) (transport.Conn, error) { return n.dial(ctx, cfg) }
+			return n.ln, func(ctx context.Context, _, _ string) (transport.Conn, error) { return n.dial(ctx, cfg) }
 		},
 	})
 }

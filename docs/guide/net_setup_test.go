@@ -1,7 +1,6 @@
 package guide_test
 
 import (
-	"context"
 	"time"
 
 	"github.com/facet/facet"
@@ -42,5 +41,5 @@ func offline(setup func(game *facet.Net)) (game *facet.Net, play func()) {
 // inProcess returns a listener with no socket, and the function that dials it.
 func inProcess() (transport.Listener, transport.Dialer) {
 	ln := transport.NewLoopback(transport.Limits{})
-	return ln, func(ctx context.Context, _, _ string) (transport.Conn, error) { return ln.Dial(ctx) }
+	return ln, ln.Dial
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/examples/arena/game"
-	"github.com/facet/facet/quictransport"
 	"github.com/facet/facet/webdial"
 	"github.com/facet/facet/webtransport"
 	"github.com/facet/facet/wstransport"
@@ -27,7 +26,7 @@ func newServer(site http.Handler, socket net.PacketConn, cfg facet.Config, bots 
 	if err != nil {
 		return nil, err
 	}
-	udp, err := webtransport.Listen("", webtransport.ListenConfig{QUIC: quictransport.Config{PacketConn: socket}})
+	udp, err := webtransport.Listen("", webtransport.Config{PacketConn: socket})
 	if err != nil {
 		return nil, err
 	}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/facet/facet/quictransport"
 	"github.com/facet/facet/schema"
+	"github.com/facet/facet/transport"
 )
 
 func TestTheGameRunsInOneProcess(t *testing.T) {
@@ -36,7 +36,7 @@ func TestTheTwoEndsRunApart(t *testing.T) {
 	_, err = fmt.Sscanf(line, "Waiting for: -connect %s -fingerprint %s", &addr, &fingerprint)
 	require.NoError(t, err)
 
-	require.ErrorIs(t, run(t.Context(), "", addr, strings.Repeat("0", 64), io.Discard), quictransport.ErrFingerprint)
+	require.ErrorIs(t, run(t.Context(), "", addr, strings.Repeat("0", 64), io.Discard), transport.ErrFingerprint)
 	require.NoError(t, run(t.Context(), "", addr, fingerprint, io.Discard))
 	require.NoError(t, <-served)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/facet/facet/quictransport"
+	"github.com/facet/facet/transport"
 )
 
 // screen takes lines from any goroutine.
@@ -66,7 +66,7 @@ func TestClientsJoinAHostOrAServer(t *testing.T) {
 			require.NoError(t, err)
 			connect := "--connect " + addr + " --fingerprint "
 
-			require.ErrorIs(t, start(connect+strings.Repeat("0", 64)), quictransport.ErrFingerprint)
+			require.ErrorIs(t, start(connect+strings.Repeat("0", 64)), transport.ErrFingerprint)
 			for _, name := range players {
 				if name != "you" {
 					all.Go(func() { assert.NoError(t, start(connect+fingerprint+" --name "+name)) })

@@ -2,16 +2,12 @@ package devcert
 
 import (
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/facet/facet/internal/certhash"
 	"github.com/facet/facet/transport"
 )
-
-// ErrFingerprint is wrapped by the error of a handshake that Pin made fail.
-var ErrFingerprint = errors.New("the certificate does not match the fingerprint")
 
 // Pin makes a client's conf trust the certificates with these comma-separated fingerprints, and no others.
 func Pin(conf *tls.Config, fingerprints string) error {
@@ -25,7 +21,7 @@ func Pin(conf *tls.Config, fingerprints string) error {
 	next := conf.VerifyConnection
 	conf.VerifyConnection = func(state tls.ConnectionState) error {
 		if got := FingerprintOf(state.PeerCertificates[0].Raw); !slices.Contains(want, got) {
-			return fmt.Errorf("%w: the server has %v, not %v", ErrFingerprint, got, want)
+			return fmt.Errorf("%w: the server has %v, not %v", transport.ErrFingerprint, got, want)
 		}
 		if next != nil {
 			return next(state)

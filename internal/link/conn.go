@@ -140,7 +140,7 @@ func (c *Conn) Peer() transport.Peer { return c.carrier.Peer() }
 // Stats implements transport.Conn.
 func (c *Conn) Stats() transport.Stats {
 	s := c.carrier.Stats()
-	s.Backlog, s.MaxMessage, s.MaxDatagram = c.limits.Backlog, c.limits.MaxSend, transport.MaxDatagram
+	s.Backlog, s.MaxSend, s.MaxDatagram = c.limits.Backlog, c.limits.MaxSend, transport.MaxDatagram
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s.Queued, s.DatagramsShed = c.backlog.queued, s.DatagramsShed+c.mailbox.Shed

@@ -10,9 +10,9 @@ import (
 var t *testing.T // in a real test, its parameter
 
 func ExampleRun() {
-	transporttest.Run(t, transporttest.Carrier{
+	transporttest.Run(t, transporttest.Config{
 		Virtual: true,
-		Listen: func(_ *testing.T, limits transport.Limits) (transport.Listener, transporttest.Dial) {
+		Listen: func(_ *testing.T, limits transport.Limits) (transport.Listener, transport.Dialer) {
 			ln := transport.NewLoopback(limits)
 			return ln, ln.Dial
 		},

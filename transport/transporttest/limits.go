@@ -18,9 +18,9 @@ const maxBuffered = 16 << 20
 
 func defaultLimits(f *fixture) {
 	server, client := f.pair(transport.Limits{})
-	require.Equal(f, 64<<20, server.Stats().MaxMessage)
+	require.Equal(f, 64<<20, server.Stats().MaxSend)
 	require.Equal(f, 65<<20, server.Stats().Backlog)
-	require.Equal(f, 1<<20, client.Stats().MaxMessage)
+	require.Equal(f, 1<<20, client.Stats().MaxSend)
 	require.Equal(f, 2<<20, client.Stats().Backlog)
 }
 

@@ -17,15 +17,13 @@ import (
 // patience is how long one check may take, on whichever clock it runs.
 const patience = 2 * time.Minute
 
-// A Dial connects to the listener that it came with.
-type Dial func(context.Context) (transport.Conn, error)
-
-// A Carrier describes the implementation under test.
-type Carrier struct {
-	// Listen starts a listener, and returns it with a way to reach it. Both ends
-	// must use the given limits. The suite closes the listener and every
-	// connection; anything else belongs in t.Cleanup.
-	Listen func(t *testing.T, limits transport.Limits) (transport.Listener, Dial)
+// Config describes the carrier under test.
+type Config struct {
+	// Listen starts a listener, and returns it with a Dialer, which is given the
+	// listener's Addr and no fingerprint. Both ends must use the given limits. The
+	// suite closes the listener and every connection; anything else belongs in
+	// t.Cleanup.
+	Listen func(t *testing.T, limits transport.Limits) (transport.Listener, transport.Dialer)
 
 	// Virtual runs each check under testing/synctest, which also finds leaked
 	// goroutines, and adds the checks that need time to pass. The carrier must
@@ -38,7 +36,7 @@ type Carrier struct {
 }
 
 // Run runs every check as a subtest of t.
-func Run(t *testing.T, c Carrier) {
+func Run(t *testing.T, c Config) {
 	t.Helper()
 	checks := []struct {
 		name      string
@@ -72,7 +70,7 @@ func Run(t *testing.T, c Carrier) {
 			run := func(t *testing.T) {
 				ctx, cancel := context.WithTimeout(t.Context(), patience)
 				defer cancel()
-				check.run(&fixture{T: t, Carrier: c, ctx: ctx})
+				check.run(&fixture{T: t, Config: c, ctx: ctx})
 			}
 			switch {
 			case c.Virtual:
@@ -89,24 +87,25 @@ func Run(t *testing.T, c Carrier) {
 // A fixture is one check's listener and connections.
 type fixture struct {
 	*testing.T
-	Carrier
+	Config
 	ctx      context.Context
 	listener transport.Listener
-	dialFunc Dial
+	dialer   transport.Dialer
 }
 
 func (f *fixture) listen(limits transport.Limits) {
-	f.listener, f.dialFunc = f.Listen(f.T, limits)
+	f.listener, f.dialer = f.Listen(f.T, limits)
 	f.Cleanup(func() { require.NoError(f, f.listener.Close()) })
 }
 
-func (f *fixture) dial() transport.Conn { return f.open(f.dialFunc) }
+func (f *fixture) dial() transport.Conn {
+	return f.open(f.dialer(f.ctx, f.listener.Addr().String(), ""))
+}
 
-func (f *fixture) accept() transport.Conn { return f.open(f.listener.Accept) }
+func (f *fixture) accept() transport.Conn { return f.open(f.listener.Accept(f.ctx)) }
 
-func (f *fixture) open(connect Dial) transport.Conn {
+func (f *fixture) open(c transport.Conn, err error) transport.Conn {
 	f.Helper()
-	c, err := connect(f.ctx)
 	require.NoError(f, err)
 	f.Cleanup(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), patience)

@@ -96,7 +96,7 @@ func play(cfg facet.Config, link transport.Conditions, script func(*match)) (err
 	m.check(err)
 	m.client.OnDisconnect(m.check)
 	m.check(m.client.BeginConnect(func(ctx context.Context, _, _ string) (transport.Conn, error) {
-		conn, err := ln.Dial(ctx)
+		conn, err := ln.Dial(ctx, "", "")
 		if err == nil {
 			conn, err = transport.Condition(conn, link, 1)
 		}

@@ -15,7 +15,6 @@ import (
 
 	"github.com/facet/facet/cluster"
 	"github.com/facet/facet/internal/devcert"
-	"github.com/facet/facet/quictransport"
 	"github.com/facet/facet/webdial"
 	"github.com/facet/facet/webtransport"
 	"github.com/facet/facet/wstransport"
@@ -112,9 +111,8 @@ func listen(o *options) (p ports, err error) {
 			return p, fmt.Errorf("--monitor: %w", err)
 		}
 	}
-	p.udp, err = webtransport.Listen(net.JoinHostPort(o.bind, strconv.Itoa(int(o.port))), webtransport.ListenConfig{
-		QUIC:       quictransport.Config{TLS: players, MaxConns: o.maxConns, MaxConnsPerAddr: o.maxConnsPerAddr},
-		BrowserTLS: browsers, Origins: o.origins,
+	p.udp, err = webtransport.Listen(net.JoinHostPort(o.bind, strconv.Itoa(int(o.port))), webtransport.Config{
+		TLS: players, BrowserTLS: browsers, Origins: o.origins, MaxConns: o.maxConns, MaxConnsPerAddr: o.maxConnsPerAddr,
 	})
 	if err != nil {
 		return p, fmt.Errorf("--bind and --port: %w", err)

@@ -217,7 +217,7 @@ func (l *Link) Stats() transport.Stats {
 	l.t.mu.Lock()
 	defer l.t.mu.Unlock()
 	s := l.remote
-	s.Queued, s.Backlog, s.MaxMessage, s.MaxDatagram = l.queued(), l.limits.Backlog, l.limits.MaxSend, transport.MaxDatagram
+	s.Queued, s.Backlog, s.MaxSend, s.MaxDatagram = l.queued(), l.limits.Backlog, l.limits.MaxSend, transport.MaxDatagram
 	s.DatagramsShed += l.mailbox.Shed
 	return s
 }

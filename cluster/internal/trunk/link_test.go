@@ -19,11 +19,11 @@ import (
 )
 
 func TestConformance(t *testing.T) {
-	transporttest.Run(t, transporttest.Carrier{
+	transporttest.Run(t, transporttest.Config{
 		Virtual: true,
-		Listen: func(t *testing.T, limits transport.Limits) (transport.Listener, transporttest.Dial) {
+		Listen: func(t *testing.T, limits transport.Limits) (transport.Listener, transport.Dialer) {
 			b, terms, dialled := newBus(t), termsOf(limits), 0
-			return b.room, func(context.Context) (transport.Conn, error) {
+			return b.room, func(context.Context, string, string) (transport.Conn, error) {
 				dialled++
 				terms.Peer.Addr = strconv.Itoa(dialled)
 				return b.gateway.Dial(arena, terms, nil)
@@ -135,7 +135,7 @@ func TestRoomSeesThePlayer(t *testing.T) {
 		_, atRoom := b.splice(p, terms)
 		synctest.Wait()
 		want := p.Stats()
-		want.Backlog, want.MaxMessage, want.MaxDatagram = terms.Down.Backlog, terms.Down.MaxSend, transport.MaxDatagram
+		want.Backlog, want.MaxSend, want.MaxDatagram = terms.Down.Backlog, terms.Down.MaxSend, transport.MaxDatagram
 		require.Equal(b, want, atRoom.Stats())
 		require.Equal(b, terms.Peer, atRoom.Peer())
 

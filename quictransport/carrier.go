@@ -2,21 +2,11 @@ package quictransport
 
 import (
 	"cmp"
-	"context"
 	"crypto/tls"
 
 	"github.com/facet/facet/internal/devcert"
 	"github.com/facet/facet/transport"
 )
-
-// Dialer returns Dial with cfg, for facet.Net's Connect. A fingerprint that it is given replaces cfg's.
-func Dialer(cfg Config) transport.Dialer {
-	return func(ctx context.Context, addr, fingerprint string) (transport.Conn, error) {
-		cfg := cfg
-		cfg.Fingerprint = cmp.Or(fingerprint, cfg.Fingerprint)
-		return Dial(ctx, addr, cfg)
-	}
-}
 
 // Carrier returns Listen and Dial with cfg, for facet.Launch.
 func Carrier(cfg Config) transport.Carrier {
