@@ -34,14 +34,19 @@ type tree struct {
 	sources []string
 }
 
+// skipped reports whether a directory holds none of the project's own source.
+func skipped(entry fs.DirEntry) bool {
+	base := entry.Name()
+	return entry.IsDir() && (base[0] == '.' || base[0] == '_' || base == "testdata" || base == "node_modules")
+}
+
 func load(t *testing.T, root string) *tree {
 	tr, fsys := &tree{root: root, pages: map[string]string{}}, os.DirFS(root)
 	require.NoError(t, fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
 		}
-		base := entry.Name()
-		if entry.IsDir() && (base[0] == '.' || base[0] == '_' || base == "testdata" || base == "node_modules") {
+		if skipped(entry) {
 			return fs.SkipDir
 		}
 		page := path.Ext(name) == ".md"
