@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/facet/facet/globalid"
+	"github.com/facet/facet/internal/identity"
 	"github.com/facet/facet/internal/store"
 	"github.com/facet/facet/internal/wire"
 )
@@ -92,7 +93,7 @@ func (a *arrival) Entity(ref store.Entity) (store.Entity, error) {
 		switch {
 		case other.state == resolving:
 			cause = globalid.ErrCycle
-		case other.state == unresolved && c.arrivals.depth == globalid.MaxDepth:
+		case other.state == unresolved && c.arrivals.depth == identity.MaxDepth:
 			cause = globalid.ErrTooDeep
 		}
 		if cause != nil {

@@ -10,7 +10,7 @@ import (
 func ExampleSource() {
 	g := filter.NewGraph() // in a game, the server is the graph: see Server.Filter
 	alice, bob := g.AddPlayer(), g.AddPlayer()
-	red, dead := g.Source(alice, bob), g.Source()
+	red, dead := g.Filter(alice, bob), g.Filter()
 	living := red.Exclude(dead)
 	fmt.Println(living.Members())
 	dead.Add(alice)

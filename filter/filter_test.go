@@ -27,7 +27,7 @@ func newGraph() *filter.Graph {
 
 func TestInputsHaveTheirMembers(t *testing.T) {
 	g := newGraph()
-	front, back := g.Source(ann, bob), g.Source(filter.Except(ann))
+	front, back := g.Filter(ann, bob), g.Filter(filter.Except(ann))
 	for name, c := range map[string]struct {
 		in   filter.Input
 		want players
@@ -45,17 +45,17 @@ func TestInputsHaveTheirMembers(t *testing.T) {
 		"AllOf":             {filter.AllOf(front, back), players{bob}},
 		"Not":               {filter.Not(front), players{cat}},
 		"Filter":            {front.Filter(back, filter.All), players{bob}},
-		"Extend":            {g.Source().Extend(ann, cat), players{ann, cat}},
+		"Extend":            {g.Filter().Extend(ann, cat), players{ann, cat}},
 		"Exclude":           {g.Node(filter.All).Exclude(ann, cat), players{bob}},
 		"no operands":       {front.Filter().Extend().Exclude(), players{ann, bob}},
-		"a source's union":  {g.Source(ann, filter.Except(ann, bob), filter.Except(bob, cat)), players{ann, cat}},
+		"a source's union":  {g.Filter(ann, filter.Except(ann, bob), filter.Except(bob, cat)), players{ann, cat}},
 		"Owner of none":     {filter.Owner, nil},
 		"group of no owner": {filter.OwnerGroup, nil},
 		"NotOwner of none":  {filter.NotOwner, players{ann, bob, cat}},
 		"Parent of none":    {filter.Parent, nil},
 		"mixed relative":    {filter.AnyOf(filter.Owner, front), players{ann, bob}},
 	} {
-		assert.NoError(t, g.Check(c.in), name)
+		assert.NoError(t, g.Node(c.in).Err(), name)
 		assert.Equal(t, c.want, g.Node(c.in).Members(), name)
 	}
 }
@@ -70,8 +70,8 @@ func TestBadFiltersAndAllDerivedFromThemAreEmpty(t *testing.T) {
 		"zero Source":      new(filter.Source),
 		"nil Func":         filter.Func(nil),
 		"node with an Err": everyone.Filter(nil),
-		"failed source":    g.Source(everyone.Exclude(ann)),
-		"foreign node":     newGraph().Source(filter.All),
+		"failed source":    g.Filter(everyone.Exclude(ann)),
+		"foreign node":     newGraph().Filter(filter.All),
 		"empty AllOf":      filter.AllOf(),
 		"relative operand": everyone.Filter(filter.NotOwner),
 		"slice alias":      filter.Alias([]int{1}),
@@ -81,7 +81,7 @@ func TestBadFiltersAndAllDerivedFromThemAreEmpty(t *testing.T) {
 			bad, filter.Not(bad), filter.AnyOf(filter.All, bad), filter.Not(filter.AllOf(filter.Only(), bad)),
 			everyone.Filter(bad), everyone.Extend(bad), everyone.Exclude(bad).Extend(ann),
 		} {
-			assert.ErrorIs(t, g.Check(in), filter.ErrBad, name)
+			assert.ErrorIs(t, g.Node(in).Err(), filter.ErrBad, name)
 			assert.Empty(t, g.Node(in).Members(), name)
 		}
 	}
@@ -99,7 +99,7 @@ func TestANilSourceIsBadAndDoesNotPanic(t *testing.T) {
 
 func TestAFailedSetEmptiesDerivedNodesUntilRepaired(t *testing.T) {
 	g := newGraph()
-	s := g.Source(ann)
+	s := g.Filter(ann)
 	others := g.Node(filter.All).Exclude(s)
 	for _, repair := range []func(){s.Clear, func() { require.NoError(t, s.Set(filter.Only())) }} {
 		require.ErrorIs(t, s.Set(filter.Alias("a")), filter.ErrBad)
@@ -115,7 +115,7 @@ func TestAFailedSetEmptiesDerivedNodesUntilRepaired(t *testing.T) {
 
 func TestAddAndRemoveMeanTheSameOnABlacklist(t *testing.T) {
 	g := newGraph()
-	s := g.Source(filter.Except(ann))
+	s := g.Filter(filter.Except(ann))
 	s.Add(ann)
 	s.Remove(bob)
 	joiner := g.AddPlayer()
@@ -127,7 +127,7 @@ func TestAddAndRemoveMeanTheSameOnABlacklist(t *testing.T) {
 
 func TestAnswersAreForThePresent(t *testing.T) {
 	g := newGraph()
-	s, banned := g.Source(), ann
+	s, banned := g.Filter(), ann
 	n := s.Exclude(filter.Func(func(p filter.Player) bool { return p == banned }))
 	require.Empty(t, n.Members())
 	s.Add(ann, bob)
@@ -138,33 +138,33 @@ func TestAnswersAreForThePresent(t *testing.T) {
 
 func TestALeaverIsInNoFilterAndItsNumberIsNotReused(t *testing.T) {
 	g := newGraph()
-	require.NoError(t, g.AddAlias(ann, "a"))
-	named := g.Source(ann).Extend(ann, filter.Alias("a"))
+	require.NoError(t, g.AddPlayerAlias(ann, "a"))
+	named := g.Filter(ann).Extend(ann, filter.Alias("a"))
 	g.RemovePlayer(ann)
 	joiner := g.AddPlayer()
 	require.Equal(t, cat+1, joiner)
 	require.Empty(t, named.Members())
 	require.False(t, g.Node(filter.Except(bob)).Contains(ann))
 	require.Equal(t, players{bob, cat, joiner}, g.Node(filter.All).Members())
-	require.ErrorIs(t, g.AddAlias(ann, "a"), filter.ErrUnknownPlayer)
+	require.ErrorIs(t, g.AddPlayerAlias(ann, "a"), filter.ErrUnknownPlayer)
 }
 
 func TestAnAliasFollowsItsHolder(t *testing.T) {
 	g := newGraph()
 	captain := g.Node(filter.Alias("captain"))
 	require.Empty(t, captain.Members())
-	require.NoError(t, g.AddAlias(ann, "captain"))
-	require.NoError(t, g.AddAlias(bob, "captain"))
+	require.NoError(t, g.AddPlayerAlias(ann, "captain"))
+	require.NoError(t, g.AddPlayerAlias(bob, "captain"))
 	g.RemovePlayer(ann)
 	require.Equal(t, players{bob}, captain.Members())
-	g.RemoveAlias("captain")
+	g.RemovePlayerAlias("captain")
 	require.Empty(t, captain.Members())
-	require.ErrorIs(t, g.AddAlias(bob, map[int]int{}), filter.ErrBad)
+	require.ErrorIs(t, g.AddPlayerAlias(bob, map[int]int{}), filter.ErrBad)
 }
 
 func TestAGroupFollowsSetGroup(t *testing.T) {
 	g := newGraph()
-	red, team := g.Node(filter.Group("red")), g.Source(ann)
+	red, team := g.Node(filter.Group("red")), g.Filter(ann)
 	require.Empty(t, red.Members())
 	require.NoError(t, g.SetGroup("red", team))
 	team.Add(cat)
@@ -203,7 +203,7 @@ func TestASharedExpressionIsVisitedOnce(t *testing.T) {
 
 func TestANodeThatNothingRefersToIsGarbage(t *testing.T) {
 	g := newGraph()
-	kept, dropped := g.Source(ann), g.Source(bob)
+	kept, dropped := g.Filter(ann), g.Filter(bob)
 	derived := kept.Extend(dropped)
 	require.Equal(t, players{ann, bob}, derived.Members())
 	weakSource, weakNode := weak.Make(dropped), weak.Make(derived)

@@ -30,16 +30,16 @@ func (g *Graph) AddPlayer() Player {
 // RemovePlayer takes p out of every filter, and drops its aliases.
 func (g *Graph) RemovePlayer(p Player) { g.inner().RemovePlayer(graph.Player(p)) }
 
-// AddAlias gives p an alias, and takes it from any earlier holder.
-func (g *Graph) AddAlias(p Player, alias any) error {
+// AddPlayerAlias gives p an alias, and takes it from any earlier holder.
+func (g *Graph) AddPlayerAlias(p Player, alias any) error {
 	if _, ok := g.inner().Slot(graph.Player(p)); !ok {
 		return fmt.Errorf("%w %d", ErrUnknownPlayer, p)
 	}
 	return g.inner().SetAlias(graph.Player(p), alias)
 }
 
-// RemoveAlias takes an alias from its holder.
-func (g *Graph) RemoveAlias(alias any) { g.inner().RemoveAlias(alias) }
+// RemovePlayerAlias takes an alias from its holder.
+func (g *Graph) RemovePlayerAlias(alias any) { g.inner().RemoveAlias(alias) }
 
 // SetGroup gives Group(key) its members; nil makes it nobody again. Members that are bad,
 // relative or lead back to the group are an error, and make it a bad filter until the next call.
@@ -50,14 +50,11 @@ func (g *Graph) SetGroup(key any, members Input) error {
 	return g.inner().SetGroup(key, g.compiler().one(members))
 }
 
-// Source returns a source that starts as the union of what Source.Set accepts.
-func (g *Graph) Source(initial ...Input) *Source {
+// Filter returns a source that starts as the union of what Source.Set accepts.
+func (g *Graph) Filter(initial ...Input) *Source {
 	return (*Source)(g.inner().Source(g.compiler().all(initial)...))
 }
 
 // Node returns in as a node of this graph. The node of a relative input answers as for an entity
 // with no owner and no parent.
 func (g *Graph) Node(in Input) *Node { return (*Node)(g.compiler().one(in)) }
-
-// Check returns why in is a bad filter in this graph, or nil.
-func (g *Graph) Check(in Input) error { return g.Node(in).Err() }

@@ -10,16 +10,8 @@ func Named(name string, of Input) Input {
 	}}
 }
 
-// Named returns a node with n's members and a name, as the function Named does.
-func (n *Node) Named(name string) *Node {
-	g := n.inner().Graph()
-	if g == nil {
-		return nil
-	}
-	return (*Node)(g.Named(name, n.inner()))
-}
-
-// Named gives s itself a name, wherever it is in use, and returns s.
+// Named gives s itself a name and returns s. Unlike the function Named, it reaches every filter that
+// uses s.
 func (s *Source) Named(name string) *Source {
 	if n := s.node().inner(); n.Graph() != nil {
 		n.Rename(name)

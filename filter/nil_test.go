@@ -13,7 +13,7 @@ func TestANilPointerToAnInputIsABadFilter(t *testing.T) {
 	p := g.AddPlayer()
 	require.True(t, g.Node(&p).Contains(p))
 	for _, in := range []filter.Input{(*filter.Player)(nil), (*filter.Func)(nil)} {
-		require.ErrorIs(t, g.Check(in), filter.ErrBad)
+		require.ErrorIs(t, g.Node(in).Err(), filter.ErrBad)
 		require.False(t, g.Node(filter.Not(in)).Contains(p))
 	}
 }

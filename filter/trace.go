@@ -6,19 +6,13 @@ import (
 )
 
 // Trace is a filter's answer about one player, with the answers that it follows from. It holds at
-// most 256 nodes. A server's Explain and Filters make traces.
+// most 256 nodes. A server's Explain makes traces.
 type Trace struct {
-	// ID is the same wherever one node appears, until the next collect. It may be 0 for a leaf.
-	ID uint32
-	// Kind is one of: players, source, alias, func, group, all of, any of, not, owner, owner group,
-	// parent, named, bad.
-	Kind string
+	Kind TraceKind
 	// Name is that from Named, or the key of an alias or a group.
 	Name string
 	// Members says who a leaf has, such as "everyone but player 3". It names at most 8 players.
 	Members string
-	// Relative is set if the answer depends on the entity.
-	Relative bool
 	// Has reports whether the player is a member. Bad is set if it is not because this filter or
 	// one below is bad, and Err on the one that is the cause.
 	Has, Bad bool
@@ -28,6 +22,26 @@ type Trace struct {
 	// Omitted counts the inputs that did not fit.
 	Omitted int
 }
+
+// TraceKind is the kind of filter that a Trace is about. Later versions may add more.
+type TraceKind string
+
+// The kinds of filter. Filter and Exclude appear as KindAllOf, and Extend as KindAnyOf.
+const (
+	KindPlayers    TraceKind = "players" // a Player, All, Only or Except
+	KindSource     TraceKind = "source"
+	KindAlias      TraceKind = "alias"
+	KindGroup      TraceKind = "group"
+	KindFunc       TraceKind = "func"
+	KindAllOf      TraceKind = "all of"
+	KindAnyOf      TraceKind = "any of"
+	KindNot        TraceKind = "not"
+	KindOwner      TraceKind = "owner"
+	KindOwnerGroup TraceKind = "owner group"
+	KindParent     TraceKind = "parent"
+	KindNamed      TraceKind = "named"
+	KindBad        TraceKind = "bad" // what stands in for a filter that a call refused
+)
 
 // String returns one line for each node, with inputs indented below. Names are quoted.
 func (t Trace) String() string {

@@ -21,10 +21,6 @@ type Ref uint64
 // String gives the index and generation, as in "7v2".
 func (r Ref) String() string { return store.Entity(r).String() }
 
-// MaxDepth is how many resolvers may wait for one another in Context.Entity. It keeps a chain that
-// a server sends from overflowing the client's stack.
-const MaxDepth = 1 << 17
-
 // The errors of Context.Entity.
 var (
 	ErrTooDeep = errors.New("globalid: too long a chain of custom ids")
@@ -93,7 +89,8 @@ func (ctx *Context) HasPair(relation ecs.ID, target Ref) bool {
 }
 
 // Entity returns the client's entity for another Ref. If that one arrives in the same frame, its
-// own id is resolved first. The error wraps ErrCycle, ErrTooDeep or ErrUnknown.
+// own id is resolved first, in a chain of at most 131,072. The error wraps ErrCycle, ErrTooDeep or
+// ErrUnknown.
 func (ctx *Context) Entity(r Ref) (ecs.Entity, error) {
 	e, err := ctx.arrival().Entity(store.Entity(r))
 	return ecs.Entity(e), err

@@ -12,6 +12,7 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/globalid"
+	"github.com/facet/facet/internal/identity"
 	"github.com/facet/facet/internal/rig"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
@@ -227,7 +228,7 @@ func TestAChainOfCustomIDsIsFollowedOnlySoDeep(t *testing.T) {
 	r, a, first, _ := game(t)
 	chain := []ecs.Entity{first}
 	next := map[globalid.Ref]globalid.Ref{}
-	for i := range globalid.MaxDepth {
+	for i := range identity.MaxDepth {
 		chain = append(chain, r.Spawn(nil))
 		next[r.Ref(chain[i])] = r.Ref(chain[i+1])
 	}
@@ -240,6 +241,6 @@ func TestAChainOfCustomIDsIsFollowedOnlySoDeep(t *testing.T) {
 	}, chain...)
 	r.Collect()
 	require.ErrorIs(t, a.Apply(a.Frame), globalid.ErrTooDeep)
-	require.Equal(t, []globalid.Ref{r.Ref(chain[globalid.MaxDepth-1])}, refused)
-	require.True(t, a.Has(first) && a.Has(chain[globalid.MaxDepth]))
+	require.Equal(t, []globalid.Ref{r.Ref(chain[identity.MaxDepth-1])}, refused)
+	require.True(t, a.Has(first) && a.Has(chain[identity.MaxDepth]))
 }

@@ -2,8 +2,8 @@
 //
 // One end sends the [Info] from its GenerateHandshake, and the other passes it to its
 // VerifyHandshake. They compare the protocol number, names, field layouts, traits, codecs,
-// preprocessors, deltas and custom ids. They do not compare modes or filters, which only the server
-// needs, nor the names of Go types.
+// preprocessors, deltas, writability, custom ids, and a game's messages, kinds and input. They do not
+// compare modes or filters, which only the server needs, nor the names of Go types.
 package handshake
 
 import (
@@ -11,13 +11,6 @@ import (
 	"fmt"
 
 	"github.com/facet/facet/internal/manifest"
-)
-
-// The limits of an [Info]. schema.New refuses a schema that is over them.
-const (
-	MaxSize    = manifest.MaxSize  // bytes in the binary form
-	MaxEntries = manifest.MaxItems // components, relations and custom ids together
-	MaxName    = manifest.MaxWord  // bytes in the name of an entry, a field or a codec
 )
 
 var (
@@ -31,6 +24,9 @@ var (
 
 // Info describes one replicator's schema. It is immutable, so copies may be shared. The zero Info
 // matches no replicator.
+//
+// It holds at most 16,384 entries, with names of 1 KiB, in 512 KiB. schema.New refuses a schema that is
+// over that.
 type Info manifest.Manifest
 
 // Protocol returns the number of the wire format that the replicator speaks.

@@ -14,6 +14,7 @@ import (
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/handshake"
 	"github.com/facet/facet/internal/catalog"
+	"github.com/facet/facet/internal/manifest"
 	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
@@ -122,7 +123,7 @@ func TestMalformedBytesChangeNothing(t *testing.T) {
 		"entries out of order":    "FCTH\x01\x02\x00\x00\x00\x00\x00\x00",
 		"properties out of order": "FCTH\x01\x01\x00\x00\x02\x01b\x00\x01a\x00",
 		"nested too deep":         "FCTH\x01\x01\x00\x00" + strings.Repeat("\x01\x00", 1000),
-		"bytes are over":          strings.Repeat("\x00", handshake.MaxSize+1),
+		"bytes are over":          strings.Repeat("\x00", manifest.MaxSize+1),
 	}
 	for want, data := range bad {
 		err := info.UnmarshalBinary([]byte(data))

@@ -28,7 +28,7 @@ func (e *MismatchError) Unwrap() error { return ErrMismatch }
 // Difference is one thing that two schemas disagree on. Its fields may hold any text that the peer
 // chose; [Difference.String] is safe to print.
 type Difference struct {
-	Kind  string // "component" (relations and tags too), "custom id" or "protocol"
+	Kind  string // "protocol", or an entry's, such as "component" (relations and tags too) or "custom id"
 	Name  string // the entry's name
 	Where string // the path within its description, such as "codec.struct.X"; empty at the top
 

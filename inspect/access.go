@@ -14,8 +14,7 @@ import (
 	"time"
 )
 
-// DefaultAddr is where Listen listens unless it is told otherwise.
-const DefaultAddr = "127.0.0.1:7070"
+const defaultAddr = "127.0.0.1:7070"
 
 // requestTimeout bounds reading a request, and answering it.
 const requestTimeout = 30 * time.Second
@@ -54,10 +53,10 @@ type Server struct {
 	done   chan struct{}
 }
 
-// Listen serves the inspector in the background until Close. An empty addr is DefaultAddr, and one
+// Listen serves the inspector in the background until Close. An empty addr is 127.0.0.1:7070, and one
 // with only a port, such as ":0", is on loopback too.
 func (in *Inspector) Listen(addr string) (*Server, error) {
-	host, port, err := net.SplitHostPort(cmp.Or(addr, DefaultAddr))
+	host, port, err := net.SplitHostPort(cmp.Or(addr, defaultAddr))
 	if err != nil {
 		return nil, fmt.Errorf("inspect: %w", err)
 	}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/graph"
+	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/server"
 )
 
@@ -29,7 +31,7 @@ type step struct {
 }
 
 type node struct {
-	ID       uint32 `json:"id"`
+	ID       uint32 `json:"id,omitempty"` // the same wherever one node appears; 0 outside the graph's page
 	Kind     string `json:"kind"`
 	Name     string `json:"name,omitempty"`
 	Detail   string `json:"detail,omitempty"`
@@ -49,7 +51,7 @@ type filterPage struct {
 func (g *game) explain(ctx context.Context, q query) (*explanation, error) {
 	var x *server.Explanation
 	err := g.visit(ctx, func() {
-		if id, ok := findItem(g.net.Server(), q); ok {
+		if id, ok := findItem(g.net.World(), q); ok {
 			x = new(g.net.Server().Explain(q.player, q.entity, id))
 		}
 	})
@@ -70,12 +72,12 @@ func (g *game) explain(ctx context.Context, q query) (*explanation, error) {
 }
 
 // findItem looks among the items that the page can show. The entity itself is the nil ID.
-func findItem(srv *server.Server, q query) (ecs.ID, bool) {
+func findItem(w *ecs.World, q query) (ecs.ID, bool) {
 	if q.item == "" {
 		return nil, true
 	}
 	seen := 0
-	for id := range srv.Values(q.entity) {
+	for id := range itemsOf(w, q.entity) {
 		if id.Name() == q.item {
 			return id, true
 		}
@@ -98,14 +100,26 @@ func newStep(s *server.Step) *step {
 }
 
 func newNode(t filter.Trace) node {
-	n := node{ID: t.ID, Kind: t.Kind, Name: t.Name, Detail: t.Members, Relative: t.Relative, Has: t.Has, Bad: t.Bad, Omitted: t.Omitted}
-	if t.Err != nil {
-		n.Detail = t.Err.Error()
-	}
+	n := node{Kind: string(t.Kind), Name: t.Name, Detail: detail(t.Members, t.Err), Has: t.Has, Bad: t.Bad, Omitted: t.Omitted}
 	for _, in := range t.Inputs {
 		n.Inputs = append(n.Inputs, newNode(in))
 	}
 	return n
+}
+
+// graphNode is newNode with what only the drawing of the whole graph needs.
+func graphNode(t graph.Trace, inputs []node) node {
+	return node{
+		ID: t.ID, Kind: t.Kind, Name: t.Name, Detail: detail(t.Members, t.Err), Relative: t.Relative,
+		Has: t.Verdict == graph.In, Bad: t.Verdict == graph.Spoilt, Inputs: inputs, Omitted: t.Omitted,
+	}
+}
+
+func detail(members string, err error) string {
+	if err != nil {
+		return err.Error()
+	}
+	return members
 }
 
 // filters returns a page of the graph. It takes one visit, since a collect may give an ID to
@@ -113,12 +127,12 @@ func newNode(t filter.Trace) node {
 func (g *game) filters(ctx context.Context, q query) (*filterPage, error) {
 	page := &filterPage{Nodes: []node{}}
 	return page, g.inSlices(ctx, func(tired func() bool) bool {
-		for trace := range g.net.Server().Filters(q.player, q.from) {
+		for n := range tap.Of[tap.Server](g.net.Server()).Graph().InUse(q.from) {
 			if len(page.Nodes) == filtersPerPage || len(page.Nodes) > 0 && tired() {
-				page.Next = trace.ID
+				page.Next = n.ID
 				break
 			}
-			page.Nodes = append(page.Nodes, newNode(trace))
+			page.Nodes = append(page.Nodes, graph.Walk(n, graph.Question{Player: graph.Player(q.player)}, graphNode))
 		}
 		return true
 	})

@@ -2,12 +2,14 @@ package inspect
 
 import (
 	"context"
+	"iter"
 	"reflect"
 	"strings"
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/server"
+	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/pairs"
 )
 
 const (
@@ -44,14 +46,15 @@ func (g *game) world(ctx context.Context, q query) (*worldPage, error) {
 	page, from, scanned := &worldPage{Entities: []entityRow{}}, q.from, 0
 	q.search = strings.ToLower(q.search)
 	return page, g.inSlices(ctx, func(tired func() bool) bool {
-		for index, e := range g.net.Server().Entities(from) {
+		for found := range (*store.World)(g.net.World()).EntitiesFrom(from) {
+			index, e := found.Index(), ecs.Entity(found)
 			matches := g.matches(q, e)
 			if scanned++; scanned > maxScanned || matches && len(page.Entities) == entitiesPerPage {
 				page.Next = index
 				break
 			}
 			if matches {
-				page.Entities = append(page.Entities, describeEntity(g.net.Server(), q, e))
+				page.Entities = append(page.Entities, g.describeEntity(q, e))
 			}
 			if from = index + 1; tired() {
 				return false
@@ -79,10 +82,11 @@ func (g *game) matches(q query, e ecs.Entity) bool {
 	return false
 }
 
-func describeEntity(srv *server.Server, q query, e ecs.Entity) entityRow {
+func (g *game) describeEntity(q query, e ecs.Entity) entityRow {
+	srv := g.net.Server()
 	row := entityRow{Entity: e, Label: e.String(), Owner: srv.Owner(e), Hidden: q.player != 0 && !srv.Sees(q.player, e), Items: []itemCell{}}
 	seen := 0
-	for id, value := range srv.Values(e) {
+	for id, value := range itemsOf(g.net.World(), e) {
 		if seen++; seen > maxItems {
 			row.More = true
 			break
@@ -104,4 +108,31 @@ func describeEntity(srv *server.Server, q query, e ecs.Entity) entityRow {
 		}
 	}
 	return row
+}
+
+// itemsOf yields e's components, tags and pairs, shared or not, each with a shallow copy of its value.
+// It leaves out a server's marker components.
+func itemsOf(w *ecs.World, e ecs.Entity) iter.Seq2[ecs.ID, any] {
+	return func(yield func(ecs.ID, any) bool) {
+		world, entity := (*store.World)(w), store.Entity(e)
+		if !world.Alive(entity) {
+			return
+		}
+		for rows := range world.TablesOf(entity) {
+			one := func(id ecs.ID, row uint32) bool {
+				return rows.Def.Role != nil || !rows.Has(row) || yield(id, world.Find(rows.Def).Value(row).Interface())
+			}
+			if rows.Links == nil {
+				if !one(rows.Def.Public.(ecs.ID), entity.Index()) {
+					return
+				}
+				continue
+			}
+			for row := range rows.Links.From(entity) {
+				if !one(pairs.Pair(store.PairOf(rows.Def, rows.Links.Target(row))), row) {
+					return
+				}
+			}
+		}
+	}
 }

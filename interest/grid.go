@@ -20,11 +20,11 @@ import (
 )
 
 const (
-	// MaxCells bounds the cells in the box around a viewpoint's shape, hysteresis included: 256
+	// maxCells bounds the cells in the box around a viewpoint's shape, hysteresis included: 256
 	// across in two dimensions, or 40 in three.
-	MaxCells = 1 << 16
-	// MaxCoordinate is how many cells from the origin a position may be, along each axis.
-	MaxCoordinate = 1 << 40
+	maxCells = 1 << 16
+	// maxCoordinate is how many cells from the origin a position may be, along each axis.
+	maxCoordinate = 1 << 40
 )
 
 // The errors that this package's calls and faults wrap. A setting out of range wraps

@@ -38,7 +38,7 @@ func (m *member) extend() *extras {
 // grid's. It takes the place of Server.SetNetworked for e. Calling it again replaces the rules, at
 // once. A rule that gives a bad filter is an error, and shows e to nobody.
 //
-// Update finds e's place. While its position is missing, NaN, infinite or beyond MaxCoordinate, it
+// Update finds e's place. While its position is missing, NaN, infinite or over 2^40 cells away, it
 // is in nobody's view; Config.OnError gets ErrBadPosition once each time that begins.
 func (g *Grid) Add(e ecs.Entity, rules ...Rule) error {
 	if err := checkRules(rules); err != nil {

@@ -24,7 +24,7 @@ func (p Point) unit() (Point, bool) {
 
 // inRange is for a point in cells. It is false for NaN.
 func (p Point) inRange() bool {
-	return math.Abs(p.X) <= MaxCoordinate && math.Abs(p.Y) <= MaxCoordinate && math.Abs(p.Z) <= MaxCoordinate
+	return math.Abs(p.X) <= maxCoordinate && math.Abs(p.Y) <= maxCoordinate && math.Abs(p.Z) <= maxCoordinate
 }
 
 func (p Point) floor() key {
@@ -32,7 +32,7 @@ func (p Point) floor() key {
 }
 
 func badPosition(p Point) error {
-	return fmt.Errorf("%w: %v must be finite and within %d cells of the origin", ErrBadPosition, p, int64(MaxCoordinate))
+	return fmt.Errorf("%w: %v must be finite and within %d cells of the origin", ErrBadPosition, p, int64(maxCoordinate))
 }
 
 // space turns the game's units into cells, which all geometry here is in.
@@ -49,7 +49,7 @@ func (s *space) scale(p Point) Point {
 	return Point{p.X / s.cellSize, p.Y / s.cellSize, p.Z / s.cellSize}
 }
 
-// measure returns the volume of a shape that is sound and within MaxCells.
+// measure returns the volume of a shape that is sound and within maxCells.
 func (s *space) measure(shape Shape) (volume, error) {
 	if shape == nil {
 		return volume{}, fmt.Errorf("%w: nil", ErrBadShape)
@@ -63,9 +63,9 @@ func (s *space) measure(shape Shape) (volume, error) {
 	if !s.flat {
 		count *= across(vol.width.Z)
 	}
-	if count > MaxCells || math.IsNaN(count) {
+	if count > maxCells || math.IsNaN(count) {
 		return volume{}, fmt.Errorf("%w: %T %[2]v spans up to %.6g cells of size %v, and the limit is %d; use larger cells, or Always",
-			ErrTooManyCells, shape, count, s.cellSize, MaxCells)
+			ErrTooManyCells, shape, count, s.cellSize, maxCells)
 	}
 	return vol, nil
 }

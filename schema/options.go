@@ -69,7 +69,7 @@ func checkWriters(s spec.Share) error {
 // groups. Nil, or a server's node or source, is an error.
 func To(f filter.Input) Option {
 	return option(func(r *spec.Rule) error {
-		if err := filter.NewGraph().Check(f); err != nil {
+		if err := filter.NewGraph().Node(f).Err(); err != nil {
 			return fmt.Errorf("its ceiling: %w", err)
 		}
 		r.Ceiling = spec.Intersect(r.Ceiling, f)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/handshake"
+	"github.com/facet/facet/internal/manifest"
 	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
@@ -47,7 +47,7 @@ func TestNewRefusesBadIDsAndOptions(t *testing.T) {
 		"the id is nil or zero":   schema.Share(nil),
 		"is nil or zero":          schema.Share(ecs.Tag{}),
 		"has no name":             schema.Share(ecs.NewTag("")),
-		"too large":               schema.Share(ecs.NewTag(strings.Repeat("x", handshake.MaxName+1))),
+		"too large":               schema.Share(ecs.NewTag(strings.Repeat("x", manifest.MaxWord+1))),
 		"follows its relation":    schema.Share(pairs.ChildOf.To(ecs.NewWorld().Spawn())),
 		`"pos": option 1 is nil`:  schema.Share(pos, schema.Once, nil),
 		"both reliable and once":  schema.Share(pos, schema.Reliable, schema.Once),

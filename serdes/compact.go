@@ -43,4 +43,5 @@ func Varint[T any]() Codec[T] { return wrap[T](codec.Varint(reflect.TypeFor[T]()
 // Names returns the codec for a string that is usually one of a fixed list. A listed name travels
 // as its index, in two bytes for the first 63, and any other is spelled out. The handshake
 // compares the list, and its order.
+// It may hold 16,384 names.
 func Names[T ~string](names ...T) Codec[T] { return wrap[T](codec.Names(names)) }

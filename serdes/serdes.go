@@ -9,6 +9,9 @@
 //
 // Blank fields and fields tagged `msgpack:"-"` are left out by every codec that walks a struct.
 // A type of size zero, such as a tag's, takes no bytes under any codec.
+//
+// A value of variable length, or an array in memory, may take 16 MiB, and under [Msgpack] may nest 100
+// deep. Encoding refuses what decoding would.
 package serdes
 
 import (
@@ -16,16 +19,6 @@ import (
 	"reflect"
 
 	"github.com/facet/facet/internal/codec"
-)
-
-// The limits of a value. Encoding refuses what decoding would.
-const (
-	// MaxSize is the most bytes in a value of variable length, and in the memory of an array.
-	MaxSize = codec.MaxSize
-	// MaxDepth is how deep slices, arrays, maps and structs may nest under [Msgpack].
-	MaxDepth = codec.MaxDepth
-	// MaxNames is the most names that [Names] accepts.
-	MaxNames = codec.MaxNames
 )
 
 type handle = codec.Handle

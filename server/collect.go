@@ -30,7 +30,7 @@ func (s *Server) collectUpdates(yield func(filter.Player, []byte) bool) {
 	s.catchUp()      // frames of their own for those who are not on the shared path
 	s.commit()       // what they are about to be told is the new baseline
 	s.finishWork()   // from here on the game's code runs
-	s.deliver(s.metered(yield))
+	s.deliver(yield)
 }
 
 // beginCollect runs the game's code that a collect depends on, before anything is half done.

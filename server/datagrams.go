@@ -34,7 +34,7 @@ func (s *Server) collectUnreliable(yield func(filter.Player, []byte) bool) {
 	s.pager.collects[s.pager.count%deltaWindow] = s.seq
 	s.pager.count = (s.pager.count + 1) % deltaWindow
 	s.finishWork()
-	s.deliverDatagrams(s.metered(yield))
+	s.deliverDatagrams(yield)
 }
 
 // serveBusy packs the datagrams of the players with work, and never looks at the others.

@@ -28,19 +28,3 @@ func ExampleServer_Explain() {
 	//   NO  ceiling: the schema limits who may get it
 	//       out owner: player 1
 }
-
-func ExampleServer_Measure() {
-	world, srv, _ := setUp()
-	card := world.Spawn()
-	Hand.Set(world, card, "ace of spades")
-	check(srv.SetOwner(card, alice))
-	check(srv.SetNetworked(card, nil))
-
-	var sizes []int
-	for _, buf := range srv.CollectUpdates() {
-		sizes = srv.Measure(sizes, buf)
-	}
-	hand, _ := srv.EncodeComponent(Hand)
-	fmt.Println(sizes[hand], "bytes of hands")
-	// Output: 18 bytes of hands
-}

@@ -71,7 +71,7 @@ func (s *Server) explainFilter(step Step, p filter.Player, e store.Entity, n *gr
 func traceOf(n *graph.Node, q graph.Question) filter.Trace {
 	return graph.Walk(n, q, func(t graph.Trace, inputs []filter.Trace) filter.Trace {
 		return filter.Trace{
-			ID: t.ID, Kind: t.Kind, Name: t.Name, Members: t.Members, Relative: t.Relative,
+			Kind: filter.TraceKind(t.Kind), Name: t.Name, Members: t.Members,
 			Has: t.Verdict == graph.In, Bad: t.Verdict == graph.Spoilt, Err: t.Err, Inputs: inputs, Omitted: t.Omitted,
 		}
 	})

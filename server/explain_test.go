@@ -2,7 +2,6 @@ package server_test
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"testing"
 
@@ -11,7 +10,9 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/graph"
 	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 )
@@ -120,7 +121,7 @@ func TestAnExplanationStaysSmallHoweverDeepTheGraph(t *testing.T) {
 func TestANamedFilterFollowsItsOperandAndKeepsItsOwnName(t *testing.T) {
 	r := rig.New(t)
 	p, source := r.Join(), r.Filter()
-	red, blue := r.Spawn(filter.Named("red", source)), r.Spawn(source.Extend().Named("blue"))
+	red, blue := r.Spawn(filter.Named("red", source)), r.Spawn(filter.Named("blue", source))
 	own := r.Spawn(filter.Named("own", filter.Owner))
 	r.Tick()
 	assert.Zero(t, p.World.Len())
@@ -137,8 +138,8 @@ func TestANamedFilterFollowsItsOperandAndKeepsItsOwnName(t *testing.T) {
 	r.World.Delete(own)
 	r.Tick()
 	var inUse []string
-	for trace := range r.Filters(p.ID, 0) {
-		inUse = append(inUse, trace.Name)
+	for n := range tap.Of[tap.Server](r.Server).Graph().InUse(0) {
+		inUse = append(inUse, graph.Walk(n, graph.Question{}, func(t graph.Trace, _ []string) string { return t.Name }))
 	}
 	assert.Contains(t, inUse, "blue")
 	assert.NotContains(t, inUse, "red")
@@ -153,26 +154,19 @@ func TestAnAliasShowsNothingBehindAPointer(t *testing.T) {
 	assert.NotContains(t, x.String(), canary)
 }
 
-func TestValuesAndEntitiesReadTheWorldInParts(t *testing.T) {
-	r := rig.New(t)
-	es := crowd(r, x, 4)
-	r.World.Delete(es[2])
-	assert.Equal(t, map[uint32]ecs.Entity{1: es[1], 3: es[3]}, maps.Collect(r.Entities(1)))
-
-	likes.Set(r.World, es[0], es[1], 7)
-	server.Networked.Set(r.World, es[0], filter.All)
-	assert.Equal(t, map[ecs.ID]any{x: int32(0), likes.To(es[1]): int32(7)}, maps.Collect(r.Values(es[0])))
-	assert.Len(t, maps.Collect(r.Values(es[1])), 1, "a pair belongs to its source")
-	x.Add(r.World, r.World.Spawn())
-	assert.Empty(t, maps.Collect(r.Values(es[2])), "its index has a new entity")
-}
-
 func TestMeasureAccountsForEveryByte(t *testing.T) {
 	r := rig.New(t, ackedPosition, schema.Share(text, schema.Reliable), schema.Share(likes, schema.Reliable),
 		schema.Share(soldier, schema.Reliable, schema.Field("Orders", schema.To(filter.All))))
 	p := r.Join()
 	var sizes []int
-	cancel := r.OnBuffer(func(_ filter.Player, buf []byte) { sizes = r.Measure(sizes, buf) })
+	measure := tap.Of[tap.Server](r.Server).Measure
+	tick := func() {
+		r.Tick()
+		sizes = measure(nil, p.Frame)
+		for _, buf := range p.Datagrams {
+			sizes = measure(sizes, buf)
+		}
+	}
 	sizeOf := func(id ecs.ID) int {
 		n, err := r.EncodeComponent(id)
 		r.Must(err)
@@ -182,24 +176,31 @@ func TestMeasureAccountsForEveryByte(t *testing.T) {
 	soldier.Set(r.World, e, rig.Unit{Orders: string(make([]byte, 500))})
 	likes.Add(r.World, e, e)
 	position.Add(r.World, e)
-	r.Tick()
+	tick()
 	assert.InDelta(t, 1005, sizeOf(text), 5)
 	assert.InDelta(t, 515, sizeOf(soldier), 10)
 	assert.Positive(t, sizeOf(likes))
 
-	clear(sizes)
 	position.Set(r.World, e, rig.Vec{X: 1})
-	r.Tick()
+	tick()
 	assert.Equal(t, len(p.Bytes()), sizes[0]+sizeOf(position))
 	assert.Positive(t, sizeOf(position))
 
-	clear(sizes)
-	full := r.Full(p)
-	assert.Equal(t, r.Measure(nil, full), sizes)
-	assert.Equal(t, []int{3, 0, 0, 0, 0}, r.Measure(nil, full[:3]))
+	assert.Equal(t, []int{3, 0, 0, 0, 0}, measure(nil, r.Full(p)[:3]))
+}
 
-	cancel()
-	clear(sizes)
-	r.Full(p)
-	assert.Zero(t, slices.Max(sizes))
+func TestATraceNamesEachKindOfFilter(t *testing.T) {
+	r := rig.New(t)
+	p := r.Join().ID
+	for kind, f := range map[filter.TraceKind]filter.Input{
+		filter.KindPlayers: p, filter.KindSource: r.Filter(), filter.KindAlias: filter.Alias(1), filter.KindGroup: filter.Group(1),
+		filter.KindFunc:  filter.Func(func(filter.Player) bool { return true }),
+		filter.KindAllOf: r.Filter().Exclude(r.Filter()), filter.KindAnyOf: r.Filter().Extend(r.Filter()),
+		filter.KindNot: filter.NotOwner, filter.KindOwner: filter.Owner, filter.KindOwnerGroup: filter.OwnerGroup,
+		filter.KindParent: filter.Parent, filter.KindNamed: filter.Named("n", p), filter.KindBad: filter.AllOf(),
+	} {
+		e := r.World.Spawn()
+		assert.Equal(t, kind == filter.KindBad, r.SetNetworked(e, f) != nil)
+		assert.Equal(t, kind, r.Explain(p, e, nil).Steps[1].Filter.Kind)
+	}
 }

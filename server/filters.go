@@ -13,7 +13,7 @@ func (s *Server) filters() *filter.Graph { return (*filter.Graph)(s.graph) }
 
 // Filter returns a new source, which starts as the union of what Source.Set accepts.
 func (s *Server) Filter(initial ...filter.Input) *filter.Source {
-	return s.filters().Source(initial...)
+	return s.filters().Filter(initial...)
 }
 
 // FilterPredicator returns a node of the players for which f returns true. While the node is in

@@ -111,9 +111,7 @@ func (s *Server) GetFull(p filter.Player) ([]byte, error) {
 	}
 	clear(parts)
 	s.fulls.parts = parts
-	buf = append(buf, wire.End)
-	s.meter.count(p, buf)
-	return buf, nil
+	return append(buf, wire.End), nil
 }
 
 // catchUp makes a frame for each ready player who is not synced, after which it is.

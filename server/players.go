@@ -145,8 +145,8 @@ func (s *Server) AddPlayerAlias(p filter.Player, alias any) error {
 	if s.closed {
 		return ErrClosed
 	}
-	return s.filters().AddAlias(p, alias)
+	return s.filters().AddPlayerAlias(p, alias)
 }
 
 // RemovePlayerAlias makes filter.Alias(alias) nobody.
-func (s *Server) RemovePlayerAlias(alias any) { s.filters().RemoveAlias(alias) }
+func (s *Server) RemovePlayerAlias(alias any) { s.filters().RemovePlayerAlias(alias) }

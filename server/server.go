@@ -70,7 +70,6 @@ type Server struct {
 	packer packer
 	coder  coder
 	peaks  peaks
-	meter  *meter // nil until someone asks
 
 	seq         uint64 // of the last collect or GetFull
 	lastCollect uint64 // of the last CollectUpdates
@@ -98,7 +97,7 @@ func New(w *ecs.World, s *schema.Schema, cfg Config) *Server {
 	srv.audiences.init(srv.graph)
 	srv.fulls.init()
 	srv.pager.audiences = &srv.audiences
-	srv.tapped = tap.NewPoint[tap.Server](insider{srv})
+	srv.tapped = tap.NewPoint[tap.Server](&insider{s: srv})
 	srv.addTracks()
 	srv.watchWorld()
 	srv.watchMarkers()

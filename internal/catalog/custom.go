@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/facet/facet/globalid"
-	"github.com/facet/facet/handshake"
+	"github.com/facet/facet/internal/manifest"
 	"github.com/facet/facet/schema"
 )
 
@@ -15,8 +15,8 @@ func (c *Catalog) RegisterCustomID(id *globalid.CustomID) error {
 	switch {
 	case id == nil:
 		return fmt.Errorf("%w: the custom id is nil", schema.ErrInvalid)
-	case id.Name() == "" || len(id.Name()) > handshake.MaxName:
-		return fmt.Errorf("%w: a custom id's name has 1 to %d bytes, not %d", schema.ErrInvalid, handshake.MaxName, len(id.Name()))
+	case id.Name() == "" || len(id.Name()) > manifest.MaxWord:
+		return fmt.Errorf("%w: a custom id's name has 1 to %d bytes, not %d", schema.ErrInvalid, manifest.MaxWord, len(id.Name()))
 	case c.frozen:
 		return fmt.Errorf("%w: custom id %q", schema.ErrFrozen, id.Name())
 	}
@@ -24,8 +24,8 @@ func (c *Catalog) RegisterCustomID(id *globalid.CustomID) error {
 	case taken && c.customs[i] != id:
 		return fmt.Errorf("%w: another custom id is called %q", schema.ErrDuplicate, id.Name())
 	case taken:
-	case len(c.entries)+len(c.customs) >= handshake.MaxEntries:
-		return fmt.Errorf("%w: custom id %q is over the limit of %d entries", schema.ErrInvalid, id.Name(), handshake.MaxEntries)
+	case len(c.entries)+len(c.customs) >= manifest.MaxItems:
+		return fmt.Errorf("%w: custom id %q is over the limit of %d entries", schema.ErrInvalid, id.Name(), manifest.MaxItems)
 	default:
 		c.customs = slices.Insert(c.customs, i, id)
 	}

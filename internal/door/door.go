@@ -11,8 +11,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/facet/facet/handshake"
 	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/manifest"
 	"github.com/facet/facet/transport"
 )
 
@@ -22,7 +22,7 @@ const (
 	// HelloTimeout is how long a connection has to send its hello.
 	HelloTimeout = 5 * time.Second
 	// maxHello is the bytes of the largest hello that can be right.
-	maxHello = handshake.MaxSize + envelope.MaxValue + 1<<10
+	maxHello = manifest.MaxSize + envelope.MaxValue + 1<<10
 )
 
 // Arrival is a connection that has sent a well-formed hello, of any protocol number.

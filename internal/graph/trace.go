@@ -15,9 +15,9 @@ const (
 	maxKey    = 80
 )
 
-// Trace is a node's answer to a question. Package filter documents its fields.
+// Trace is a node's answer to a question. filter.Trace documents the fields that it shares.
 type Trace struct {
-	ID       uint32
+	ID       uint32 // the same wherever one node appears, until the next Sweep; it may be 0 for a leaf
 	Kind     string
 	Name     string
 	Members  string
@@ -27,6 +27,7 @@ type Trace struct {
 	Omitted  int
 }
 
+// kinds are the values of filter.TraceKind.
 var kinds = [...]string{
 	opBad: "bad", opLiteral: "players", opSource: "source", opAlias: "alias", opFunc: "func", opGroup: "group",
 	opAnd: "all of", opOr: "any of", opNot: "not", opOwner: "owner", opOwnerGroup: "owner group",

@@ -7,6 +7,10 @@ import (
 	"github.com/facet/facet/internal/store"
 )
 
+// MaxDepth is how many resolvers may wait for one another. It keeps a chain that a server sends from
+// overflowing the client's stack.
+const MaxDepth = 1 << 17
+
 // Custom is the sealed part of globalid.Custom.
 type Custom interface{ custom() Rule }
 

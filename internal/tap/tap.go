@@ -7,6 +7,7 @@ import (
 
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/catalog"
+	"github.com/facet/facet/internal/graph"
 	"github.com/facet/facet/internal/store"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/schema"
@@ -26,6 +27,7 @@ func Of[T any](public interface{ open() T }) T { return public.open() }
 // Server is the inside of a server.Server.
 type Server interface {
 	Catalog() *catalog.Catalog
+	Graph() *graph.Graph
 	// Seq returns the sequence number of the last collect.
 	Seq() uint64
 	// Last returns that of p's last reliable frame.
@@ -38,6 +40,10 @@ type Server interface {
 	Showing(p filter.Player, e store.Entity, id store.Key) (mode schema.Mode, hidden uint64)
 	// Identity returns e's global and custom ids.
 	Identity(e store.Entity) wire.Identity
+	// Measure adds the bytes of one of this server's buffers to sizes, lengthened if need be. A
+	// component's go at its number. The rest go at 0: the header, entities coming, going and changing
+	// owner, and whatever cannot be read.
+	Measure(sizes []int, buf []byte) []int
 	// OnHandover runs fn, which must not change the world, when an entity changes owner.
 	OnHandover(fn func(store.Entity))
 }

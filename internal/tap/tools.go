@@ -6,7 +6,7 @@ import (
 	"github.com/facet/facet/internal/hooks"
 )
 
-// Tools is the part of a Game that packages schemaless and replay use. It is zero in other games.
+// Tools is the part of a Game that packages schemaless, replay and inspect use. It is zero in other games.
 type Tools struct {
 	// Tool makes a client join with no handshake.
 	Tool Tool
