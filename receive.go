@@ -134,7 +134,7 @@ func (g *guest) receiveWelcome(body []byte) {
 		g.known = false
 		g.pruneRoster(nil) // their ids may be of another run
 	}
-	g.me = Member{filter.Player(greeting.Player), n.cfg.Name}
+	g.me = Member{ID: filter.Player(greeting.Player), Name: n.cfg.Name}
 	n.game.Rates = tap.Rates{Tick: int(greeting.Tick), Send: int(greeting.Send), Datagram: int(greeting.Datagram)}
 	if r := g.remote; r != nil {
 		g.me.Name, r.token, r.grace = r.join.Name, greeting.Token, time.Duration(greeting.GraceMillis)*time.Millisecond
@@ -161,7 +161,7 @@ func (g *guest) receiveFrame(frame []byte, records envelope.Records) {
 	}
 	for kind, body := range records.All() { // so that the frame's hooks can name a new player
 		if kind == envelope.Joined {
-			g.updateRoster(readMember(body), true)
+			g.updateRoster(readMember(kind, body), true)
 		}
 	}
 	if g.records = records; len(records) > 0 || full {
@@ -200,7 +200,7 @@ func (g *guest) handleRecords() {
 	for kind, body := range records.All() {
 		switch kind {
 		case envelope.Joined, envelope.Left:
-			g.updateRoster(readMember(body), kind == envelope.Joined)
+			g.updateRoster(readMember(kind, body), kind == envelope.Joined)
 		case envelope.Message, envelope.Request:
 			g.net.deliver(nil, kind, body, false)
 		case envelope.Reply:

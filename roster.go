@@ -14,6 +14,9 @@ type Member struct {
 	ID filter.Player
 	// Name is untrusted text, and not unique.
 	Name string
+	// Reason is set only as OnRoster tells of a leave, and says why. It is 0 if the local player had
+	// no link at the time.
+	Reason Reason
 }
 
 // Me returns the local player, whose ID is 0 while there is none.
@@ -28,6 +31,8 @@ func appendMember(dst []byte, kind envelope.Kind, p *Player) []byte {
 	body := envelope.AppendNumbers(room[:0], uint64(p.id))
 	if kind == envelope.Joined {
 		body = append(body, p.Name()...)
+	} else {
+		body = append(body, byte(p.dismissed.Reason)) // its text is for that player alone
 	}
 	return envelope.AppendRecord(dst, kind, body)
 }
@@ -54,9 +59,13 @@ func (h *host) appendRoster(dst []byte, to *Player) []byte {
 	return dst
 }
 
-func readMember(body []byte) Member {
+func readMember(kind envelope.Kind, body []byte) Member {
 	r := wire.NewReader(body)
-	return Member{filter.Player(r.Uint32()), string(r.Rest())}
+	id := filter.Player(r.Uint32())
+	if kind == envelope.Left {
+		return Member{ID: id, Reason: Reason(r.Byte())}
+	}
+	return Member{ID: id, Name: string(r.Rest())}
 }
 
 // note puts m in the roster or takes it out, and reports whether that is news.
@@ -68,7 +77,7 @@ func (g *guest) note(m Member, joined bool) (Member, bool) {
 	case joined:
 		g.roster = slices.Insert(g.roster, i, m)
 	default:
-		m = g.roster[i]
+		m.Name = g.roster[i].Name
 		g.roster = slices.Delete(g.roster, i, i+1)
 	}
 	return m, true
@@ -90,7 +99,7 @@ func (g *guest) pruneRoster(records envelope.Records) {
 	listed := map[filter.Player]bool{}
 	for kind, body := range records.All() {
 		if kind == envelope.Joined {
-			listed[readMember(body).ID] = true
+			listed[readMember(kind, body).ID] = true
 		}
 	}
 	for _, m := range slices.Clone(g.roster) {

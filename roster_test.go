@@ -1,0 +1,45 @@
+package facet_test
+
+import (
+	"bytes"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/internal/envelope"
+)
+
+func TestOthersHearWhyAPlayerLeft(t *testing.T) {
+	inLab(t, func(l *lab) {
+		srv := l.serve(facet.Config{ResumeGrace: time.Second})
+		ann, quitter, kicked, lost, unnoticed := l.join("ann"), l.join("quitter"), l.join("kicked"), l.join("lost"), l.join("unnoticed")
+		reasons := map[string]facet.Reason{}
+		ann.OnRoster(func(m facet.Member, _ bool) { reasons[m.Name] = m.Reason })
+		quitter.Disconnect()
+		srv.player(kicked).Kick("")
+		lost.unplug()
+		l.run(2 * time.Second)
+
+		ann.unplug()
+		unnoticed.Disconnect()
+		l.settle()
+		ann.plug()
+		l.until(func() bool { return ann.Status() == facet.Online })
+		require.Equal(l, map[string]facet.Reason{"quitter": facet.Left, "kicked": facet.Kicked, "lost": facet.LinkLost, "unnoticed": 0}, reasons)
+		require.Equal(l, []facet.Member{ann.Me()}, ann.Roster())
+	})
+}
+
+func TestOthersAreSentAPlayersNameButNotItsHelloOrTheTextOfItsKick(t *testing.T) {
+	inLab(t, func(l *lab) {
+		srv := l.serve(facet.Config{Accept: byHello})
+		other := l.joinRaw(srv, envelope.Token{})
+		srv.player(l.try(facet.Join{Name: "annabel", Hello: []byte("a secret ticket")})).Kick("a secret charge")
+		l.settle()
+		sent := string(bytes.Join(other.read().stream, nil))
+		require.Contains(l, sent, "annabel")
+		require.NotContains(l, sent, "secret")
+	})
+}
