@@ -52,10 +52,14 @@ func (k *Kind) Tag() ecs.Tag { return k.tag }
 // Spawn makes an entity of the kind in World, with the zero value of each component. It belongs to
 // owner, or with nil to the server, and is networked to everyone until SetNetworked gives it a
 // filter. A shared component that has no mode in the schema is marked reliable.
+// On a client, where the entity reaches nobody, the call is reported to OnError.
 func (k *Kind) Spawn(n *Net, owner *Player) ecs.Entity {
 	w, srv, shared := n.cfg.World, n.host.srv, n.host.inside.Catalog()
 	if shared.Find(store.KeyOf(k.tag).Def) == nil {
 		n.report(fmt.Errorf("facet: kind %q: %w: add its Entry", k.declaration.Name, schema.ErrNotShared))
+	}
+	if !n.IsServer() {
+		n.report(fmt.Errorf("%w: kind %q was spawned on a client, so nobody will see it", ErrMisuse, k.declaration.Name))
 	}
 	e := w.Spawn()
 	n.report(srv.SetNetworked(e, filter.All))
