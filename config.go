@@ -47,8 +47,8 @@ type Config struct {
 	// AllowTools admits, through Accept, clients that send no handshake, and sends them the server's.
 	AllowTools bool
 
-	// Timeout is the silence that ends a link; 10 s by default.
-	Timeout time.Duration
+	// IdleTimeout is the silence that ends a link; 10 s by default.
+	IdleTimeout time.Duration
 	// ResumeGrace is how long a player whose link was lost keeps its place. By default it has none.
 	ResumeGrace time.Duration
 	// KeepOwned passes all of a leaver's entities to the server, as the tag Keep does for one.
@@ -104,7 +104,7 @@ func (c *Config) complete() error {
 	for name, v := range map[string]int64{
 		"TickRate": int64(c.TickRate), "SendRate": int64(c.SendRate), "DatagramRate": int64(c.DatagramRate),
 		"MaxCatchUp": int64(c.MaxCatchUp), "MaxPlayers": int64(c.MaxPlayers), "JoinsPerTick": int64(c.JoinsPerTick),
-		"AcceptTimeout": int64(c.AcceptTimeout), "Timeout": int64(c.Timeout), "ResumeGrace": int64(c.ResumeGrace),
+		"AcceptTimeout": int64(c.AcceptTimeout), "IdleTimeout": int64(c.IdleTimeout), "ResumeGrace": int64(c.ResumeGrace),
 		"PauseAt": int64(c.PauseAt), "SlowTimeout": int64(c.SlowTimeout), "MaxWaiting": int64(c.MaxWaiting),
 		"InboundRate": int64(c.InboundRate),
 	} {
@@ -116,7 +116,7 @@ func (c *Config) complete() error {
 	c.TickRate = cmp.Or(c.TickRate, 60)
 	c.SendRate, c.DatagramRate = cmp.Or(c.SendRate, min(20, c.TickRate)), cmp.Or(c.DatagramRate, min(20, c.TickRate))
 	c.MaxCatchUp, c.MaxPlayers, c.JoinsPerTick = cmp.Or(c.MaxCatchUp, 8), cmp.Or(c.MaxPlayers, 64), cmp.Or(c.JoinsPerTick, 4)
-	c.AcceptTimeout, c.Timeout = cmp.Or(c.AcceptTimeout, 5*time.Second), cmp.Or(c.Timeout, 10*time.Second)
+	c.AcceptTimeout, c.IdleTimeout = cmp.Or(c.AcceptTimeout, 5*time.Second), cmp.Or(c.IdleTimeout, 10*time.Second)
 	c.PauseAt, c.SlowTimeout = cmp.Or(c.PauseAt, 256<<10), cmp.Or(c.SlowTimeout, 30*time.Second)
 	c.MaxWaiting, c.InboundRate = cmp.Or(c.MaxWaiting, 4<<20), cmp.Or(c.InboundRate, 256<<10)
 	switch {
@@ -128,8 +128,8 @@ func (c *Config) complete() error {
 		return fmt.Errorf("%w: Config.SendRate or DatagramRate is over TickRate", ErrMisuse)
 	case c.Replicator.MaxDatagram > transport.MaxDatagram:
 		return fmt.Errorf("%w: Config.Replicator.MaxDatagram is over the %d bytes that a link carries", ErrMisuse, transport.MaxDatagram)
-	case c.Timeout < 2*heartbeatEvery:
-		return fmt.Errorf("%w: Config.Timeout is under two heartbeats (%v)", ErrMisuse, 2*heartbeatEvery)
+	case c.IdleTimeout < 2*heartbeatEvery:
+		return fmt.Errorf("%w: Config.IdleTimeout is under two heartbeats (%v)", ErrMisuse, 2*heartbeatEvery)
 	}
 	return checkName("Config.Name", c.Name)
 }

@@ -163,7 +163,7 @@ func (g *guest) checkDeadlines() {
 	case r == nil:
 	case r.status != Online && (r.dialled != nil || g.link.conn != nil) && !n.now.Before(r.deadline):
 		g.lose(&Error{LinkLost, fmt.Sprintf("no full state came from %s within %v", r.join.Addr, connectTimeout)})
-	case r.status == Online && n.now.Sub(g.link.heard) >= n.cfg.Timeout:
+	case r.status == Online && n.now.Sub(g.link.heard) >= n.cfg.IdleTimeout:
 		g.lose(&Error{LinkLost, "timed out"})
 	}
 }

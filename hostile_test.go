@@ -159,12 +159,12 @@ func TestAFloodOfDatagramsIsShed(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv := l.serve(facet.Config{InboundRate: 4 << 10})
 		r := l.joinRaw(srv, envelope.Token{})
-		before := srv.Stats().BytesIn
+		before := srv.Stats().BytesReceived
 		for range 3000 {
 			require.NoError(l, r.conn.SendDatagram(packet(envelope.Timeline, make([]byte, 1000))))
 		}
 		l.step()
-		require.Less(l, srv.Stats().BytesIn-before, uint64(20<<10))
+		require.Less(l, srv.Stats().BytesReceived-before, uint64(20<<10))
 		require.NotZero(l, srv.Stats().Refused.Floods)
 		require.Zero(l, r.reason())
 	})

@@ -28,7 +28,7 @@ func (h *host) receive(p *Player) {
 			break
 		}
 	}
-	if p.calls.expire(n.now); !p.local && n.now.Sub(p.link.heard) >= n.cfg.Timeout {
+	if p.calls.expire(n.now); !p.local && n.now.Sub(p.link.heard) >= n.cfg.IdleTimeout {
 		h.lose(p, &Error{LinkLost, "timed out"})
 	}
 }

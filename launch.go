@@ -21,7 +21,7 @@ const DefaultPort = 40000
 // Launch holds the flags that choose a game's role.
 type Launch struct {
 	Server, Host     bool
-	Port, MaxClients int
+	Port, MaxPlayers int
 	Cert, Key        string
 	// Bind is the address that a server listens on; by default all of this machine's.
 	Bind string
@@ -40,7 +40,7 @@ func Flags(fs *flag.FlagSet) *Launch {
 	fs.BoolVar(&l.Host, "host", false, "play, and let others join")
 	fs.StringVar(&l.Bind, "bind", "", "the IP `address` to listen on (default: all)")
 	fs.IntVar(&l.Port, "port", DefaultPort, "the UDP `port` to listen on, or to connect to if --connect names none")
-	fs.IntVar(&l.MaxClients, "max-clients", 0, "the most players at once (default: the game's)")
+	fs.IntVar(&l.MaxPlayers, "max-clients", 0, "the most players at once (default: the game's)")
 	fs.StringVar(&l.Cert, "cert", "", "the server's certificate `file`; made with --key if neither exists")
 	fs.StringVar(&l.Key, "key", "", "the server's private key `file`")
 	fs.StringVar(&l.Join.Addr, "connect", "", "join the server at this `host[:port]`, or any of several with commas between")
@@ -57,7 +57,7 @@ func (l *Launch) Start(ctx context.Context, s *schema.Schema, cfg Config, carrie
 	switch {
 	case l.Server && l.Host, serving && l.Join.Addr != "":
 		return nil, fmt.Errorf("%w: choose one of --server, --host and --connect", ErrMisuse)
-	case l.Port < 0 || l.Port > 65535 || l.MaxClients < 0:
+	case l.Port < 0 || l.Port > 65535 || l.MaxPlayers < 0:
 		return nil, fmt.Errorf("%w: --port is from 0 to 65535, and --max-clients is not negative", ErrMisuse)
 	case (l.Cert == "") != (l.Key == ""):
 		return nil, fmt.Errorf("%w: --cert and --key go together", ErrMisuse)
@@ -66,7 +66,7 @@ func (l *Launch) Start(ctx context.Context, s *schema.Schema, cfg Config, carrie
 	case l.Join.Addr != "" && carrier.Dial == nil:
 		return nil, fmt.Errorf("%w: this carrier cannot dial", ErrMisuse)
 	}
-	cfg.Dedicated, cfg.MaxPlayers, cfg.Name = l.Server, cmp.Or(l.MaxClients, cfg.MaxPlayers), cmp.Or(l.Join.Name, cfg.Name)
+	cfg.Dedicated, cfg.MaxPlayers, cfg.Name = l.Server, cmp.Or(l.MaxPlayers, cfg.MaxPlayers), cmp.Or(l.Join.Name, cfg.Name)
 	n, err := New(s, cfg)
 	if err != nil {
 		return nil, err

@@ -32,16 +32,6 @@ func (n *Net) newLink(conn transport.Conn) link {
 	return link{conn: conn, opened: n.links, heard: n.now, sent: n.now, counts: &n.host.stats}
 }
 
-func (l *link) condition(c transport.Conditions) {
-	switch {
-	case l.conditioner != nil:
-		_ = l.conditioner.Set(c) // Simulate has checked it
-	case l.conn != nil && c != transport.Conditions{}:
-		l.conditioner, _ = transport.Condition(l.conn, c, randomNumber())
-		l.conn = l.conditioner
-	}
-}
-
 // poll returns the next message that has arrived, or false, with the error if the link has ended.
 func (l *link) poll(now time.Time) (transport.Message, bool, error) {
 	msg, err := l.conn.Receive(polling)
@@ -52,7 +42,7 @@ func (l *link) poll(now time.Time) (transport.Message, bool, error) {
 		return msg, false, err
 	}
 	l.heard, l.received = now, l.received+uint64(len(msg.Data))
-	l.counts.BytesIn += uint64(len(msg.Data))
+	l.counts.BytesReceived += uint64(len(msg.Data))
 	return msg, true, nil
 }
 
@@ -64,7 +54,7 @@ func (l *link) send(now time.Time, msg []byte, datagram bool) (err error) {
 	}
 	if err == nil {
 		l.sent = now
-		l.counts.BytesOut += uint64(len(msg))
+		l.counts.BytesSent += uint64(len(msg))
 	}
 	return err
 }

@@ -142,7 +142,8 @@ func TestABadDeclarationFailsTheSchema(t *testing.T) {
 		"direction":  facet.NewMessage[int]("m", 0).Entry(),
 		"MaxSize":    facet.NewMessage[int]("m", facet.ToServer, facet.Unreliable(), facet.MaxSize(2000)).Entry(),
 		"Rate":       facet.NewMessage[int]("m", facet.ToServer, facet.Rate(0, 1)).Entry(),
-		"codec":      facet.NewMessage[int]("m", facet.ToServer, facet.Codec(serdes.Msgpack[string]())).Entry(),
+		"is nil":     facet.NewMessage[int]("m", facet.ToServer, nil).Entry(),
+		"codec":      facet.NewMessage[int]("m", facet.ToServer, facet.Serdes(serdes.Msgpack[string]())).Entry(),
 		"unreliable": facet.NewRequest[int, int]("m", facet.ToServer, facet.Unreliable()).Entry(),
 	} {
 		_, err := schema.New(entry)
@@ -253,7 +254,7 @@ func TestAHookOfTheFirstFullStateCanSend(t *testing.T) {
 
 func TestAMessageTravelsInItsCodec(t *testing.T) {
 	inLab(t, func(l *lab) {
-		wind := facet.NewMessage[float64]("wind", facet.ToClients, facet.Codec(serdes.Quantized[float64](0.5)), facet.MaxSize(1))
+		wind := facet.NewMessage[float64]("wind", facet.ToClients, facet.Serdes(serdes.Quantized[float64](0.5)), facet.MaxSize(1))
 		l.schema = schema.Must(wind.Entry())
 		srv, got := l.serve(facet.Config{}), 0.0
 		wind.Receive(l.join("ann").Net, func(v float64) { got = v })

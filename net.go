@@ -215,22 +215,3 @@ func (n *Net) release() {
 	n.guest.client.Close()
 	n.background.Wait()
 }
-
-// Simulate puts a bad network on this Net's links, present and future, in both directions: that to
-// its server, loopback included, and those of players elsewhere. Zero conditions take it away.
-func (n *Net) Simulate(conditions transport.Conditions) error {
-	probe, _ := transport.Pipe()
-	checked, err := transport.Condition(probe, conditions, 0)
-	if err != nil {
-		return err
-	}
-	_ = checked.Close(0, "")
-	n.conditions = conditions
-	n.guest.link.condition(conditions)
-	for _, p := range n.host.players {
-		if !p.local {
-			p.link.condition(conditions)
-		}
-	}
-	return nil
-}

@@ -140,7 +140,7 @@ func TestABadConfigNamesItsField(t *testing.T) {
 	w := ecs.NewWorld()
 	for field, cfg := range map[string]facet.Config{
 		"MaxPlayers": {MaxPlayers: -1}, "View": {World: w, View: w}, "TickRate": {TickRate: 1001},
-		"SendRate": {SendRate: 61}, "Timeout": {Timeout: time.Second}, "Name": {Name: strings.Repeat("n", 129)},
+		"SendRate": {SendRate: 61}, "IdleTimeout": {IdleTimeout: time.Second}, "Name": {Name: strings.Repeat("n", 129)},
 		"MaxDatagram": {Replicator: server.Config{MaxDatagram: 1400}},
 	} {
 		_, err := facet.New(rules, cfg)
@@ -235,7 +235,7 @@ func TestTheThreeRatesAreSeparate(t *testing.T) {
 		require.InDelta(l, srv.Tick(), ann.Tick(), 2)
 		require.Equal(l, float64(ann.Tick()), ann.ViewTick())
 		require.Equal(l, float64(srv.Tick()), srv.ViewTick())
-		require.Equal(l, srv.Stats().BytesOut, ann.Stats().BytesIn)
+		require.Equal(l, srv.Stats().BytesSent, ann.Stats().BytesReceived)
 		require.Greater(l, ann.Stats().Snapshots, uint64(74))
 	})
 }

@@ -17,7 +17,6 @@ import (
 	"github.com/facet/facet/internal/term"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/schema"
-	"github.com/facet/facet/serdes"
 	"github.com/facet/facet/transport"
 )
 
@@ -30,41 +29,6 @@ const (
 	ToClients
 	BothWays = ToServer | ToClients
 )
-
-// Option is a setting of a message or a request.
-type Option func(*route)
-
-// Unreliable sends a message at once, as one datagram, which may be lost, repeated or reordered.
-func Unreliable() Option { return func(r *route) { r.unreliable = true } }
-
-// Rate limits how many a player may send in a second, and at once. The default is 100 and 200. A
-// client's own Net refuses more. The server allows twice the burst, since a network bunches
-// messages, and drops and counts the rest.
-func Rate(perSecond float64, burst int) Option {
-	return func(r *route) { r.limit = pace.Limit{Rate: perSecond, Burst: float64(burst)} }
-}
-
-// MaxSize limits the encoded bytes, to at most 512 KiB. The default is 64 KiB, or what fits a datagram.
-func MaxSize(bytes int) Option { return func(r *route) { r.maxSize = bytes } }
-
-// Timeout is how long a request waits for its reply; 10 s by default.
-func Timeout(d time.Duration) Option { return func(r *route) { r.timeout = d } }
-
-// Codec names the codec of a message, or of a request's question or reply, whichever has its type.
-func Codec(c serdes.AnyCodec) Option {
-	return func(r *route) {
-		given, err := codec.Unwrap(c)
-		fits := false
-		for i, old := range r.codecs {
-			if err == nil && old.Type == given.Type {
-				r.codecs[i], fits = given, true
-			}
-		}
-		if !fits {
-			r.err = cmp.Or(err, fmt.Errorf("the codec is not for %v", r.codecs[0].Type))
-		}
-	}
-}
 
 const (
 	largestMessage  = 512 << 10
@@ -92,8 +56,12 @@ func newRoute(kind, name string, direction Direction, options []Option, types ..
 	for _, t := range types {
 		r.codecs = append(r.codecs, codec.Default(t))
 	}
-	for _, option := range options {
-		option(r)
+	for i, o := range options {
+		if o == nil {
+			r.err = fmt.Errorf("option %d is nil", i)
+		} else {
+			o.apply(r)
+		}
 	}
 	most, usual := largestMessage, 64<<10
 	if r.unreliable {

@@ -129,13 +129,13 @@ func newTraffic(l *lab, link transport.Conditions) *traffic {
 
 // measure returns the bytes a second that were sent and that arrived, and their mean age on arrival.
 func (tr *traffic) measure(d time.Duration) (sent, arrived float64, age time.Duration) {
-	out, in := tr.srv.Stats().BytesOut, tr.ann.Stats().BytesIn
+	out, in := tr.srv.Stats().BytesSent, tr.ann.Stats().BytesReceived
 	tr.ages = nil
 	tr.run(d)
 	for _, a := range tr.ages {
 		age += a / time.Duration(len(tr.ages))
 	}
-	sent, arrived = float64(tr.srv.Stats().BytesOut-out)/d.Seconds(), float64(tr.ann.Stats().BytesIn-in)/d.Seconds()
+	sent, arrived = float64(tr.srv.Stats().BytesSent-out)/d.Seconds(), float64(tr.ann.Stats().BytesReceived-in)/d.Seconds()
 	tr.Logf("sent %.0f, arrived %.0f, age %v", sent, arrived, age)
 	return sent, arrived, age
 }

@@ -2,7 +2,7 @@ package facet
 
 // Stats counts what a Net has done since New. A host counts both ends of its own player's link.
 type Stats struct {
-	BytesIn, BytesOut uint64
+	BytesReceived, BytesSent uint64
 	// Snapshots is the frames and datagrams applied to View.
 	Snapshots uint64
 	// Pauses is how often a player fell behind, and Resyncs how often one asked for a full state.

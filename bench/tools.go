@@ -94,7 +94,7 @@ func newNetGame(ctx context.Context, spec workload.Spec) (*netGame, error) {
 		return nil, err
 	}
 	listener := transport.NewLoopback(transport.Limits{})
-	cfg := facet.Config{TickRate: toolsRate, MaxPlayers: spec.Players, JoinsPerTick: spec.Players, Timeout: toolsPatience, HideRoster: true}
+	cfg := facet.Config{TickRate: toolsRate, MaxPlayers: spec.Players, JoinsPerTick: spec.Players, IdleTimeout: toolsPatience, HideRoster: true}
 	n, err := facet.Serve(shared, cfg, listener)
 	if err != nil {
 		return nil, err
@@ -117,7 +117,7 @@ func newNetGame(ctx context.Context, spec workload.Spec) (*netGame, error) {
 
 // join admits one player, and runs no tick.
 func (g *netGame) join(ctx context.Context, listener *transport.Loopback) error {
-	client, err := facet.New(g.Schema, facet.Config{Timeout: toolsPatience})
+	client, err := facet.New(g.Schema, facet.Config{IdleTimeout: toolsPatience})
 	if err != nil {
 		return err
 	}

@@ -16,21 +16,21 @@ import (
 	"github.com/facet/facet/schema"
 )
 
-// Patience is the virtual time that Converge waits.
-const Patience = 10 * time.Second
+// patience is the virtual time that Converge waits.
+const patience = 10 * time.Second
 
 // maxDifferences is how many a failure spells out.
 const maxDifferences = 10
 
 // Converge plays until every client that has not left holds exactly what its filters show it, and
-// ends the test with the differences if that takes longer than Patience. Values are compared as
+// ends the test with the differences if that takes longer than 10 s. Values are compared as
 // their codecs carry them, and those sent once only by their presence. A client that was dropped,
 // as by a lost link, is a difference until the test closes it.
 //
 // Rules that change the world at every tick keep a client behind for ever, so stop them first.
 func (g *Game) Converge() {
 	g.t.Helper()
-	for deadline := time.Now().Add(Patience); ; g.tick() {
+	for deadline := time.Now().Add(patience); ; g.tick() {
 		var found []string
 		for _, c := range g.clients {
 			found = append(found, c.differences()...)
@@ -40,7 +40,7 @@ func (g *Game) Converge() {
 		}
 		if time.Now().After(deadline) {
 			g.t.Fatalf("facettest: %d differences are left after %v:\n%s",
-				len(found), Patience, strings.Join(found[:min(len(found), maxDifferences)], "\n"))
+				len(found), patience, strings.Join(found[:min(len(found), maxDifferences)], "\n"))
 		}
 	}
 }

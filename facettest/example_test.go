@@ -33,7 +33,9 @@ func TestHandsStayPrivate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		game := facettest.New(t, Schema, facet.Config{})
 		deal(game.Server) // your rules
-		game.Link = transport.Conditions{Latency: 80 * time.Millisecond, Loss: 0.2}
+		if err := game.Server.Simulate(transport.Conditions{Latency: 80 * time.Millisecond, Loss: 0.2}); err != nil {
+			t.Fatal(err)
+		}
 		ann, bob := game.Join("ann"), game.Join("bob")
 
 		game.Advance(time.Minute)

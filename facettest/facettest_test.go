@@ -75,8 +75,8 @@ type scene struct {
 func play(t *testing.T, test func(t *testing.T, s scene)) {
 	synctest.Test(t, func(t *testing.T) {
 		s := scene{judge: &judge{TB: t}}
-		s.Game = facettest.New(s.judge, army, facet.Config{Timeout: time.Minute})
-		s.Link = transport.Conditions{Latency: 50 * time.Millisecond, Jitter: 20 * time.Millisecond, Loss: 0.2}
+		s.Game = facettest.New(s.judge, army, facet.Config{IdleTimeout: time.Minute})
+		require.NoError(t, s.Server.Simulate(transport.Conditions{Latency: 50 * time.Millisecond, Jitter: 20 * time.Millisecond, Loss: 0.2}))
 		w := s.Server.World()
 		s.a, s.b, s.hidden = w.Spawn(), w.Spawn(), w.Spawn()
 		require.NoError(t, s.Server.Server().SetNetworked(s.a, nil))
@@ -102,7 +102,7 @@ func TestConvergeWaitsForWhatTheCodecCarries(t *testing.T) {
 }
 
 func TestConvergeNamesEachKindOfDifference(t *testing.T) {
-	cut := func(s scene) { s.ann.SetLink(transport.Conditions{Loss: 1}) }
+	cut := func(s scene) { require.NoError(s.judge.TB, s.ann.Simulate(transport.Conditions{Loss: 1})) }
 	for want, spoil := range map[string]func(s scene){
 		`"ann" has x of entity 0v1 wrong: 9 in place of 1.5`: func(s scene) { x.Set(s.ann.View(), s.ann.Copy(s.a), 9) },
 		"has unit of entity 0v1 wrong":                       func(s scene) { unit.Mut(s.ann.View(), s.ann.Copy(s.a)).Orders = "leaked" },
@@ -174,7 +174,7 @@ func TestConvergeFailsForAClientThatWasDropped(t *testing.T) {
 	play(t, func(t *testing.T, s scene) {
 		bob := s.Join("bob")
 		bob.Player().Kick("on purpose")
-		s.ann.SetLink(transport.Conditions{Loss: 1})
+		require.NoError(s.judge.TB, s.ann.Simulate(transport.Conditions{Loss: 1}))
 		s.Advance(2 * time.Minute)
 		said := s.judge.verdict(s.Converge)
 		require.Contains(t, said, `"ann" was dropped: link lost`)

@@ -21,19 +21,18 @@ import (
 
 // Game is a dedicated server and its clients.
 type Game struct {
-	// Server is where the test registers the game's rules.
+	// Server is where the test registers the game's rules. Its Simulate puts a bad network on every
+	// client's link, and a Client's own on that one's alone.
 	Server *facet.Net
-	// Link is the network of the clients that join from now on. By default it is perfect.
-	Link transport.Conditions
-	// Seed chooses which packets those links lose and delay.
+	// Seed chooses which packets Simulate loses and delays, for the clients that join from now on.
 	Seed uint64
 
-	t        testing.TB
-	schema   *schema.Schema
-	cfg      facet.Config
-	listener *transport.Loopback
-	clients  []*Client
-	spare    time.Duration // what Advance was given beyond whole ticks
+	t       testing.TB
+	schema  *schema.Schema
+	cfg     facet.Config
+	network *network
+	clients []*Client
+	spare   time.Duration // what Advance was given beyond whole ticks
 }
 
 // New starts a dedicated server, which closes with its clients when the test ends. Any fault that
@@ -41,9 +40,9 @@ type Game struct {
 func New(t testing.TB, s *schema.Schema, cfg facet.Config) *Game {
 	t.Helper()
 	synctest.Wait() // outside a bubble this panics, which is clearer than a test that sleeps
-	g := &Game{t: t, schema: s, cfg: cfg, listener: transport.NewLoopback(transport.Limits{})}
+	g := &Game{t: t, schema: s, cfg: cfg, network: &network{Loopback: transport.NewLoopback(transport.Limits{})}}
 	var err error
-	if g.Server, err = facet.Serve(s, cfg, g.listener); err != nil {
+	if g.Server, err = facet.Serve(s, cfg, g.network); err != nil {
 		t.Fatalf("facettest: %v", err)
 	}
 	g.Server.OnError(func(err error) { t.Errorf("facettest: the server: %v", err) })
@@ -70,7 +69,7 @@ func (g *Game) Join(name string, setup ...func(*facet.Net)) *Client {
 // TryJoin is Join for a client that has a hello value, or that the server may refuse.
 func (g *Game) TryJoin(join facet.Join, setup ...func(*facet.Net)) (*Client, error) {
 	g.t.Helper()
-	n, err := facet.New(g.schema, facet.Config{Timeout: g.cfg.Timeout})
+	n, err := facet.New(g.schema, facet.Config{IdleTimeout: g.cfg.IdleTimeout})
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +78,7 @@ func (g *Game) TryJoin(join facet.Join, setup ...func(*facet.Net)) (*Client, err
 	for _, fn := range setup {
 		fn(n)
 	}
-	if err := n.BeginConnect(c.dial, join); err != nil {
+	if err := n.BeginConnect(g.network.dialer(c, g.Seed<<32+uint64(len(g.clients))<<16), join); err != nil {
 		n.Close()
 		return nil, err
 	}

@@ -121,8 +121,8 @@ func NeverSawValue[T any](c *Client, id ecs.Component[T], match func(T) bool) {
 // client: a value, a message or a name, even in a packet that was lost.
 func (c *Client) NeverReceived(secret string) {
 	c.game.t.Helper()
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.game.network.mu.Lock()
+	defer c.game.network.mu.Unlock()
 	if slices.ContainsFunc(c.received, func(msg []byte) bool { return bytes.Contains(msg, []byte(secret)) }) {
 		c.game.t.Errorf("facettest: %q was sent %q", c.name, secret)
 	}

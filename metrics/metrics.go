@@ -68,8 +68,8 @@ func (c *Collector) addTotals() {
 	follow := func(vec *prometheus.CounterVec, of func(*facet.Stats) uint64, label ...string) {
 		c.totals = append(c.totals, total{vec.WithLabelValues(label...), of})
 	}
-	follow(c.counters("sent_bytes_total", "Bytes sent, without the carrier's framing."), func(s *facet.Stats) uint64 { return s.BytesOut })
-	follow(c.counters("received_bytes_total", "Bytes received, without the carrier's framing."), func(s *facet.Stats) uint64 { return s.BytesIn })
+	follow(c.counters("sent_bytes_total", "Bytes sent, without the carrier's framing."), func(s *facet.Stats) uint64 { return s.BytesSent })
+	follow(c.counters("received_bytes_total", "Bytes received, without the carrier's framing."), func(s *facet.Stats) uint64 { return s.BytesReceived })
 	follow(c.counters("pauses_total", "Times that a player fell behind."), func(s *facet.Stats) uint64 { return s.Pauses })
 	follow(c.counters("resyncs_total", "Full states that players asked for."), func(s *facet.Stats) uint64 { return s.Resyncs })
 	follow(c.counters("inputs_total", "Predicted inputs that were due."), func(s *facet.Stats) uint64 { return s.Inputs })

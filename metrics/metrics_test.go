@@ -59,9 +59,9 @@ func TestAGameCountsOnceHoweverOftenItIsWatched(t *testing.T) {
 		assert.Subset(t, scrape(t, c), map[string]float64{
 			"facet_games": 1, "facet_ticks_total": 4, "facet_late_ticks_total": 2, "facet_tick_duration_seconds": 4,
 			"facet_busy_seconds_total rules": 1, "facet_busy_seconds_total send": 0,
-			"facet_sent_bytes_total": float64(n.Stats().BytesOut),
+			"facet_sent_bytes_total": float64(n.Stats().BytesSent),
 		})
-		assert.Positive(t, n.Stats().BytesOut)
+		assert.Positive(t, n.Stats().BytesSent)
 	})
 }
 

@@ -87,7 +87,7 @@ func (f *feed) note(tick uint64, early int64) {
 }
 
 func (t *timeline) admit(at *fedInput, in fedInput) {
-	r, ok := &t.reader, len(in.data) <= MaxInput
+	r, ok := &t.reader, len(in.data) <= maxInput
 	*r = wire.NewReader(in.data)
 	for _, c := range t.channels {
 		ok = ok && c.check(r)

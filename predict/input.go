@@ -18,13 +18,14 @@ import (
 	"github.com/facet/facet/serdes"
 )
 
-// MaxInput is the most bytes that all of a game's inputs may take for one tick.
-const MaxInput = 256
+// maxInput is the most bytes that all of a game's inputs may take for one tick.
+const maxInput = 256
 
 // Input is a player's controls: one value for each tick. Declare it once and put its Entry in the schema.
 //
 // An input names no entity. The server gives it to what the player owns, so it cannot move
-// anyone else's, and uses one a tick, so sending faster gains nothing.
+// anyone else's, and uses one a tick, so sending faster gains nothing. All of a game's inputs
+// together encode to at most 256 bytes.
 type Input[I any] struct{ declared *declaration }
 
 type declaration struct {
@@ -34,13 +35,37 @@ type declaration struct {
 	open  func(index int) channel
 }
 
-// NewInput declares an input. It travels by the default codec, or by the one given.
-func NewInput[I any](name string, by ...serdes.Codec[I]) Input[I] {
+// InputOption is a setting of an input: the result of Serdes.
+type InputOption interface{ apply(d *declaration) error }
+
+type inputOption func(d *declaration) error
+
+func (o inputOption) apply(d *declaration) error { return o(d) }
+
+// Serdes names an input's codec, in place of the default one for its type.
+func Serdes(c serdes.AnyCodec) InputOption {
+	return inputOption(func(d *declaration) error {
+		given, err := codec.Unwrap(c)
+		switch {
+		case err != nil:
+			return err
+		case given.Type != d.codec.Type:
+			return fmt.Errorf("the codec is not for %v", d.codec.Type)
+		}
+		d.codec = given
+		return nil
+	})
+}
+
+// NewInput declares an input.
+func NewInput[I any](name string, options ...InputOption) Input[I] {
 	d := &declaration{codec: codec.Default(reflect.TypeFor[I]())}
-	if len(by) > 1 {
-		d.err = errors.New("it has two codecs")
-	} else if len(by) == 1 {
-		d.codec, d.err = codec.Unwrap(by[0])
+	for i, o := range options {
+		if o == nil {
+			d.err = fmt.Errorf("option %d is nil", i)
+		} else {
+			d.err = errors.Join(d.err, o.apply(d))
+		}
 	}
 	if d.err == nil {
 		d.err = d.codec.Err()
@@ -81,7 +106,7 @@ func (in Input[I]) Set(n *facet.Net, v I) error {
 		return err
 	}
 	c.scratch = v
-	value, room := reflect.ValueOf(&c.scratch).Elem(), MaxInput
+	value, room := reflect.ValueOf(&c.scratch).Elem(), maxInput
 	for _, other := range t.channels {
 		if other != channel(c) {
 			room -= len(other.encoded())
@@ -90,7 +115,7 @@ func (in Input[I]) Set(n *facet.Net, v I) error {
 	switch c.spare, err = c.declared.codec.Append(c.spare[:0], value); {
 	case err != nil:
 	case len(c.spare) > room:
-		err = fmt.Errorf("%w: %d bytes, where %d are left of MaxInput", facet.ErrTooLarge, len(c.spare), room)
+		err = fmt.Errorf("%w: %d bytes, where %d are left for inputs", facet.ErrTooLarge, len(c.spare), room)
 	case !c.decode(c.spare): // so that the client predicts with just what the server will get
 		err = fmt.Errorf("%w: it holds NaN or an infinity, or does not decode", facet.ErrMisuse)
 	default:

@@ -63,7 +63,7 @@ func TestBadInputGainsNothingAndIsCounted(t *testing.T) {
 		send(inputRecord(1, 0, 1))
 		send(inputRecord(now+5, 0, math.NaN()))
 		send(inputRecord(now+6, 0, math.Inf(1)))
-		send(wire.AppendBlob(envelope.AppendNumbers(nil, now+7, 0), make([]byte, predict.MaxInput+1)))
+		send(wire.AppendBlob(envelope.AppendNumbers(nil, now+7, 0), make([]byte, 257)))
 		send([]byte{0xFF})
 		l.run(2 * time.Second)
 		assert.Zero(l, l.truth(e))
@@ -122,7 +122,7 @@ func TestSetRefusesWhatTheServerWouldAndKeepsTheLast(t *testing.T) {
 		require.NoError(t, move.Set(n, stick{X: 1}))
 		require.NoError(t, say.Set(n, "go"))
 		assert.ErrorIs(t, move.Set(n, stick{X: math.NaN()}), facet.ErrMisuse)
-		assert.ErrorIs(t, say.Set(n, strings.Repeat("x", predict.MaxInput-10)), facet.ErrTooLarge)
+		assert.ErrorIs(t, say.Set(n, strings.Repeat("x", 246)), facet.ErrTooLarge)
 		for range 10 {
 			require.NoError(t, n.Update(tick))
 		}

@@ -12,8 +12,8 @@ import (
 	"github.com/facet/facet/internal/store"
 )
 
-// MaxRewind is the highest limit that Rewind takes.
-const MaxRewind = 5 * time.Second
+// maxRewind is the highest limit that Rewind takes.
+const maxRewind = 5 * time.Second
 
 // recorder is a Past of any type.
 type recorder interface {
@@ -39,14 +39,14 @@ type recorded[T any] struct {
 	samples[T]
 }
 
-// Rewind starts to keep the values of c that the server sends, for limit; 0 means half a second.
-// No player is believed to see further back. Give it the blends that Smooth has. The values are
-// shallow copies, so replace a slice or map inside one rather than writing to it.
+// Rewind starts to keep the values of c that the server sends, for limit: at most 5 s, and 0
+// means half a second. No player is believed to see further back. Give it the blends that Smooth
+// has. The values are shallow copies, so replace a slice or map inside one rather than writing to it.
 func Rewind[T any](n *facet.Net, c ecs.Component[T], limit time.Duration, blends ...Blend) (*Past[T], error) {
 	t := timelineOf(n)
 	m, err := newMixer(t, c, blends)
-	if err == nil && (limit < 0 || limit > MaxRewind) {
-		err = fmt.Errorf("predict: %s: %w: a limit of %v is not from 0 to %v", c.Name(), facet.ErrMisuse, limit, MaxRewind)
+	if err == nil && (limit < 0 || limit > maxRewind) {
+		err = fmt.Errorf("predict: %s: %w: a limit of %v is not from 0 to %v", c.Name(), facet.ErrMisuse, limit, maxRewind)
 	}
 	if err != nil {
 		return nil, err

@@ -26,12 +26,12 @@ func TestATeleportIsNotToldToAViewerFromWhomThePositionIsHidden(t *testing.T) {
 		place.Add(game.World(), e)
 		require.NoError(t, game.Server().SetNetworked(e, nil))
 		require.NoError(t, game.Update(time.Second/10))
-		before := game.Stats().BytesOut
+		before := game.Stats().BytesSent
 		if teleport {
 			predict.Teleport(game, e)
 		}
 		require.NoError(t, game.Update(time.Second/10))
-		return game.Stats().BytesOut - before
+		return game.Stats().BytesSent - before
 	}
 	synctest.Test(t, func(t *testing.T) {
 		require.Greater(t, sent(filter.All, true), sent(filter.All, false))

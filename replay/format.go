@@ -18,8 +18,8 @@ import (
 	"github.com/facet/facet/internal/wire"
 )
 
-// Version is the file format that this package writes. It reads that one and all before it.
-const Version = 1
+// version is the file format that this package writes. It reads that one and all before it.
+const version = 1
 
 // The errors that this package's calls wrap.
 var (
@@ -32,7 +32,7 @@ var (
 	// ErrCut is a recording that stops short of its end: its writer crashed, or is still writing.
 	// All before the cut plays.
 	ErrCut = errors.New("replay: the recording is cut off")
-	// ErrBehind is a recording that was ended because MaxQueued bytes were waiting to be written.
+	// ErrBehind is a recording that was ended because 128 MiB were waiting to be written.
 	ErrBehind = errors.New("replay: the file could not keep up with the game")
 	// ErrClosed comes after Recorder.Close.
 	ErrClosed = errors.New("replay: the recorder is closed")

@@ -18,6 +18,7 @@ import (
 	"github.com/facet/facet/replay"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
+	"github.com/facet/facet/transport"
 )
 
 type soldier struct {
@@ -49,7 +50,7 @@ type battle struct {
 
 func newBattle(t *testing.T) *battle {
 	b := &battle{Game: facettest.New(t, army, facet.Config{}), path: filepath.Join(t.TempDir(), "battle.facet"), random: rand.New(rand.NewPCG(1, 2))}
-	b.Link.Latency, b.Link.Loss = 30*time.Millisecond, 0.1
+	require.NoError(t, b.Server.Simulate(transport.Conditions{Latency: 30 * time.Millisecond, Loss: 0.1}))
 	b.ann = b.Join("ann")
 	b.fight()
 	return b

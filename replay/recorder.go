@@ -13,8 +13,8 @@ import (
 	"github.com/facet/facet/handshake"
 )
 
-// MaxQueued is the most bytes that may wait for a Recorder's file. Each buffer counts 64 more.
-const MaxQueued = 128 << 20
+// maxQueued is the most bytes that may wait for a Recorder's file. Each buffer counts bufferCost more.
+const maxQueued = 128 << 20
 
 const bufferCost = 64
 
@@ -123,7 +123,7 @@ func (r *Recorder) Add(buf []byte) error { return r.AddAt(time.Since(r.started),
 func (r *Recorder) AddAt(at time.Duration, buf []byte) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.ended == nil && r.backlog+len(buf)+bufferCost > MaxQueued {
+	if r.ended == nil && r.backlog+len(buf)+bufferCost > maxQueued {
 		r.ended = ErrBehind
 	}
 	if r.ended == nil {

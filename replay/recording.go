@@ -63,11 +63,11 @@ func (r *Recording) readHeader() error {
 	case err != nil:
 		return err
 	}
-	switch version := order.Uint32(preamble[len(magic):]); {
-	case version == 0:
+	switch format := order.Uint32(preamble[len(magic):]); {
+	case format == 0:
 		return damaged(int64(len(magic)), errors.New("there is no format 0"))
-	case version > Version:
-		return fmt.Errorf("%w: its format is %d, and this one reads up to %d", ErrNewer, version, Version)
+	case format > version:
+		return fmt.Errorf("%w: its format is %d, and this one reads up to %d", ErrNewer, format, version)
 	}
 	header, err := readRecord(r.file, int64(preambleSize))
 	if err != nil {

@@ -220,7 +220,7 @@ func TestAStuckOrFailingDiskEndsTheRecordingAndNotTheGame(t *testing.T) {
 		recorder, err = replay.NewRecorder(d, info)
 		require.NoError(t, errors.Join(err, recorder.Add(full)))
 		synctest.Wait()
-		require.ErrorIs(t, recorder.Add(make([]byte, replay.MaxQueued-64)), replay.ErrBehind)
+		require.ErrorIs(t, recorder.Add(make([]byte, 128<<20-64)), replay.ErrBehind)
 		close(d.results)
 		require.ErrorIs(t, recorder.Close(), replay.ErrBehind)
 	})

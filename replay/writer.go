@@ -38,7 +38,7 @@ func newWriter(out io.Writer, info handshake.Info, started time.Time) (*writer, 
 	if w.mirror, err = mirror.New(info); err != nil {
 		return nil, err
 	}
-	_, _ = w.out.Write(order.AppendUint32([]byte(magic), Version)) // Flush reports a failure
+	_, _ = w.out.Write(order.AppendUint32([]byte(magic), version)) // Flush reports a failure
 	w.offset = int64(preambleSize)
 	if err := w.write(kindHeader, append(binary.AppendVarint(nil, started.UnixNano()), schema...)); err != nil {
 		return nil, err

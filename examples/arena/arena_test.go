@@ -53,8 +53,8 @@ func TestInChromium(t *testing.T) {
 	require.NoError(t, err)
 
 	usual := facet.Config{ResumeGrace: patience}
-	hasty := facet.Config{ResumeGrace: patience, Timeout: 2 * time.Second}
-	graceless := facet.Config{Timeout: 2 * time.Second}
+	hasty := facet.Config{ResumeGrace: patience, IdleTimeout: 2 * time.Second}
+	graceless := facet.Config{IdleTimeout: 2 * time.Second}
 	both := []string{"WebTransport", "WebSocket"}
 	for _, test := range []struct {
 		name     string

@@ -25,9 +25,9 @@ type bot struct {
 }
 
 func newBot(r *run, deaf bool) (*bot, error) {
-	cfg := facet.Config{Timeout: timeout}
+	cfg := facet.Config{IdleTimeout: timeout}
 	if deaf {
-		cfg.Timeout = r.Length + settleTimeout // or it would blame the server for the silence
+		cfg.IdleTimeout = r.Length + settleTimeout // or it would blame the server for the silence
 	}
 	n, err := facet.New(shared, cfg)
 	if err != nil {

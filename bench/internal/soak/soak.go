@@ -85,7 +85,7 @@ func (r *run) play(ctx context.Context) error {
 		return err
 	}
 	// A player whose goodbye was lost holds its slot until its grace ends.
-	cfg := facet.Config{TickRate: rate, MaxPlayers: 4 * r.Clients, Timeout: timeout, ResumeGrace: grace, PauseAt: 16 << 10}
+	cfg := facet.Config{TickRate: rate, MaxPlayers: 4 * r.Clients, IdleTimeout: timeout, ResumeGrace: grace, PauseAt: 16 << 10}
 	server, err := facet.Serve(shared, cfg, ln)
 	if err != nil {
 		return errors.Join(err, ln.Close())

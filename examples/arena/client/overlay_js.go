@@ -45,8 +45,8 @@ func (o *overlay) refresh(inView int, score [2]uint16) {
 	}
 	stats := o.net.Stats()
 	rate := func(bytes uint64) string { return fmt.Sprintf("%.1f kB/s", float64(bytes)/1000/elapsed.Seconds()) }
-	setText("down", rate(stats.BytesIn-o.last.BytesIn))
-	setText("up", rate(stats.BytesOut-o.last.BytesOut))
+	setText("down", rate(stats.BytesReceived-o.last.BytesReceived))
+	setText("up", rate(stats.BytesSent-o.last.BytesSent))
 	setText("corrections", strconv.FormatUint(stats.Corrections, 10))
 	setText("seen", strconv.Itoa(inView))
 	for team, points := range score {

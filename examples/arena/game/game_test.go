@@ -74,7 +74,7 @@ func TestATeamIsSentOnlyWhatItSees(t *testing.T) {
 
 func TestAShotAtARunnerHitsAsItDidOnScreen(t *testing.T) {
 	play(t, 0, func(a arena) {
-		a.Link = transport.Conditions{Latency: 75 * time.Millisecond}
+		require.NoError(t, a.Server.Simulate(transport.Conditions{Latency: 75 * time.Millisecond}))
 		ann, bob := a.join("ann", Vec{X: -23}), a.join("bob", Vec{X: -19, Y: -5})
 		require.NoError(a, bob.player.Control(Controls{Move: Vec{Y: 1}}))
 		a.Advance(time.Second)

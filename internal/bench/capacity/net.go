@@ -21,7 +21,7 @@ func ListenQUIC() (*quictransport.Listener, error) {
 
 // netConfig lets nobody time out: servers wait for their turn, and the stalled are to stay.
 func netConfig(spec workload.Spec) facet.Config {
-	return facet.Config{Dedicated: true, TickRate: Rate, MaxPlayers: spec.Players, Timeout: lifetime, SlowTimeout: lifetime}
+	return facet.Config{Dedicated: true, TickRate: Rate, MaxPlayers: spec.Players, IdleTimeout: lifetime, SlowTimeout: lifetime}
 }
 
 // OnNet serves the game of HandWritten with a facet.Net at each end, and stalls some clients.
@@ -80,7 +80,7 @@ func (*onNet) Prepare(int) {}
 func (s *onNet) Play(n int) (Sample, error) { return onClock(n, s.tick) }
 
 func (s *onNet) tick() (int, error) {
-	before := s.net.Stats().BytesOut
+	before := s.net.Stats().BytesSent
 	s.Note(s.net.Update(step))
-	return int(s.net.Stats().BytesOut - before), s.Err()
+	return int(s.net.Stats().BytesSent - before), s.Err()
 }

@@ -68,7 +68,7 @@ func (r *room) tick(time.Duration) {
 }
 
 func (r *room) rest() {
-	sent := int(r.net.Stats().BytesOut)
+	sent := int(r.net.Stats().BytesSent)
 	r.turn.bytes += sent
 	r.rested <- r.turn
 	r.left, r.turn = <-r.turns, turn{bytes: -sent}

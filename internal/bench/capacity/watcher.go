@@ -38,7 +38,7 @@ func watch(ctx context.Context, at Endpoint, spec workload.Spec, join facet.Join
 		return nil, err
 	}
 	w := &watcher{updated: time.Now(), onTick: onTick}
-	if w.net, err = facet.New(shared, facet.Config{Timeout: lifetime}); err != nil {
+	if w.net, err = facet.New(shared, facet.Config{IdleTimeout: lifetime}); err != nil {
 		return nil, err
 	}
 	if w.socket, err = lossy.Listen(0, 0); err != nil {
@@ -58,7 +58,7 @@ func watch(ctx context.Context, at Endpoint, spec workload.Spec, join facet.Join
 func (w *watcher) note(err error) { w.err = cmp.Or(w.err, err) }
 
 func (w *watcher) receive() {
-	for w.update(nil, nil) && w.net.Stats().BytesOut == 0 { // until the hello has gone
+	for w.update(nil, nil) && w.net.Stats().BytesSent == 0 { // until the hello has gone
 		time.Sleep(time.Millisecond)
 	}
 	for {
