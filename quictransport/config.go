@@ -34,7 +34,8 @@ type Config struct {
 	Limits transport.Limits
 
 	// IdleTimeout is how long a peer may be unreachable before the connection is
-	// lost; 15 s by default. Keep-alives hold a quiet connection open.
+	// lost; 15 s by default. The lower of the two ends' applies. Keep-alives hold a
+	// quiet connection open.
 	IdleTimeout time.Duration
 	// HandshakeTimeout bounds a handshake; 10 s by default. Silence for half as
 	// long also ends it.

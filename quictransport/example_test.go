@@ -2,8 +2,10 @@ package quictransport_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
+	"strings"
 
 	"github.com/facet/facet/quictransport"
 	"github.com/facet/facet/transport"
@@ -44,4 +46,18 @@ func Example() {
 	// Output:
 	// hello
 	// transport: closed by the peer (code 0): "done"
+}
+
+func ExampleCarrier() {
+	carrier := quictransport.Carrier(quictransport.Config{}) // as facet.Launch takes it
+	ln, err := carrier.Listen("127.0.0.1:0", "", "")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer ln.Close()
+
+	// Dial is quictransport.Dialer's, as facet.Net's Connect takes it.
+	_, err = carrier.Dial(context.Background(), ln.Addr().String(), strings.Repeat("0", 64))
+	fmt.Println(errors.Is(err, transport.ErrFingerprint))
+	// Output: true
 }

@@ -3,9 +3,12 @@ package quictransport_test
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"net"
+	"os"
 	"strconv"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -91,13 +94,63 @@ func TestDeadLinkTimesOut(t *testing.T) {
 	})
 }
 
-func TestFailedSocketEndsAccept(t *testing.T) {
-	socket, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	require.NoError(t, err)
-	ln := listen(t, "", quictransport.Config{PacketConn: socket})
-	require.NoError(t, socket.Close())
-	_, err = ln.Accept(t.Context())
-	require.ErrorIs(t, err, net.ErrClosed)
+func TestClientsOfARestartedServerLearnAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		certs, _ := newAuthority(t)
+		cfg := quictransport.Config{TLS: &tls.Config{Certificates: certs}}
+		n := newNetwork(t, cfg)
+		server, client := n.pair(quictransport.Config{})
+		relay(t, client, server)
+		time.Sleep(time.Second)
+
+		n.setLoss(1) // it goes without a word
+		require.NoError(t, n.ln.Close())
+		time.Sleep(time.Second / 2)
+		cfg.PacketConn = n.lnSocket
+		n.ln = listen(t, "", cfg)
+		n.setLoss(0)
+
+		start := time.Now()
+		require.NoError(t, client.Send([]byte{0})) // as small as a heartbeat
+		_, err := client.Receive(t.Context())
+		require.ErrorContains(t, err, "stateless reset")
+		assert.Less(t, time.Since(start), 3*latency)
+		n.requireOthersAreServed()
+	})
+}
+
+func TestANarrowTunnelOnThePathCarriesEverything(t *testing.T) {
+	simulate(t, quictransport.Config{}, func(t *testing.T, n *network) {
+		n.mtu = 1200
+		server, client := n.pair(quictransport.Config{})
+		for _, ends := range [][2]transport.Conn{{server, client}, {client, server}} {
+			for size, send := range map[int]func([]byte) error{transport.MaxDatagram: ends[0].SendDatagram, 100_000: ends[0].Send} {
+				require.NoError(t, send(make([]byte, size)))
+				m, err := ends[1].Receive(t.Context())
+				require.NoError(t, err)
+				assert.Len(t, m.Data, size)
+			}
+		}
+	})
+}
+
+// A revoked socket fails to read, as one may that a phone takes from a suspended program.
+type revoked struct{ deaf }
+
+func (r revoked) ReadFrom(p []byte) (int, net.Addr, error) {
+	_, _, _ = r.deaf.ReadFrom(p) // until the test closes it
+	return 0, nil, os.ErrPermission
+}
+
+func TestFailedSocketEndsAcceptWithItsCause(t *testing.T) {
+	simulate(t, quictransport.Config{}, func(t *testing.T, n *network) {
+		socket := n.clientSocket()
+		ln := listen(t, "", quictransport.Config{PacketConn: revoked{deaf{socket}}})
+		require.NoError(t, socket.Close())
+		_, err := ln.Accept(t.Context())
+		require.ErrorIs(t, err, net.ErrClosed)
+		require.ErrorIs(t, err, os.ErrPermission)
+	})
 }
 
 func TestCloseFreesThePort(t *testing.T) {

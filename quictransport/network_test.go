@@ -21,12 +21,14 @@ const latency = 10 * time.Millisecond // one way
 // A network is quic-go's simulated one, with loss and a listener.
 type network struct {
 	simnet.PerfectRouter
-	t   *testing.T
-	sim simnet.Simnet
-	ln  *quictransport.Listener
+	t        *testing.T
+	sim      simnet.Simnet
+	ln       *quictransport.Listener
+	lnSocket net.PacketConn
 
 	mu    sync.Mutex
 	loss  float64
+	mtu   int // bytes of UDP payload; 0: no limit
 	rng   *rand.Rand
 	ports int
 }
@@ -36,7 +38,8 @@ func newNetwork(t *testing.T, cfg quictransport.Config) *network {
 	n := &network{t: t, rng: rand.New(rand.NewPCG(1, 2))}
 	n.sim.Router = n
 	t.Cleanup(func() { require.NoError(t, n.sim.Close()) })
-	cfg.PacketConn = n.socket(net.IPv4(192, 0, 2, 1))
+	n.lnSocket = n.socket(net.IPv4(192, 0, 2, 1))
+	cfg.PacketConn = n.lnSocket
 	n.ln = listen(t, "", cfg)
 	return n
 }
@@ -47,7 +50,7 @@ func simulate(t *testing.T, cfg quictransport.Config, test func(*testing.T, *net
 
 func (n *network) SendPacket(p simnet.Packet) error {
 	n.mu.Lock()
-	lost := n.rng.Float64() < n.loss
+	lost := n.rng.Float64() < n.loss || n.mtu > 0 && len(p.Data) > n.mtu
 	n.mu.Unlock()
 	if lost {
 		return nil

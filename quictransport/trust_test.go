@@ -32,7 +32,7 @@ func TestUntrustedCertificateIsRefused(t *testing.T) {
 	_, err := quictransport.Dial(t.Context(), ln.Addr().String(), quictransport.Config{})
 	var untrusted *tls.CertificateVerificationError
 	require.ErrorAs(t, err, &untrusted)
-	assert.ErrorContains(t, err, "Config.Fingerprint")
+	assert.ErrorContains(t, err, "needs its fingerprint")
 }
 
 func TestFingerprintDecides(t *testing.T) {

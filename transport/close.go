@@ -1,7 +1,6 @@
 package transport
 
 import (
-	"context"
 	"fmt"
 	"time"
 	"unicode/utf8"
@@ -52,16 +51,4 @@ func (e *CloseError) Error() string {
 		return fmt.Sprintf("transport: closed %s (code %d)", by, e.Code)
 	}
 	return fmt.Sprintf("transport: closed %s (code %d): %q", by, e.Code, e.Reason)
-}
-
-// Linger waits until c, which has been closed, has finished flushing and has let
-// go of its socket. A program calls it before it exits. The only error is ctx's.
-//
-// A Conn that flushes in the background supports this with a method
-// Linger(context.Context) error. For any other, Linger returns at once.
-func Linger(ctx context.Context, c Conn) error {
-	if l, ok := c.(interface{ Linger(context.Context) error }); ok {
-		return l.Linger(ctx)
-	}
-	return nil
 }

@@ -156,6 +156,9 @@ func (c *Conditioner) Linger(ctx context.Context) error {
 	}
 }
 
+// Flush supports the function [Flush]. Delayed messages are flushed when they are due.
+func (c *Conditioner) Flush() { Flush(c.conn) }
+
 // Peer implements [Conn].
 func (c *Conditioner) Peer() Peer { return c.conn.Peer() }
 
@@ -199,8 +202,9 @@ func (c *Conditioner) advance() {
 	case c.timer == nil:
 		c.timer = time.AfterFunc(next.Sub(now), func() {
 			c.mu.Lock()
-			defer c.mu.Unlock()
 			c.advance()
+			c.mu.Unlock()
+			c.Flush()
 		})
 	default:
 		c.timer.Reset(next.Sub(now))

@@ -262,3 +262,39 @@ func BenchmarkPipe(b *testing.B) {
 		})
 	}
 }
+
+// A batcher holds what it is sent until it is flushed.
+type batcher struct {
+	transport.Conn
+	held [][]byte
+}
+
+func (b *batcher) Send(msg []byte) error {
+	b.held = append(b.held, msg)
+	return nil
+}
+
+func (b *batcher) Flush() {
+	for _, msg := range b.held {
+		_ = b.Conn.Send(msg) // a failure shows as a missing message
+	}
+	b.held = nil
+}
+
+func TestConditionerPassesFlushOn(t *testing.T) {
+	for _, latency := range []time.Duration{0, time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			near, far := transport.Pipe()
+			link, err := transport.Condition(&batcher{Conn: near}, transport.Conditions{Latency: latency}, 1)
+			require.NoError(t, err)
+			start := time.Now()
+			require.NoError(t, link.Send([]byte("tick")))
+			transport.Flush(link)
+			_, err = far.Receive(t.Context())
+			require.NoError(t, err)
+			require.Equal(t, latency, time.Since(start))
+			require.NoError(t, link.Close(0, ""))
+			require.NoError(t, transport.Linger(t.Context(), link))
+		})
+	}
+}

@@ -90,3 +90,27 @@ func ExampleFailover() {
 	defer conn.Close(0, "")
 	// Output: connected to west:40000
 }
+
+func ExampleFlush() {
+	near, _ := transport.Pipe()
+	players := []transport.Conn{near}
+
+	for _, c := range players {
+		fmt.Println(c.SendDatagram([]byte("this tick's state")))
+	}
+	for _, c := range players { // only now, so that a carrier that batches sends one batch
+		transport.Flush(c)
+	}
+	// Output: <nil>
+}
+
+func ExampleLinger() {
+	_, client := transport.Pipe()
+	link, err := transport.Condition(client, transport.Conditions{Latency: time.Millisecond}, 1)
+	if err != nil {
+		log.Fatal(err)
+	}
+	link.Close(0, "goodbye")
+	fmt.Println(transport.Linger(context.Background(), link)) // the program may now exit
+	// Output: <nil>
+}

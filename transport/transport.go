@@ -4,6 +4,16 @@
 // The package also has an in-process carrier ([Pipe], [Loopback]) and a bad
 // network to test against ([Condition]). Carriers that open sockets live in
 // packages of their own, so that a program links only those that it uses.
+//
+// # Writing a carrier
+//
+// Implement [Conn] and [Listener], and check them with package transporttest.
+// [Limits.Check], [CheckDatagram] and [NewCloseError] give the errors that are owed.
+//
+// Neither interface will ever gain a method. A further ability is an optional
+// method, reached through a function that also works without it, as [Linger] and
+// [Flush] are. A Conn that wraps another passes both on, since embedding the
+// interface hides them. The structs may gain fields, whose zero means unknown.
 package transport
 
 import (
@@ -50,8 +60,12 @@ type Conn interface {
 }
 
 // A Listener accepts connections. It is safe for concurrent use.
+//
+// One whose clients trust it by a fingerprint has a method Fingerprint() string,
+// whose result facet.Launch prints.
 type Listener interface {
-	// Accept returns the next connection, or [net.ErrClosed] after Close.
+	// Accept returns the next connection, or [net.ErrClosed] after Close. If the
+	// socket fails, the error wraps both that and the cause.
 	Accept(ctx context.Context) (Conn, error)
 
 	// Addr returns the address that the Listener is bound to.

@@ -71,8 +71,10 @@ func dialWebTransport(ctx context.Context, url string, cfg Config) (transport.Co
 	if err != nil {
 		return nil, fmt.Errorf("webdial: asking %q for WebTransport: %w", url, err)
 	}
-	// An offer is the port, then a space and the fingerprints if there are any.
-	port, fingerprints, _ := strings.Cut(offer, " ")
+	// An offer is the port, then a space and the fingerprints if there are any. Further lines are
+	// left for later versions.
+	line, _, _ := strings.Cut(offer, "\n")
+	port, fingerprints, _ := strings.Cut(line, " ")
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil || len(offer) > maxOffer {
 		return nil, fmt.Errorf("webdial: %q is not the URL of a webdial.Handler: it answered %.40q", url, offer)
 	}

@@ -68,6 +68,15 @@ func TestEachDialLearnsThePresentPortAndCertificate(t *testing.T) {
 	}
 }
 
+func TestLaterLinesOfAnOfferAreIgnored(t *testing.T) {
+	udp := listenUDP(t)
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		webdial.Handler(udp, nil).ServeHTTP(w, r)
+		fmt.Fprint(w, "\nsomething new")
+	})
+	require.NoError(t, reach(t, url, time.Minute, udp))
+}
+
 func TestFallsBackAndSaysWhy(t *testing.T) {
 	silent, err := net.ListenPacket("udp", "127.0.0.1:0")
 	require.NoError(t, err)
@@ -108,5 +117,5 @@ func TestAConfiguredFingerprintIsNotReplacedByTheOffer(t *testing.T) {
 	url := serve(t, webdial.Handler(listenUDP(t), nil).ServeHTTP)
 	pinned := webtransport.Config{Fingerprint: strings.Repeat("0", 64)}
 	_, err := webdial.Dialer(webdial.Config{WebTransport: pinned, Patience: time.Minute})(t.Context(), url, "")
-	assert.ErrorContains(t, err, "does not match the fingerprint")
+	assert.ErrorIs(t, err, transport.ErrFingerprint)
 }

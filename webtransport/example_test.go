@@ -22,7 +22,8 @@ func Example() {
 	}
 
 	ctx := context.Background()
-	client, err := webtransport.Dialer(webtransport.Config{Fingerprint: fingerprints})(ctx, "https://"+ln.Addr().String(), "")
+	dial := webtransport.Dialer(webtransport.Config{})
+	client, err := dial(ctx, "https://"+ln.Addr().String(), fingerprints)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -64,6 +64,8 @@ func (l *Listener) serve(conn *quic.Conn, hub *link.Hub) {
 		quicport.Abort(conn, transport.CodeProtocol, "no WebTransport session was opened in time")
 	})
 	defer deadline.Stop()
+	// No wt.Config: without its flow control Safari refuses the session at once, and so falls back.
+	// With it, Safari is reported to connect, and then to stall for good after some 16 MiB.
 	server := &wt.Server{CheckOrigin: func(*http.Request) bool { return true }} // checked below
 	server.H3 = &http3.Server{MaxHeaderBytes: maxHeaderBytes, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if err := l.origins.Check(r.Header.Get("Origin"), r.Host, true); err != nil {

@@ -8,6 +8,7 @@ import (
 	"crypto/x509"
 	"net"
 	"net/http"
+	"reflect"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -138,6 +139,13 @@ func TestBothKindsOfPlayerShareThePortsLimits(t *testing.T) {
 		require.ErrorAs(t, err, &closed)
 		assert.Equal(t, transport.CodeBusy, closed.Code)
 	})
+}
+
+func TestConfigHasEveryFieldOfQUICs(t *testing.T) {
+	for quic := range reflect.TypeFor[quictransport.Config]().Fields() {
+		field, _ := reflect.TypeFor[webtransport.Config]().FieldByName(quic.Name)
+		assert.Equal(t, quic.Type, field.Type, quic.Name)
+	}
 }
 
 func TestOnlyBrowsersCertificatesRotate(t *testing.T) {

@@ -24,7 +24,8 @@ func Example() {
 	defer site.Close()
 
 	ctx := context.Background()
-	client, err := wstransport.Dialer(wstransport.Config{})(ctx, site.URL+"/play", "")
+	dial := wstransport.Dialer(wstransport.Config{})
+	client, err := dial(ctx, site.URL+"/play", "")
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -5,6 +5,8 @@ package wstransport_test
 import (
 	"context"
 	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/binary"
 	"fmt"
 	"net/http"
@@ -81,6 +83,34 @@ func TestSilentPeerIsLost(t *testing.T) {
 		require.ErrorContains(t, err, "connection lost: nothing was heard for 15s")
 		assert.Equal(t, 15*time.Second, time.Since(start))
 	})
+}
+
+func TestQuietEndsWithDifferentTimeoutsStayConnected(t *testing.T) {
+	for _, idle := range []time.Duration{time.Second, 10 * time.Minute} {
+		synctest.Test(t, func(t *testing.T) {
+			server, client := newNetwork(t, wstransport.Config{IdleTimeout: idle}).pair()
+			time.Sleep(time.Minute)
+			require.NoError(t, server.Send(nil))
+			_, err := client.Receive(t.Context())
+			require.NoError(t, err)
+			assert.Less(t, client.Stats().BytesSent, uint64(4<<10), "answers are not answered")
+		})
+	}
+}
+
+func TestATLSConfigThatOffersHTTP2StillConnects(t *testing.T) {
+	server := serve(t, func(h http.Handler) *httptest.Server {
+		s := httptest.NewUnstartedServer(h)
+		s.EnableHTTP2 = true
+		s.StartTLS()
+		return s
+	}, listen(t, wstransport.Config{}))
+	conf := &tls.Config{RootCAs: x509.NewCertPool(), NextProtos: []string{"h2", "http/1.1"}}
+	conf.RootCAs.AddCert(server.Certificate())
+	c, err := wstransport.Dialer(wstransport.Config{TLS: conf})(t.Context(), server.URL, "")
+	require.NoError(t, err)
+	closeAtEnd(t, c)
+	assert.True(t, c.Peer().Verified)
 }
 
 func TestOtherOriginsAreRefusedUnlessListed(t *testing.T) {
@@ -166,7 +196,7 @@ func TestFingerprintPinsTheServer(t *testing.T) {
 	assert.Equal(t, [][]byte{server.Certificate().Raw}, c.Peer().Certificates)
 
 	_, err = dial(t.Context(), server.URL, strings.Repeat("0", 64))
-	require.ErrorContains(t, err, "does not match the fingerprint")
+	require.ErrorIs(t, err, transport.ErrFingerprint)
 	_, err = dial(t.Context(), "ws://"+server.Listener.Addr().String(), right)
 	require.ErrorContains(t, err, "needs a wss or https URL")
 }

@@ -3,6 +3,7 @@ package codec
 import (
 	"bytes"
 	"encoding"
+	"fmt"
 	"reflect"
 	"time"
 
@@ -42,10 +43,7 @@ type (
 var marshalers = []*marshaler{
 	newMarshaler("time",
 		func(e *msgpack.Encoder, t *time.Time) error { return e.EncodeTime(*t) },
-		func(src []byte, t *time.Time) (err error) {
-			*t, err = newDecoder(src).DecodeTime()
-			return err
-		}),
+		decodeTime),
 	newMarshaler("custom",
 		func(e *msgpack.Encoder, m streamer) error {
 			// The method gets an encoder of its own, as it may change the options.
@@ -127,6 +125,18 @@ func (m *marshaler) promoted(t reflect.Type) bool {
 
 // newDecoder never reuses a decoder, which would keep the largest buffer that it ever needed.
 func newDecoder(src []byte) *msgpack.Decoder { return msgpack.NewDecoder(bytes.NewReader(src)) }
+
+// decodeTime takes only the timestamp extension. The library would also take an array, a string
+// or extension 13, and what is accepted once must be accepted for good.
+func decodeTime(src []byte, t *time.Time) error {
+	return withContent(src, classExtension, func(content []byte) (err error) {
+		if kind := int8(content[0]); kind != -1 {
+			return fmt.Errorf("found extension %d in place of a time", kind)
+		}
+		*t, err = newDecoder(src).DecodeTime()
+		return err
+	})
+}
 
 func withContent(src []byte, want class, use func([]byte) error) error {
 	tok, _, err := nextToken(src)

@@ -183,7 +183,9 @@ func TestMsgpackRefusesBadBytes(t *testing.T) {
 		"field Y: found a string":           second(bare[vec](unhex(t, "9301a001"))),
 		"bytes follow":                      second(bare[int](unhex(t, "0101"))),
 		"starts no msgpack value":           second(bare[int](unhex(t, "c1"))),
-		"invalid code":                      second(bare[time.Time](unhex(t, "c0"))),
+		"nil in place of an extension":      second(bare[time.Time](unhex(t, "c0"))),
+		"array in place of an extension":    second(bare[time.Time](unhex(t, "920101"))),
+		"extension 13 in place of a time":   second(bare[any](unhex(t, "d60d00000001"))),
 	} {
 		require.ErrorContains(t, err, want)
 	}

@@ -142,3 +142,18 @@ func TestCloseAbortsAfterTheFlushTimeout(t *testing.T) {
 		assert.Equal(t, transport.FlushTimeout, time.Since(start))
 	})
 }
+
+// A latecomer is a Carrier that can only be aborted.
+type latecomer struct {
+	Carrier
+	code uint32
+}
+
+func (l *latecomer) Abort(code uint32, _ string) { l.code = code }
+
+func TestAClosedHubSaysShutdownAndNotBusy(t *testing.T) {
+	hub, late := NewHub(transport.Limits{}), new(latecomer)
+	hub.Close()
+	hub.Add(late)
+	assert.Equal(t, transport.CodeShutdown, late.code)
+}

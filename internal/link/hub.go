@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"errors"
 
 	"github.com/facet/facet/internal/queue"
 	"github.com/facet/facet/transport"
@@ -23,11 +24,14 @@ func NewHub(limits transport.Limits) *Hub {
 func (h *Hub) Add(c Carrier) {
 	conn := newConn(c, h.limits)
 	conn.onDone = func() { h.acceptor.Forget(conn) }
-	if err := h.acceptor.Offer(conn); err != nil {
+	switch err := h.acceptor.Offer(conn); {
+	case err == nil:
+		conn.start()
+	case errors.Is(err, queue.ErrBusy):
 		c.Abort(transport.CodeBusy, err.Error())
-		return
+	default:
+		c.Abort(transport.CodeShutdown, "listener closed")
 	}
-	conn.start()
 }
 
 // Accept implements transport.Listener.

@@ -23,6 +23,10 @@ const (
 	dialerWindow   = 6 << 20
 	initialWindow  = 512 << 10
 
+	// firstPacket is QUIC's least, in bytes. quic-go's own 1280 does not fit a tunnel with an MTU
+	// of 1280, and it falls back only if the tunnel starts on this machine. Discovery raises it.
+	firstPacket = 1200
+
 	// HTTP/3 takes a request stream, and three unidirectional streams besides the link's. The
 	// rest is room for what a browser may add.
 	webStreams    = 4
@@ -52,6 +56,7 @@ func (c Config) quic(window uint64, web bool) *quic.Config {
 		MaxConnectionReceiveWindow:     window,
 		MaxIncomingStreams:             -1, // none
 		MaxIncomingUniStreams:          1,
+		InitialPacketSize:              firstPacket,
 		EnableDatagrams:                true,
 	}
 	if web {

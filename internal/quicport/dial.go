@@ -9,20 +9,15 @@ import (
 	"net"
 	"net/netip"
 	"slices"
-	"time"
 
 	"github.com/quic-go/quic-go"
 
 	"github.com/facet/facet/internal/devcert"
+	"github.com/facet/facet/internal/stagger"
 )
 
-const (
-	// maxAddresses is how many of a host name's addresses are tried.
-	maxAddresses = 8
-	// headStart is how long each address has before the next is tried as well.
-	// UDP gives no sign that nobody is listening. See RFC 8305.
-	headStart = 250 * time.Millisecond
-)
+// maxAddresses is how many of a host name's addresses are tried.
+const maxAddresses = 8
 
 // Dial connects to addr for one application protocol. The caller closes the Socket after the
 // connection.
@@ -48,7 +43,7 @@ func Dial(ctx context.Context, addr, protocol string, cfg Config) (*quic.Conn, *
 		return socket.Dial(ctx, udp, tlsConf, cfg.quic(dialerWindow, protocol != Protocol))
 	})
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		err = fmt.Errorf("%w (a self-signed server needs Config.Fingerprint)", err)
+		err = fmt.Errorf("%w (a self-signed server needs its fingerprint)", err)
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, socket.Close())
@@ -88,50 +83,23 @@ func resolve(ctx context.Context, addr string) (string, []netip.AddrPort, error)
 	return host, addrs[:min(len(addrs), maxAddresses)], nil
 }
 
-// race returns the first connection made, once every other attempt has ended.
+// race returns the first connection made, or the first refusal.
 func race(ctx context.Context, addrs []netip.AddrPort,
 	attempt func(context.Context, netip.AddrPort) (*quic.Conn, error),
 ) (*quic.Conn, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	type result struct {
-		conn *quic.Conn
-		err  error
-	}
-	results := make(chan result)
-	for i, addr := range addrs {
-		go func() {
-			var r result
-			select {
-			case <-time.After(time.Duration(i) * headStart):
-				r.conn, r.err = attempt(ctx, addr)
-			case <-ctx.Done():
-				r.err = ctx.Err()
-			}
-			results <- r
-		}()
-	}
-
-	var winner *quic.Conn
-	var failure error
-	for range addrs {
-		switch r := <-results; {
-		case r.err == nil && winner == nil:
-			winner = r.conn
-			cancel()
-		case r.err == nil:
-			Abort(r.conn, 0, "connected by another address")
-		case isAnswer(r.err):
-			failure = r.err
-			cancel()
-		case failure == nil:
-			failure = r.err
+	ctx, refused := context.WithCancelCause(ctx)
+	defer refused(nil)
+	conn, err := stagger.First(ctx, addrs, func(ctx context.Context, to netip.AddrPort) (*quic.Conn, error) {
+		conn, err := attempt(ctx, to)
+		if isAnswer(err) {
+			refused(err)
 		}
+		return conn, err
+	}, func(late *quic.Conn) { Abort(late, 0, "connected by another address") })
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
 	}
-	if winner == nil {
-		return nil, failure
-	}
-	return winner, nil
+	return conn, nil
 }
 
 // isAnswer reports whether a server was reached, and one end refused the other.

@@ -10,6 +10,8 @@ import (
 
 	"github.com/quic-go/quic-go"
 	"github.com/stretchr/testify/assert"
+
+	"github.com/facet/facet/internal/stagger"
 )
 
 func TestSilentAddressCostsOnlyItsHeadStart(t *testing.T) {
@@ -34,8 +36,24 @@ func TestSilentAddressCostsOnlyItsHeadStart(t *testing.T) {
 					})
 				assert.Same(t, want.conn, conn)
 				assert.ErrorIs(t, err, want.err)
-				assert.Equal(t, headStart, time.Since(start))
+				assert.Equal(t, stagger.HeadStart, time.Since(start))
 			})
 		})
 	}
+}
+
+// A machine with no route for one family fails at once there, which must not hide the other's fault.
+func TestUnroutableAddressCostsNothingAndHidesNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		_, err := race(t.Context(), []netip.AddrPort{netip.MustParseAddrPort("[2001:db8::1]:1"), netip.MustParseAddrPort("192.0.2.1:1")},
+			func(_ context.Context, to netip.AddrPort) (*quic.Conn, error) {
+				if to.Addr().Is6() {
+					return nil, os.ErrInvalid
+				}
+				return nil, os.ErrDeadlineExceeded
+			})
+		assert.ErrorIs(t, err, os.ErrDeadlineExceeded)
+		assert.Zero(t, time.Since(start))
+	})
 }

@@ -2,9 +2,9 @@ package quicport
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"net"
 
 	"github.com/quic-go/quic-go"
@@ -30,6 +30,7 @@ type Listener struct {
 	web         *Web
 	fingerprint string
 
+	failure  error // of the socket, if that ended serve; set before hub is closed
 	closed   chan struct{}
 	closeErr error // of the socket; set before closed is closed
 }
@@ -46,10 +47,15 @@ func Listen(addr string, cfg Config, web *Web) (*Listener, error) {
 	if err != nil {
 		return nil, err
 	}
+	var webTLS *tls.Config
+	if web != nil {
+		webTLS = web.TLS
+	}
+	enableResets(socket, cfg.TLS, webTLS)
 	guard(socket, admission.NewGate(admission.Limits{
 		Conns: cfg.MaxConns, Handshakes: cfg.MaxHandshakes, ConnsPerAddr: cfg.MaxConnsPerAddr,
 	}))
-	listener, err := socket.Listen(byProtocol(tlsConf, web), cfg.quic(listenerWindow, web != nil))
+	listener, err := socket.Listen(byProtocol(tlsConf, webTLS), cfg.quic(listenerWindow, web != nil))
 	if err != nil {
 		return nil, errors.Join(err, socket.Close())
 	}
@@ -67,10 +73,6 @@ func Listen(addr string, cfg Config, web *Web) (*Listener, error) {
 
 // guard puts every connection on s through gate, and its ticket in its context.
 func guard(s *Socket, gate *admission.Gate) {
-	// With a key, a peer whose connection we have dropped hears so at its next
-	// packet instead of timing out.
-	s.StatelessResetKey = new(quic.StatelessResetKey)
-	_, _ = rand.Read(s.StatelessResetKey[:]) // documented never to fail
 	s.VerifySourceAddress = func(net.Addr) bool { return gate.WantsProof() }
 	s.ConnContext = func(ctx context.Context, client *quic.ClientInfo) (context.Context, error) {
 		ticket, err := gate.Admit(client.RemoteAddr.String(), client.AddrVerified)
@@ -88,6 +90,9 @@ func (l *Listener) serve() {
 	for {
 		conn, err := l.listener.Accept(context.Background())
 		if err != nil {
+			if !errors.Is(err, quic.ErrServerClosed) {
+				l.failure = err
+			}
 			break
 		}
 		l.handle(conn)
@@ -112,7 +117,13 @@ func (l *Listener) handle(conn *quic.Conn) {
 }
 
 // Accept implements transport.Listener.
-func (l *Listener) Accept(ctx context.Context) (transport.Conn, error) { return l.hub.Accept(ctx) }
+func (l *Listener) Accept(ctx context.Context) (transport.Conn, error) {
+	conn, err := l.hub.Accept(ctx)
+	if errors.Is(err, net.ErrClosed) && l.failure != nil {
+		err = fmt.Errorf("%w: %w", err, l.failure)
+	}
+	return conn, err
+}
 
 // Addr implements transport.Listener.
 func (l *Listener) Addr() net.Addr { return l.socket.Conn.LocalAddr() }

@@ -35,13 +35,13 @@ func fingerprint(conf *tls.Config) string {
 }
 
 // byProtocol gives native players their own configuration and protocol. Other clients get
-// web's, if there is a web.
-func byProtocol(native *tls.Config, web *Web) *tls.Config {
+// web, unless that is nil.
+func byProtocol(native *tls.Config, web *tls.Config) *tls.Config {
 	native = withProtocol(native, Protocol)
 	if web == nil {
 		return native
 	}
-	h3 := withProtocol(web.TLS, WebProtocol)
+	h3 := withProtocol(web, WebProtocol)
 	return &tls.Config{GetConfigForClient: func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
 		conf := h3
 		if slices.Contains(hello.SupportedProtos, Protocol) {

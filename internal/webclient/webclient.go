@@ -19,6 +19,7 @@ func New(u *url.URL, conf *tls.Config, fingerprint string,
 	dial func(ctx context.Context, network, addr string) (net.Conn, error),
 ) (*http.Client, error) {
 	conf = cmp.Or(conf.Clone(), new(tls.Config))
+	conf.NextProtos = nil // net/http adds "h2" to a config that it shares, and this client speaks only HTTP/1.1
 	if fingerprint != "" {
 		if u.Scheme != "wss" && u.Scheme != "https" {
 			return nil, errors.New("a fingerprint needs a wss or https URL")

@@ -77,6 +77,7 @@ type Mux struct {
 	unread            bytes.Buffer
 	read, reported    uint64 // stream bytes taken by Read, and how many of them the peer has been told of
 	written, credited uint64 // stream bytes sent, and how many of them the peer has read
+	keepAlive         bool   // the next status may be a probe
 	probesSeen        uint64
 	gauge             gauge
 	stats             transport.Stats
@@ -120,7 +121,8 @@ func (m *Mux) end(cause error) {
 	}
 }
 
-// watch keeps a quiet connection open, and ends one whose peer is gone.
+// watch keeps a quiet connection open, and ends one whose peer is gone. A keep-alive asks for an
+// answer, since the peer's own may come too seldom for this end's timeout.
 func (m *Mux) watch() {
 	for wait := m.idleTimeout / link.KeepAlives; ; {
 		select {
@@ -130,6 +132,7 @@ func (m *Mux) watch() {
 		}
 		m.mu.Lock()
 		left := m.idleTimeout - time.Since(m.heard)
+		m.keepAlive = true
 		m.mu.Unlock()
 		if left <= 0 {
 			m.Fail(fmt.Errorf("nothing was heard for %v", m.idleTimeout))

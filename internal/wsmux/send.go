@@ -11,9 +11,10 @@ var buffers = sync.Pool{New: func() any { return new([MaxMessage]byte) }}
 // send returns the connection's error if the socket has failed.
 func (m *Mux) send(kind byte, body []byte) error {
 	m.mu.Lock()
-	if kind != kindStatus && m.gauge.probe(time.Now()) { // or two quiet ends would chatter
+	if (kind != kindStatus || m.keepAlive) && m.gauge.probe(time.Now()) { // if answers asked too, they would never end
 		kind |= probeFlag
 	}
+	m.keepAlive = false
 	m.stats.BytesSent += uint64(1 + len(body))
 	m.mu.Unlock()
 
