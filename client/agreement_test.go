@@ -3,8 +3,10 @@ package client_test
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/facet/facet/client"
@@ -15,6 +17,7 @@ import (
 	"github.com/facet/facet/internal/rig"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
+	"github.com/facet/facet/server"
 )
 
 // end is the calls that a server and a client both have.
@@ -136,5 +139,28 @@ func TestCodecsCanChangeUntilABufferIsMade(t *testing.T) {
 		liked, _ := likes.Get(a.World, a.Copy(e), a.Copy(e))
 		require.Equal(t, []int32{42, 43, 44}, []int32{rig.Get(a, e, x), rig.Get(a, e, y), liked})
 		require.Equal(t, "untouched", rig.Get(a, e, text))
+	}
+}
+
+// Every method that can fail is found by reflection, so that a new one cannot be forgotten.
+func TestAfterCloseOnlyQuestionsSucceed(t *testing.T) {
+	r := rig.New(t, schema.Share(rig.X))
+	p := r.Join()
+	r.Close()
+	p.Client.Close()
+	for end, closed := range map[any]error{r.Server: server.ErrClosed, p.Client: client.ErrClosed} {
+		for method, call := range reflect.ValueOf(end).Methods() {
+			results := call.Type().NumOut()
+			if results == 0 || call.Type().Out(results-1) != reflect.TypeFor[error]() ||
+				method.Name == "EncodeComponent" || method.Name == "VerifyHandshake" {
+				continue
+			}
+			var args []reflect.Value
+			for in := range call.Type().Ins() {
+				args = append(args, reflect.Zero(in))
+			}
+			err, _ := reflect.TypeAssert[error](call.Call(args)[results-1])
+			assert.ErrorIs(t, err, closed, "%T.%s", end, method.Name)
+		}
 	}
 }

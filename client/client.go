@@ -101,6 +101,7 @@ func (c *Client) Close() {
 			c.unmap(e)
 		}
 		c.replicas, c.closed = replicas{}, true
+		c.catalog.Close(ErrClosed)
 		c.detach()
 	})
 }

@@ -14,7 +14,7 @@ import (
 // adopted entity fires none.
 //
 // Any hook may change the world, and add or cancel hooks. A cancelled one never runs again, even
-// in the same frame.
+// in the same frame. A nil one is ignored, so a nil override overrides nothing.
 func (c *Client) OnAdded(fn func(e ecs.Entity)) (cancel func()) { return c.hooks.added.Add(fn) }
 
 // OnGone runs fn just before any replicated entity goes. destroyed is true if the server deleted
@@ -55,9 +55,11 @@ func (c *Client) OnOwnerChanged(fn func(e ecs.Entity, owns bool)) (cancel func()
 
 // AfterReplication runs fn when the buffer being applied is done, or at once if there is none.
 func (c *Client) AfterReplication(fn func()) {
-	if c.applying {
+	switch {
+	case fn == nil:
+	case c.applying:
 		c.hooks.after = append(c.hooks.after, fn)
-	} else {
+	default:
 		fn()
 	}
 }
@@ -65,12 +67,12 @@ func (c *Client) AfterReplication(fn func()) {
 // OnChanged runs fn with each value of id that arrives, the first included, once the whole frame is
 // in the world.
 func OnChanged[T any](c *Client, id ecs.Component[T], fn func(e ecs.Entity, v T)) (cancel func()) {
-	return onValue(c, id, plain, func(e, _ ecs.Entity, v T) { fn(e, v) })
+	return onValue(c, id, plain, valueOnly(fn))
 }
 
 // OverrideChanged runs fn in place of writing each value of id. The plain hooks still run.
 func OverrideChanged[T any](c *Client, id ecs.Component[T], fn func(e ecs.Entity, v T)) (cancel func()) {
-	return onValue(c, id, override, func(e, _ ecs.Entity, v T) { fn(e, v) })
+	return onValue(c, id, override, valueOnly(fn))
 }
 
 // OnPairChanged is OnChanged for the pairs of a relation.
@@ -85,12 +87,12 @@ func OverridePairChanged[T any](c *Client, r pairs.Relation[T], fn func(e, targe
 
 // OnRemoved runs fn just before the server's removal of id from an entity is applied.
 func (c *Client) OnRemoved(id ecs.ID, fn func(e ecs.Entity)) (cancel func()) {
-	return c.onRemoval(id, plain, func(e, _ ecs.Entity) { fn(e) })
+	return c.onRemoval(id, plain, entityOnly(fn))
 }
 
 // OverrideRemoved runs fn in place of removing id. The plain hooks still run.
 func (c *Client) OverrideRemoved(id ecs.ID, fn func(e ecs.Entity)) (cancel func()) {
-	return c.onRemoval(id, override, func(e, _ ecs.Entity) { fn(e) })
+	return c.onRemoval(id, override, entityOnly(fn))
 }
 
 // OnPairRemoved is OnRemoved for the pairs of a relation. It also runs when a pair's target goes.
@@ -106,6 +108,21 @@ func (c *Client) OverridePairRemoved(relation ecs.ID, fn func(e, target ecs.Enti
 func plain(h *valueHooks) *hooks.List[valueHook]    { return &h.plain }
 func override(h *valueHooks) *hooks.List[valueHook] { return &h.overrides }
 
+// valueOnly and entityOnly give a component's hook the shape of a pair's. Nil stays nil.
+func valueOnly[T any](fn func(ecs.Entity, T)) func(e, target ecs.Entity, v T) {
+	if fn == nil {
+		return nil
+	}
+	return func(e, _ ecs.Entity, v T) { fn(e, v) }
+}
+
+func entityOnly(fn func(ecs.Entity)) func(e, target ecs.Entity) {
+	if fn == nil {
+		return nil
+	}
+	return func(e, _ ecs.Entity) { fn(e) }
+}
+
 // shareOf reports an id that is not shared, whose hooks would silently never run.
 func (c *Client) shareOf(id ecs.ID) *share {
 	sh := c.shares.byDef[store.KeyOf(id).Def]
@@ -119,7 +136,7 @@ func onValue[T any](
 	c *Client, id ecs.ID, list func(*valueHooks) *hooks.List[valueHook], fn func(e, target ecs.Entity, v T),
 ) (cancel func()) {
 	sh := c.shareOf(id)
-	if sh == nil {
+	if sh == nil || fn == nil {
 		return func() {}
 	}
 	decoded := sh.decoded.(*store.Column[T])
@@ -133,7 +150,7 @@ func (c *Client) onRemoval(
 	id ecs.ID, list func(*valueHooks) *hooks.List[valueHook], fn func(e, target ecs.Entity),
 ) (cancel func()) {
 	sh, key := c.shareOf(id), store.KeyOf(id)
-	if sh == nil {
+	if sh == nil || fn == nil {
 		return func() {}
 	}
 	return list(&sh.removed).Add(func(ev valueEvent) bool {

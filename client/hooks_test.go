@@ -1,6 +1,7 @@
 package client_test
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/globalid"
 	"github.com/facet/facet/internal/rig"
 	"github.com/facet/facet/schema"
 )
@@ -195,4 +197,42 @@ func TestAHookOnAnIDThatIsNotSharedIsReported(t *testing.T) {
 	r, a, _ := game(t)
 	a.OnRemoved(text, func(ecs.Entity) {})()
 	require.ErrorContains(t, r.Reported(schema.ErrNotShared), "text")
+}
+
+func TestANilHookIsIgnored(t *testing.T) {
+	r := rig.New(t, schema.Share(rig.X, schema.Reliable), schema.Share(rig.Likes, schema.Reliable))
+	p := r.Join()
+	c := p.Client
+	cancels := []func(){
+		c.OnAdded(nil), c.OnGone(nil), c.OnOwnerChanged(nil),
+		client.OnChanged(c, rig.X, nil), client.OverrideChanged(c, rig.X, nil),
+		client.OnPairChanged(c, rig.Likes, nil), client.OverridePairChanged(c, rig.Likes, nil),
+		c.OnRemoved(rig.X, nil), c.OverrideRemoved(rig.X, nil), c.OnPairRemoved(rig.Likes, nil), c.OverridePairRemoved(rig.Likes, nil),
+		rig.X.OnAdd(p.World, nil), rig.X.OnSet(p.World, nil), rig.X.OnRemove(p.World, nil),
+	}
+	c.HandleGlobal(nil)
+	client.HandleCustom(c, rig.X, nil)
+	c.AfterReplication(nil)
+	c.OnAdded(func(ecs.Entity) { c.AfterReplication(nil) })
+
+	e := r.Spawn(nil)
+	rig.X.Set(r.World, e, 7)
+	rig.Likes.Set(r.World, e, e, 8)
+	r.Must(errors.Join(r.SetOwner(e, p.ID), r.SetGlobal(e, 1), r.SetCustom(e, globalid.By(rig.X))))
+	r.Tick()
+	mine, _ := c.GetClientEntity(r.Ref(e))
+	require.True(t, rig.X.Has(p.World, mine) && rig.Likes.Has(p.World, mine, mine))
+
+	rig.X.Remove(r.World, e)
+	rig.Likes.Remove(r.World, e, e)
+	r.Tick()
+	require.False(t, p.World.Has(mine, rig.X) || p.World.Has(mine, rig.Likes))
+
+	cancels = append(cancels, c.OnDeleted(mine, nil), c.OverrideDeleted(mine, nil))
+	r.World.Delete(e)
+	r.Tick()
+	require.Zero(t, p.World.Len())
+	for _, cancel := range cancels {
+		cancel()
+	}
 }

@@ -23,6 +23,7 @@ type arrivals struct {
 // HandleGlobal sets the function that finds the client's entity for a global id. It returns the
 // entity to adopt, (0, true) to have one made as usual, or false to skip the entity until it next
 // appears. When a global goes, its adopted entity is kept, stripped of what was replicated.
+// A nil resolve takes the function away.
 func (c *Client) HandleGlobal(resolve func(id int) (ecs.Entity, bool)) { c.arrivals.global = resolve }
 
 // HandleCustom sets the function that finds the client's entity for one that the server identifies

@@ -7,7 +7,8 @@ import (
 	"github.com/facet/facet/internal/store"
 )
 
-// OnAdd runs fn just after an entity of w gains the component. Observers may change the world.
+// OnAdd runs fn just after an entity of w gains the component. Observers may change the world, and
+// a nil one is ignored.
 func (c Component[T]) OnAdd(w *World, fn func(e Entity, v T)) (cancel func()) {
 	return c.observe(w, store.Added, fn)
 }
@@ -24,7 +25,7 @@ func (c Component[T]) OnRemove(w *World, fn func(e Entity, v T)) (cancel func())
 }
 
 func (c Component[T]) observe(w *World, event store.Event, fn func(Entity, T)) (cancel func()) {
-	if c.def() == nil {
+	if c.def() == nil || fn == nil {
 		return func() {}
 	}
 	column := store.ColumnOf[T](w.store(), c.def())

@@ -105,6 +105,9 @@ func (k *keyed) compile(c compiler) *graph.Node {
 func Alias(key any) Input { return &keyed{key: key} }
 
 // Group is what SetGroup gives the key, now or later; until then nobody. The key must be comparable.
+//
+// While its members are bad, so is the group. A Set call then returns an error and shows its item to
+// nobody, but goes on following the group.
 func Group(key any) Input { return &keyed{key: key, group: true} }
 
 type expression struct {

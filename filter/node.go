@@ -78,7 +78,7 @@ func (n *Node) Members() []Player {
 	return members
 }
 
-// Err returns why n is a bad filter, or nil.
+// Err returns why n is a bad filter now, or nil.
 func (n *Node) Err() error {
 	if n.inner().Graph() == nil {
 		return errNilNode

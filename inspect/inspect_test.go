@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -20,6 +21,7 @@ import (
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/rig"
 	"github.com/facet/facet/schema"
+	"github.com/facet/facet/server"
 )
 
 var shared = schema.Must(
@@ -232,4 +234,17 @@ func TestFaultsAreToldPlainly(t *testing.T) {
 		synctest.Wait()
 		assert.Empty(f, f.in.games)
 	})
+}
+
+func TestAnEntitysItemsAreItsOwnAndNoMarkers(t *testing.T) {
+	w := ecs.NewWorld()
+	e, target, gone := w.Spawn(), w.Spawn(), w.Spawn()
+	rig.X.Set(w, e, 3)
+	rig.Likes.Set(w, e, target, 7)
+	server.Networked.Set(w, e, filter.All)
+	w.Delete(gone)
+	rig.X.Add(w, w.Spawn())
+	require.Equal(t, map[ecs.ID]any{rig.X: int32(3), rig.Likes.To(target): int32(7)}, maps.Collect(itemsOf(w, e)))
+	require.Empty(t, maps.Collect(itemsOf(w, target)), "a pair belongs to its source")
+	require.Empty(t, maps.Collect(itemsOf(w, gone)), "its index has a new entity")
 }

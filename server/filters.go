@@ -47,18 +47,19 @@ func (s *Server) SetOwnerGroup(p filter.Player, group filter.Input) error {
 	return s.graph.SetOwnerGroup(graph.Player(p), members)
 }
 
-// compile returns the node in use for the filter of a Set call. With an error it is the bad node,
-// which the caller uses all the same.
+// compile returns the node in use for the filter of a Set call. With an error it has nobody,
+// and the caller uses it all the same: it is the bad node, or one that waits for a group to be mended.
 func (s *Server) compile(f filter.Input) (*graph.Node, error) {
 	if f == nil && !s.cfg.StrictFilters {
 		return s.graph.All, nil
 	}
 	n := (*graph.Node)(s.filters().Node(f))
-	if err := n.Err(); err != nil {
+	err := n.Err()
+	if err != nil && n.Broken() {
 		return s.graph.Bad, err
 	}
 	s.entities.followParents = s.entities.followParents || n.NeedsParent()
-	return s.graph.Intern(n), nil
+	return s.graph.Intern(n), err
 }
 
 // hold makes *id, a node's ID or 0, stand for n, which may be nil. It reports whether that is a change.

@@ -111,21 +111,23 @@ func (s *Server) SetPriority(e ecs.Entity, weight float32) {
 
 // SetPriorityFor multiplies e's priority by factor for the players that viewers has, such as those
 // near it. It replaces the last such call for e, and nil viewers undo it. It shows e to nobody new.
+// A bad filter is an error, and favours nobody.
 func (s *Server) SetPriorityFor(e ecs.Entity, viewers filter.Input, factor float32) error {
 	entity := store.Entity(e)
 	factor, err := checkWeight(factor)
 	if unusable := s.usable(entity); unusable != nil {
 		err = unusable
 	}
+	if err != nil {
+		return aboutEntity(entity, err)
+	}
 	p := priority{weight: s.pager.priorities[entity.Index()].weight}
-	if err == nil && viewers != nil {
+	if viewers != nil {
 		p.factor = factor
 		if p.favoured, err = s.compile(viewers); p.favoured.Relative() {
-			err = fmt.Errorf("%w: the viewers of a priority cannot be relative", filter.ErrBad)
+			p.favoured, err = s.graph.Bad, fmt.Errorf("%w: the viewers of a priority cannot be relative", filter.ErrBad)
 		}
 	}
-	if err == nil {
-		s.pager.setPriority(entity.Index(), p)
-	}
+	s.pager.setPriority(entity.Index(), p)
 	return aboutEntity(entity, err)
 }

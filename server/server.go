@@ -105,7 +105,7 @@ func New(w *ecs.World, s *schema.Schema, cfg Config) *Server {
 }
 
 // Close detaches the server from its world, which stays as it is. Afterwards the collects yield
-// nothing, and a call about an entity, a player or a group that can fail returns ErrClosed.
+// nothing, and a call that would change the server returns ErrClosed if it can fail.
 func (s *Server) Close() {
 	for _, detach := range s.detach {
 		detach()
@@ -116,6 +116,7 @@ func (s *Server) Close() {
 	for _, t := range s.tracks.all {
 		t.unpinAll()
 	}
+	s.catalog.Close(ErrClosed)
 	s.detach, s.closed = nil, true
 }
 

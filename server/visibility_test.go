@@ -239,3 +239,36 @@ func TestSeesAndResolveAnswerForThePresent(t *testing.T) {
 	r.RemovePlayer(b.ID)
 	require.False(t, r.Sees(b.ID, everyones))
 }
+
+func TestACallGivenABadGroupFailsAndThenFollowsIt(t *testing.T) {
+	for name, spoil := range map[string]func(*rig.Rig) error{
+		"refused members": func(r *rig.Rig) error { return r.SetGroup("red", filter.Owner) },
+		"a failed source": func(r *rig.Rig) error {
+			team := r.Filter()
+			r.Must(r.SetGroup("red", team))
+			return team.Set(nil)
+		},
+	} {
+		r := rig.New(t, schema.Share(x))
+		p, open, secret := r.Join(), r.Spawn(nil), r.World.Spawn()
+		x.Add(r.World, open)
+		require.ErrorIs(t, spoil(r), filter.ErrBad, name)
+		others := filter.Not(filter.Group("red"))
+		for _, err := range []error{
+			r.SetNetworked(secret, others), r.SetReliable(open, x, others), r.SetPriorityFor(open, others, 2),
+			r.SetGroup("others", others), r.SetOwnerGroup(p.ID, others), r.Everyone().Filter(others).Err(),
+		} {
+			require.ErrorIs(t, err, filter.ErrBad, name)
+		}
+		sees := func() []bool {
+			r.Tick()
+			mine, _ := p.GetClientEntity(r.Ref(open))
+			return []bool{p.Has(secret), x.Has(p.World, mine)}
+		}
+		require.Equal(t, []bool{false, false}, sees(), name)
+		r.Must(r.SetGroup("red", nil))
+		require.Equal(t, []bool{true, true}, sees(), name)
+		r.Must(r.SetNetworked(secret, filter.Group("others")))
+		require.Equal(t, []bool{true, true}, sees(), name)
+	}
+}

@@ -43,6 +43,7 @@ type Catalog struct {
 	byDef   map[*store.Def]*Entry
 	customs []*globalid.CustomID // ascending by name
 	frozen  bool
+	closed  error // what every change fails with, once the replicator is closed
 
 	declarations []*spec.Declaration
 }
@@ -106,6 +107,9 @@ func (c *Catalog) Find(def *store.Def) *Entry { return c.byDef[def] }
 
 // Freeze makes later changes of codecs, preprocessors and custom ids fail.
 func (c *Catalog) Freeze() { c.frozen = true }
+
+// Close makes those changes fail with err.
+func (c *Catalog) Close(err error) { c.closed = err }
 
 // GetSharedCount returns the number of shared ids.
 func (c *Catalog) GetSharedCount() int { return c.Len() }

@@ -57,6 +57,9 @@ func setPreprocessor(s *spec.Share, p *codec.Preprocessor) {
 // change edits a copy of id's rule, and keeps it only if id and every pair that inherits from it
 // still have a codec.
 func (c *Catalog) change(id ecs.ID, edit func(*spec.Share) error) error {
+	if c.closed != nil {
+		return c.closed
+	}
 	target, err := c.lookup(id)
 	if err != nil {
 		return err

@@ -13,6 +13,8 @@ import (
 // RegisterCustomID adds a custom id. Adding the same one again changes nothing.
 func (c *Catalog) RegisterCustomID(id *globalid.CustomID) error {
 	switch {
+	case c.closed != nil:
+		return c.closed
 	case id == nil:
 		return fmt.Errorf("%w: the custom id is nil", schema.ErrInvalid)
 	case id.Name() == "" || len(id.Name()) > manifest.MaxWord:

@@ -39,7 +39,7 @@ type Graph struct {
 	mentions map[Player]map[*Node]struct{}
 	aliases  map[any]Player
 	groups   map[any]*Node
-	failures int // sources whose last Set failed
+	failures int // sources whose last Set failed, and groups whose members were refused
 
 	nodes   []*Node // in use, by ID
 	freeIDs []uint32

@@ -72,7 +72,7 @@ func (g *Graph) RemoveAlias(key any) {
 	}
 }
 
-// SetGroup gives the key its members; nil takes them away. Members that are bad, relative or
+// SetGroup gives the key its members; nil takes them away. Members that are broken, relative or
 // lead back to the group make it bad.
 func (g *Graph) SetGroup(key any, members *Node) error {
 	if err := checkKey(key); err != nil {
@@ -82,16 +82,16 @@ func (g *Graph) SetGroup(key any, members *Node) error {
 		g.assign(key, nil)
 		return nil
 	}
-	err := members.Err()
+	err, broken := members.Err(), members.Broken()
 	g.stamp++
 	switch {
-	case err != nil:
+	case broken:
 	case members.Relative():
-		err = fmt.Errorf("%w: a group cannot be relative to an entity", ErrBad)
+		err, broken = fmt.Errorf("%w: a group cannot be relative to an entity", ErrBad), true
 	case members.find(g.stamp, true, func(n *Node) bool { return n.op == opGroup && n.key == key }):
-		err = fmt.Errorf("%w: the group would contain itself", ErrBad)
+		err, broken = fmt.Errorf("%w: the group would contain itself", ErrBad), true
 	}
-	if err != nil {
+	if broken {
 		members = g.Bad
 	}
 	g.assign(key, g.Intern(members))
@@ -106,8 +106,14 @@ func (g *Graph) SetOwnerGroup(p Player, members *Node) error {
 // assign gives the key a node in use, or nil.
 func (g *Graph) assign(key any, members *Node) {
 	if old := g.groups[key]; old != nil {
+		if old == g.Bad {
+			g.failures--
+		}
 		old.Release()
 		delete(g.groups, key)
+	}
+	if members == g.Bad {
+		g.failures++
 	}
 	if members != nil {
 		g.groups[key] = members.Retain()

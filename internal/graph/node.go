@@ -122,15 +122,23 @@ func (g *Graph) derive(op op, inputs []*Node) *Node {
 	return n
 }
 
-// Err returns why n is bad: an operand was, or the last Set of one of its sources failed.
-func (n *Node) Err() error {
-	if n.err != nil || n.graph.failures == 0 {
+// Err returns why n is bad now: it is Broken, or it uses a group whose members are bad.
+func (n *Node) Err() error { return n.fault(true) }
+
+// Broken reports whether an operand of n was bad, or the last Set of one of its sources failed. A
+// Set call keeps nothing of such a node. It goes on following a bad group, whose members may come later.
+func (n *Node) Broken() bool { return n.fault(false) != nil }
+
+func (n *Node) fault(groups bool) (err error) {
+	g := n.graph
+	if n.err != nil || g.failures == 0 {
 		return n.err
 	}
-	var err error
-	n.graph.stamp++
-	n.find(n.graph.stamp, false, func(at *Node) bool {
-		err = at.err
+	g.stamp++
+	n.find(g.stamp, groups, func(at *Node) bool {
+		if err = at.err; groups && at.op == opGroup && g.groups[at.key] == g.Bad {
+			err = fmt.Errorf("%w: the members of group %q were refused", ErrBad, describeKey(at.key))
+		}
 		return err != nil
 	})
 	return err

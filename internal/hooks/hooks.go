@@ -3,6 +3,7 @@ package hooks
 
 import (
 	"iter"
+	"reflect"
 	"slices"
 )
 
@@ -17,8 +18,12 @@ type List[F any] struct {
 	live  int
 }
 
-// Add appends fn. The cancel function may be called at any time, and more than once.
+// Add appends fn, unless it is a nil function. The cancel function may be called at any time, and
+// more than once.
 func (l *List[F]) Add(fn F) (cancel func()) {
+	if v := reflect.ValueOf(fn); v.Kind() == reflect.Func && v.IsNil() {
+		return func() {}
+	}
 	h := &hook[F]{fn: fn}
 	l.hooks = append(l.hooks, h)
 	l.live++

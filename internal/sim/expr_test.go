@@ -37,10 +37,10 @@ func (x *expr) isBad(s *sim, e *entity) bool {
 	return x.contains(s, e, func(o *expr) bool { return o.bad })
 }
 
-// hasErr is isBad as far as a call reports it. It leaves out groups, whose members may come later.
-func (x *expr) hasErr(s *sim) bool {
+// isBroken is isBad as far as it outlasts a Set call. It leaves out groups, whose members may come later.
+func (x *expr) isBroken(s *sim) bool {
 	return x.bad || x.operands != nil && x.group == "" &&
-		slices.ContainsFunc(x.operands(s, nil), func(o *expr) bool { return o.hasErr(s) })
+		slices.ContainsFunc(x.operands(s, nil), func(o *expr) bool { return o.isBroken(s) })
 }
 
 func (x *expr) shows(s *sim, p filter.Player, e *entity) bool {
@@ -232,10 +232,9 @@ func (s *sim) someFilter(d dice) *expr {
 	return &expr{name: named("nil"), has: everyone.has}
 }
 
-// accept returns what a Set call keeps of x. One that is bad at the time stays bad.
+// accept returns what a Set call keeps of x. One that is broken at the time stays bad.
 func (s *sim) accept(x *expr, err error) *expr {
-	bad := x.hasErr(s)
-	if expectError(err, bad); bad {
+	if expectError(err, x.isBad(s, nil)); x.isBroken(s) {
 		s.anyBad = true
 		return spoilt
 	}

@@ -162,7 +162,7 @@ func (s *sim) query(d dice) {
 	x, e := s.someNode(d, s.Depth), pick(d, s.entities...)
 	s.logf("ask about %v and %v", x, e)
 	node, bad := x.input.(*filter.Node), x.isBad(s, nil)
-	expectError(node.Err(), x.hasErr(s))
+	expectError(node.Err(), x.isBad(s, nil))
 	var members []filter.Player
 	for p := range present(s.players) {
 		if !bad && x.has(s, p.id, nil) {
