@@ -68,7 +68,7 @@ type Config struct {
 	// can cost every lease. The first process of a cell fixes it, and the others may leave it 0.
 	Lease time.Duration
 	// Replicas is how many NATS nodes keep the directory: by default 3 in a NATS cluster, or else 1.
-	// The first process of a cell fixes it.
+	// The first process of a cell fixes it, and the others may leave it 0.
 	Replicas int
 
 	// OnError is told, from any goroutine, of faults that have no caller. By default they are logged.
@@ -115,6 +115,8 @@ type Cluster struct {
 	troubled atomic.Pointer[time.Time] // when the connection last broke or came back
 	creating turns                     // of the calls of JoinOrCreate that may create a room
 
+	closed chan struct{} // once Close has finished
+
 	mu      sync.Mutex
 	members map[member]struct{} // nil once closed
 }
@@ -128,15 +130,14 @@ func Connect(ctx context.Context, cfg Config) (*Cluster, error) {
 	if err := cfg.complete(); err != nil {
 		return nil, err
 	}
-	c := &Cluster{cfg: cfg, subjects: subjects("facet." + cfg.Cell), creating: turns{pools: map[string]*turn{}}, members: map[member]struct{}{}}
+	c := &Cluster{
+		cfg: cfg, subjects: subjects("facet." + cfg.Cell), closed: make(chan struct{}),
+		creating: turns{pools: map[string]*turn{}}, members: map[member]struct{}{},
+	}
 	c.troubled.Store(new(time.Time))
 	err := c.dial()
 	if err == nil {
-		replicas := 1
-		if c.nc.ConnectedClusterName() != "" {
-			replicas = 3
-		}
-		c.dir, err = directory.Open(ctx, c.nc, "facet_"+cfg.Cell, cfg.Lease, cmp.Or(cfg.Replicas, replicas))
+		c.dir, err = directory.Open(ctx, c.nc, "facet_"+cfg.Cell, cfg.Lease, cfg.Replicas)
 	}
 	if err != nil {
 		c.hangUp()
@@ -184,8 +185,9 @@ func (c *Cluster) release(m member) {
 }
 
 // Close closes this Cluster's servers, then its gateways, then the connection and any embedded
-// server.
+// server. It returns when that is done, also if another goroutine began it.
 func (c *Cluster) Close() {
+	defer func() { <-c.closed }()
 	c.mu.Lock()
 	members, first := slices.Collect(maps.Keys(c.members)), c.members != nil
 	c.members = nil
@@ -193,6 +195,7 @@ func (c *Cluster) Close() {
 	if !first {
 		return
 	}
+	defer close(c.closed)
 	for _, m := range members {
 		if s, ok := m.(*Server); ok { // first, so that its goodbyes still have a gateway
 			s.Close()

@@ -94,3 +94,22 @@ func TestAFrozenServerCostsNoClientItsMatch(t *testing.T) {
 		}
 	})
 }
+
+func TestASecondCloseWaitsForTheFirst(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.serve(cluster.ServerConfig{})
+		l.create("dunes")
+		closing := make(chan struct{})
+		l.inRoom("dunes", func(n *facet.Net) {
+			n.OnLeave(func(*facet.Player, *facet.Error) {
+				close(closing)
+				time.Sleep(time.Second)
+			})
+		})
+		l.join("dunes", "ann")
+		go l.Close()
+		<-closing
+		l.Close()
+		require.ErrorIs(l, l.Ping(l.ctx), cluster.ErrUnavailable)
+	})
+}

@@ -55,8 +55,10 @@ func (c *Cluster) Rooms(ctx context.Context) ([]Listing, error) {
 		return nil, err
 	}
 	var rooms []Listing
-	for _, r := range c.dir.Rooms(func(r directory.Room) bool { return r.Lease != 0 }) {
-		rooms = append(rooms, listingOf(r))
+	for _, r := range c.dir.Rooms() {
+		if r.Lease != 0 {
+			rooms = append(rooms, listingOf(r))
+		}
 	}
 	slices.SortFunc(rooms, func(a, b Listing) int { return strings.Compare(a.Name, b.Name) })
 	return rooms, nil

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/facet/facet/cluster/internal/directory"
@@ -61,7 +60,7 @@ func (c *Cluster) joinOrCreate(ctx context.Context, rule Rule) (directory.Room, 
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*directory.Patience)
 	defer cancel()
-	s := search{c: c, rule: rule, silent: map[trunk.ID]bool{}, taken: map[string]bool{}}
+	s := search{c: c, rule: rule, silent: map[trunk.ID]bool{}}
 	if room, ok := s.book(ctx); ok {
 		return room, nil
 	}
@@ -72,19 +71,18 @@ func (c *Cluster) joinOrCreate(ctx context.Context, rule Rule) (directory.Room, 
 		return directory.Room{}, err
 	}
 	defer end()
-	for {
+	for number := 1; ; number++ {
 		if err := c.dir.Sync(ctx); err != nil {
 			return directory.Room{}, err
 		}
-		name := s.freeName() // first, so that a room that appears later is booked or has this name
+		number = c.dir.FreeNumber(rule.Pool, number) // first, so that a room that appears later is booked or has this name
 		if room, ok := s.book(ctx); ok {
 			return room, nil
 		}
-		room, err := c.place(ctx, order{Name: name, Pool: rule.Pool, Meta: rule.Meta})
+		room, err := c.place(ctx, order{Name: directory.PoolName(rule.Pool, number), Pool: rule.Pool, Meta: rule.Meta})
 		if !errors.Is(err, ErrTaken) {
 			return room, err
 		}
-		s.taken[name] = true
 	}
 }
 
@@ -93,22 +91,11 @@ type search struct {
 	c      *Cluster
 	rule   Rule
 	silent map[trunk.ID]bool
-	taken  map[string]bool
-}
-
-func (s *search) freeName() string {
-	for n := 1; ; n++ {
-		if name := s.rule.Pool + "-" + strconv.Itoa(n); !s.taken[name] && !s.c.dir.Taken(name) {
-			return name
-		}
-	}
 }
 
 // book asks the owners of the rooms that seem to have a seat, the fullest first.
 func (s *search) book(ctx context.Context) (directory.Room, bool) {
-	rooms := s.c.dir.Rooms(func(r directory.Room) bool {
-		return r.Pool == s.rule.Pool && (r.Lease == 0 || r.Players+r.Seats < r.Capacity)
-	})
+	rooms := s.c.dir.Vacant(s.rule.Pool)
 	slices.SortFunc(rooms, func(a, b directory.Room) int {
 		return cmp.Or(cmp.Compare(b.Players+b.Seats, a.Players+a.Seats), strings.Compare(a.Name, b.Name))
 	})

@@ -93,7 +93,8 @@ type Directory struct {
 	mirror mirror
 }
 
-// Open creates the bucket unless it exists. A lease of 0 takes the bucket's, or DefaultLease.
+// Open creates the bucket unless it exists. A lease of 0 takes the bucket's, or DefaultLease, and 0
+// replicas the bucket's, or 3 in a NATS cluster.
 func Open(ctx context.Context, nc *nats.Conn, bucket string, lease time.Duration, replicas int) (*Directory, error) {
 	js, err := jetstream.New(nc)
 	if err != nil {
@@ -107,6 +108,12 @@ func Open(ctx context.Context, nc *nats.Conn, bucket string, lease time.Duration
 	if lease == 0 {
 		cfg.TTL = DefaultLease
 	}
+	if replicas == 0 {
+		if cfg.Replicas = 1; nc.ConnectedClusterName() != "" {
+			cfg.Replicas = 3
+		}
+	}
+	var copies int
 	err = retry(ctx, func(ctx context.Context) (err error) {
 		if d.kv, err = js.KeyValue(ctx, bucket); errors.Is(err, jetstream.ErrBucketNotFound) {
 			d.kv, err = js.CreateKeyValue(ctx, cfg)
@@ -116,17 +123,19 @@ func Open(ctx context.Context, nc *nats.Conn, bucket string, lease time.Duration
 		}
 		info, err := d.info(ctx)
 		if err == nil {
-			d.Timing = Timing(info.Config.MaxAge)
+			d.Timing, copies = Timing(info.Config.MaxAge), info.Config.Replicas
 		}
 		return err
 	})
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("opening bucket %s, which needs JetStream on %d nodes: %w", bucket, replicas, err)
+		return nil, fmt.Errorf("opening bucket %s, which needs JetStream on %d nodes: %w", bucket, cfg.Replicas, err)
 	case d.Lease() == 0:
 		return nil, fmt.Errorf("cluster: bucket %s keeps its keys for ever, so no lease would end", bucket)
 	case lease != 0 && d.Lease() != lease:
 		return nil, fmt.Errorf("cluster: Config.Lease is %v, but bucket %s was made with %v", lease, bucket, d.Lease())
+	case replicas != 0 && copies != replicas:
+		return nil, fmt.Errorf("cluster: Config.Replicas is %d, but bucket %s has %d", replicas, bucket, copies)
 	}
 	d.mirror.init(d)
 	return d, nil

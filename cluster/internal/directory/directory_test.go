@@ -17,6 +17,8 @@ func TestTheFirstToOpenFixesTheLease(t *testing.T) {
 		assert.Equal(l, time.Minute, d.Lease())
 		_, err = Open(l.Context(), l.nc, bucket, time.Hour, 1)
 		assert.ErrorContains(l, err, "was made with 1m0s")
+		_, err = Open(l.Context(), l.nc, bucket, 0, 3)
+		assert.ErrorContains(l, err, "Config.Replicas is 3, but bucket test has 1")
 
 		_, err = d.js.CreateKeyValue(l.Context(), jetstream.KeyValueConfig{Bucket: "endless"})
 		require.NoError(l, err)

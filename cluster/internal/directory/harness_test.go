@@ -87,7 +87,7 @@ func (l *lab) announce(id trunk.ID) {
 
 func (l *lab) list() (names []string) {
 	require.NoError(l, l.dir.Sync(l.Context()))
-	for _, room := range l.dir.Rooms(func(Room) bool { return true }) {
+	for _, room := range l.dir.Rooms() {
 		names = append(names, room.Name)
 	}
 	slices.Sort(names)

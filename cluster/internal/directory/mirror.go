@@ -38,13 +38,13 @@ type mirror struct {
 	skew     time.Duration // JetStream's clock less this one
 	elected  time.Time     // nobody could write before this
 	pruned   time.Time
-	rooms    map[string]stamped[Room] // by key
-	servers  map[string]stamped[Server]
+	rooms    catalogue
+	servers  map[string]stamped[Server] // by key
 }
 
 func (m *mirror) init(d *Directory) {
 	m.d, m.starting, m.advanced = d, make(chan struct{}, 1), make(chan struct{})
-	m.rooms, m.servers = map[string]stamped[Room]{}, map[string]stamped[Server]{}
+	m.rooms, m.servers = newCatalogue(), map[string]stamped[Server]{}
 	m.ctx, m.cancel = context.WithCancel(context.Background())
 }
 
@@ -96,7 +96,7 @@ func (m *mirror) follow(ctx context.Context, info *jetstream.StreamInfo) error {
 	if !m.created.Equal(info.Created) {
 		m.dropWatch()
 		m.created, m.revision, m.settled = info.Created, 0, 0
-		clear(m.rooms)
+		m.rooms = newCatalogue()
 		clear(m.servers)
 	}
 	m.mu.Unlock()
@@ -177,28 +177,30 @@ func (m *mirror) apply(watch context.Context, e jetstream.KeyValueEntry) {
 	if e.Revision() <= m.revision { // a new watch begins with every key
 		return
 	}
-	if strings.HasPrefix(e.Key(), roomPrefix) {
-		store(m.rooms, e)
-	} else if strings.HasPrefix(e.Key(), serverPrefix) {
-		store(m.servers, e)
+	if key := e.Key(); strings.HasPrefix(key, roomPrefix) {
+		if room, ok := decode[Room](e); ok {
+			m.rooms.put(key, room)
+		} else {
+			m.rooms.remove(key)
+		}
+	} else if server, ok := decode[Server](e); ok && strings.HasPrefix(key, serverPrefix) {
+		m.servers[key] = server
+	} else {
+		delete(m.servers, key)
 	}
 	m.revision = e.Revision()
-	if lease := m.d.Lease(); e.Created().Sub(m.pruned) > lease {
-		m.pruned = e.Created()
-		prune(m.rooms, m.pruned.Add(-lease))
-		prune(m.servers, m.pruned.Add(-lease))
+	// At the same write in every process, so that all find the same names free.
+	if beat := e.Created().Truncate(m.d.Beat()); beat.After(m.pruned) {
+		expired := beat.Add(-m.d.Lease())
+		m.pruned = beat
+		m.rooms.prune(expired)
+		maps.DeleteFunc(m.servers, func(_ string, s stamped[Server]) bool { return s.written.Before(expired) })
 	}
 }
 
-func store[T any](entries map[string]stamped[T], e jetstream.KeyValueEntry) {
-	s := stamped[T]{written: e.Created()}
-	if e.Operation() == jetstream.KeyValuePut && json.Unmarshal(e.Value(), &s.entry) == nil {
-		entries[e.Key()] = s
-	} else {
-		delete(entries, e.Key())
-	}
-}
-
-func prune[T any](entries map[string]stamped[T], before time.Time) {
-	maps.DeleteFunc(entries, func(_ string, s stamped[T]) bool { return s.written.Before(before) })
+// decode reports false for a deletion, or for what is not an entry.
+func decode[T any](e jetstream.KeyValueEntry) (s stamped[T], ok bool) {
+	s.written = e.Created()
+	ok = e.Operation() == jetstream.KeyValuePut && json.Unmarshal(e.Value(), &s.entry) == nil
+	return s, ok
 }

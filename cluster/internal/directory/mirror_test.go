@@ -14,19 +14,19 @@ func TestASilentServersRoomsAreUnlistedButTaken(t *testing.T) {
 	inLab(t, func(l *lab) {
 		assert.Empty(l, l.list())
 		l.announce(1)
-		l.put(Room{Name: "room", Server: 1, Players: 2, Seats: 1})
-		assert.Equal(l, []string{"room"}, l.list())
+		l.put(Room{Name: "room-1", Server: 1, Players: 2, Seats: 1})
+		assert.Equal(l, []string{"room-1"}, l.list())
 		assert.Equal(l, []Load{{Server{1, 1}, 1, 3}}, l.dir.Servers())
 
 		time.Sleep(l.dir.Silence())
 		assert.Empty(l, l.list())
 		assert.Empty(l, l.dir.Servers())
-		assert.True(l, l.dir.Taken("room"))
+		assert.Equal(l, 2, l.dir.FreeNumber("room", 1))
 
-		time.Sleep(DefaultLease - l.dir.Silence())
+		time.Sleep(DefaultLease - l.dir.Silence() + l.dir.Beat())
 		l.announce(1)
 		assert.Empty(l, l.list())
-		assert.False(l, l.dir.Taken("room"))
+		assert.Equal(l, 1, l.dir.FreeNumber("room", 1))
 	})
 }
 

@@ -1,6 +1,8 @@
 package directory
 
 import (
+	"iter"
+	"maps"
 	"time"
 
 	"github.com/facet/facet/cluster/internal/trunk"
@@ -14,31 +16,44 @@ type Load struct {
 
 // live returns the servers that have been heard from lately, and the time before which a room's key
 // has expired. The caller holds mu.
-func (m *mirror) live() (servers map[trunk.ID]*Load, expired time.Time) {
+func (m *mirror) live() (servers map[trunk.ID]Server, expired time.Time) {
 	now := time.Now().Add(m.skew)
 	silent, expired := now.Add(-m.d.Silence()), now.Add(-m.d.Lease())
-	servers = make(map[trunk.ID]*Load, len(m.servers))
+	servers = make(map[trunk.ID]Server, len(m.servers))
 	for _, s := range m.servers {
 		if s.written.After(silent) || m.elected.After(silent) && s.written.After(m.elected.Add(-m.d.Lease())) {
-			servers[s.entry.ID] = &Load{Server: s.entry}
+			servers[s.entry.ID] = s.entry
 		}
 	}
 	return servers, expired
 }
 
-// Rooms returns the rooms of live servers that keep accepts, as last heard, in no order. Their Meta
-// is shared, and keep must not call d.
-func (d *Directory) Rooms(keep func(Room) bool) (rooms []Room) {
-	m := &d.mirror
-	m.mu.Lock()
-	defer m.mu.Unlock()
+// listed returns those of the rooms that are live servers'. The caller holds mu.
+func (m *mirror) listed(keys iter.Seq[string]) (rooms []Room) {
 	servers, expired := m.live()
-	for _, r := range m.rooms {
-		if keep(r.entry) && r.written.After(expired) && servers[r.entry.Server] != nil {
+	for key := range keys {
+		r := m.rooms.entries[key]
+		if _, live := servers[r.entry.Server]; live && r.written.After(expired) {
 			rooms = append(rooms, r.entry)
 		}
 	}
 	return rooms
+}
+
+// Rooms returns the rooms of live servers, as last heard, in no order. Their Meta is shared.
+func (d *Directory) Rooms() []Room {
+	m := &d.mirror
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.listed(maps.Keys(m.rooms.entries))
+}
+
+// Vacant is Rooms for those of a pool that have a seat, or are still opening.
+func (d *Directory) Vacant(pool string) []Room {
+	m := &d.mirror
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.listed(maps.Keys(m.rooms.vacant[pool]))
 }
 
 // Servers returns the live servers, as last heard, in no order.
@@ -46,32 +61,30 @@ func (d *Directory) Servers() (loads []Load) {
 	m := &d.mirror
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	servers, expired := m.live()
-	for _, r := range m.rooms {
-		if s := servers[r.entry.Server]; s != nil && r.written.After(expired) {
-			s.Rooms, s.Players = s.Rooms+1, s.Players+r.entry.Players+r.entry.Seats
-		}
-	}
-	for _, s := range servers {
-		loads = append(loads, *s)
+	servers, _ := m.live()
+	for id, server := range servers {
+		load := m.rooms.loads[id]
+		load.Server = server
+		loads = append(loads, load)
 	}
 	return loads
 }
 
-// Taken reports whether a lease holds the name, as last heard. Its server may be dead.
-func (d *Directory) Taken(name string) bool {
+// FreeNumber returns the first number, from least on, whose PoolName no lease holds, as last heard.
+// A dead server's names stay taken for up to two Beats after their leases end.
+func (d *Directory) FreeNumber(pool string, least int) int {
 	m := &d.mirror
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.rooms[roomKey(name)].written.After(time.Now().Add(m.skew - d.Lease()))
+	return m.rooms.freeNumber(pool, least)
 }
 
 // Learn takes an owner's word on a room, which is newer than its entry.
 func (d *Directory) Learn(room Room) {
-	m := &d.mirror
+	m, key := &d.mirror, roomKey(room.Name)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if known, ok := m.rooms[roomKey(room.Name)]; ok && known.entry.Server == room.Server && known.entry.Lease <= room.Lease {
-		m.rooms[roomKey(room.Name)] = stamped[Room]{room, known.written}
+	if known, ok := m.rooms.entries[key]; ok && known.entry.Server == room.Server && known.entry.Lease <= room.Lease {
+		m.rooms.put(key, stamped[Room]{room, known.written})
 	}
 }
