@@ -1,7 +1,6 @@
 package client
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -76,19 +75,8 @@ func (c *Client) guarded(work func() error) error {
 	return work()
 }
 
-func (c *Client) checkSequence() error {
-	switch f := &c.frame; {
-	case f.Kind != wire.Update && c.last != 0 && f.Epoch == c.epoch && f.Seq <= c.last:
-		return fmt.Errorf("full state %d is no newer than frame %d; a restarted server needs a new Epoch", f.Seq, c.last)
-	case f.Kind == wire.Update && c.last == 0:
-		return errors.New("an update came before any full state")
-	case f.Kind == wire.Update && f.After != c.last:
-		return fmt.Errorf("update %d follows frame %d, but the last one applied is %d", f.Seq, f.After, c.last)
-	}
-	return nil
-}
-
-// applyFrame applies a reliable frame in phases, whatever the order of its sections.
+// applyFrame applies a reliable frame in phases, whatever the order of its sections. The numbers are
+// those of the files: step 1 has parsed the frame, and step 7 runs its hooks.
 func (c *Client) applyFrame() {
 	f := &c.frame
 	if f.Kind != wire.Update {
@@ -101,16 +89,16 @@ func (c *Client) applyFrame() {
 	c.noteTick()
 
 	if f.Kind == wire.Update {
-		c.removeValues()
-		c.findGoing()
+		c.removeValues() // 2
+		c.findGoing()    // 3
 		c.setLingering()
 		c.deleteGoing()
 	} else {
-		c.reconcile()
+		c.reconcile() // 2 and 3
 	}
-	c.spawnEntities()
-	c.writeValues()
-	c.applyOwnership()
+	c.spawnEntities()  // 4
+	c.writeValues()    // 5
+	c.applyOwnership() // 6
 	c.replayEarly()
 }
 
@@ -119,29 +107,4 @@ func (c *Client) noteTick() {
 	if c.frame.Seq > c.newest {
 		c.newest, c.tick = c.frame.Seq, c.frame.Tick
 	}
-}
-
-// maxFaults bounds the lost values that one error spells out.
-const maxFaults = 8
-
-// faults collects what a buffer lost.
-type faults struct {
-	first []error
-	more  int
-}
-
-// add calls describe only for a fault that will be shown.
-func (f *faults) add(describe func() error) {
-	if len(f.first) == maxFaults {
-		f.more++
-		return
-	}
-	f.first = append(f.first, fmt.Errorf("%w: %w", ErrBadValue, describe()))
-}
-
-func (f *faults) take() error {
-	if f.more > 0 {
-		f.first = append(f.first, fmt.Errorf("and %d more", f.more))
-	}
-	return errors.Join(f.first...)
 }

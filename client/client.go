@@ -7,8 +7,6 @@
 package client
 
 import (
-	"errors"
-
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/internal/catalog"
 	"github.com/facet/facet/internal/fault"
@@ -16,21 +14,6 @@ import (
 	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/schema"
-)
-
-// The errors that the client's calls wrap.
-var (
-	// ErrBadBuffer means that nothing was applied. After one on the stream, the client needs a
-	// full state.
-	ErrBadBuffer = errors.New("bad buffer")
-	// ErrBadValue means that one value or entity was lost, and the rest applied.
-	ErrBadValue = errors.New("value not applied")
-	// ErrInHook means that an Apply call was made while another was running. Nothing was applied.
-	ErrInHook = errors.New("a buffer is already being applied")
-	// ErrCannotAdopt means that an entity offered for a Ref is dead, or that either is mapped already.
-	ErrCannotAdopt = errors.New("cannot adopt entity")
-	// ErrClosed comes after Close.
-	ErrClosed = errors.New("the client is closed")
 )
 
 // Config holds a client's settings. Its zero value works.

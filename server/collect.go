@@ -23,14 +23,15 @@ func (s *Server) collectUpdates(yield func(filter.Player, []byte) bool) {
 	}
 	defer s.endCollect()
 
+	// The numbers are those of the files. Step 1, the journal, ran as the game wrote.
 	s.trimScratch()
-	s.settle()       // bind what changed to its audience, and pull the filters
-	s.compare()      // group the items by who gains, keeps and loses them
-	s.encodeGroups() // one chunk for each group, routed to its players
-	s.catchUp()      // frames of their own for those who are not on the shared path
+	s.rebind()       // 2: bind what changed to its audience, and pull the filters
+	s.compare()      // 3: group the items by who gains, keeps and loses them
+	s.encodeGroups() // 4: one chunk for each group, routed to its players
+	s.catchUp()      // 5: frames of their own for those who are not on the shared path
 	s.commit()       // what they are about to be told is the new baseline
 	s.finishWork()   // from here on the game's code runs
-	s.deliver(yield)
+	s.fanOut(yield)  // 6
 }
 
 // beginCollect runs the game's code that a collect depends on, before anything is half done.

@@ -57,3 +57,21 @@ func (s *Server) usable(e store.Entity) error {
 	}
 	return nil
 }
+
+// report hands a fault to OnError, but not while the server's own state is half changed.
+func (s *Server) report(err error) {
+	if err == nil {
+		return
+	}
+	if s.faults = append(s.faults, err); !s.busy {
+		s.deliverFaults()
+	}
+}
+
+func (s *Server) deliverFaults() {
+	faults := s.faults
+	s.faults = nil
+	for _, err := range faults {
+		s.cfg.OnError(err)
+	}
+}

@@ -1,12 +1,8 @@
 package server
 
 import (
-	"slices"
-
-	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/graph"
-	"github.com/facet/facet/internal/store"
 )
 
 func (s *Server) filters() *filter.Graph { return (*filter.Graph)(s.graph) }
@@ -32,19 +28,6 @@ func (s *Server) SetGroup(key any, members filter.Input) error {
 		return ErrClosed
 	}
 	return s.filters().SetGroup(key, members)
-}
-
-// SetOwnerGroup says what filter.OwnerGroup means on the entities that p owns, such as p's team.
-// nil makes it p alone again.
-func (s *Server) SetOwnerGroup(p filter.Player, group filter.Input) error {
-	if _, err := s.slot(p); err != nil {
-		return err
-	}
-	var members *graph.Node
-	if group != nil {
-		members = (*graph.Node)(s.filters().Node(group))
-	}
-	return s.graph.SetOwnerGroup(graph.Player(p), members)
 }
 
 // compile returns the node in use for the filter of a Set call. With an error it has nobody,
@@ -75,33 +58,4 @@ func (s *Server) hold(id *uint32, n *graph.Node) bool {
 		old.Release()
 	}
 	return true
-}
-
-// Sees reports whether e is networked and its filter has p now, whether or not p is ready.
-func (s *Server) Sees(p filter.Player, e ecs.Entity) bool {
-	if s.usable(store.Entity(e)) != nil {
-		return false
-	}
-	_ = s.replayMarkers() // takeMarkers reports them
-	return s.verdict(p, store.Entity(e).Index()) == graph.In
-}
-
-// verdict answers for the entity at index by the filters as they are now, with no set computed.
-func (s *Server) verdict(p filter.Player, index uint32) graph.Verdict {
-	var buf [8]uint32
-	line := append(buf[:0], index) // e and the ancestors that its filter depends on
-	for parent, ok := s.dependsOn(line[0]); ok; parent, ok = s.dependsOn(parent) {
-		line = append(line, parent)
-	}
-	verdict := graph.Out
-	for _, row := range slices.Backward(line) {
-		record := s.entities.records.Get(row)
-		if record.filter == 0 {
-			verdict = graph.Out
-			continue
-		}
-		verdict = s.graph.ByID(record.filter).Test(
-			graph.Question{Player: graph.Player(p), Owner: graph.Player(record.owner), Parent: verdict})
-	}
-	return verdict
 }

@@ -97,7 +97,7 @@ func New(w *ecs.World, s *schema.Schema, cfg Config) *Server {
 	srv.audiences.init(srv.graph)
 	srv.fulls.init()
 	srv.pager.audiences = &srv.audiences
-	srv.tapped = tap.NewPoint[tap.Server](&insider{s: srv})
+	srv.tapped = tap.NewPoint[tap.Server](&inside{s: srv})
 	srv.addTracks()
 	srv.watchWorld()
 	srv.watchMarkers()
@@ -122,21 +122,3 @@ func (s *Server) Close() {
 
 // SetTick stamps the buffers made from now on. A client reads it back with Tick.
 func (s *Server) SetTick(tick uint64) { s.tick = tick }
-
-// report hands a fault to OnError, but not while the server's own state is half changed.
-func (s *Server) report(err error) {
-	if err == nil {
-		return
-	}
-	if s.faults = append(s.faults, err); !s.busy {
-		s.deliverFaults()
-	}
-}
-
-func (s *Server) deliverFaults() {
-	faults := s.faults
-	s.faults = nil
-	for _, err := range faults {
-		s.cfg.OnError(err)
-	}
-}

@@ -1,8 +1,6 @@
 package client
 
 import (
-	"slices"
-
 	"github.com/facet/facet/internal/bitset"
 	"github.com/facet/facet/internal/catalog"
 	"github.com/facet/facet/internal/codec"
@@ -51,9 +49,6 @@ func (p *part) coder() *codec.Codec {
 	return p.share.entry.Codec
 }
 
-// maxParts bounds the ways in which servers may cut up one id's value.
-const maxParts = 128
-
 type shares struct {
 	all     []*share // by number
 	byDef   map[*store.Def]*share
@@ -91,37 +86,6 @@ func (ss *shares) find(subject wire.Subject) *part {
 		}
 	}
 	return nil
-}
-
-// shapeOf is the parser's wire.Shapes. Only the server knows which fields have ceilings, so the
-// client learns of a part when it first meets one.
-func (c *Client) shapeOf(subject wire.Subject) (wire.Shape, bool) {
-	p := c.shares.find(subject)
-	if p == nil {
-		if subject.Number >= len(c.shares.all) {
-			return wire.Shape{}, false
-		}
-		sh := c.shares.all[subject.Number]
-		selected, err := sh.entry.Codec.Piece(subject)
-		if err != nil || len(sh.parts) == maxParts {
-			return wire.Shape{}, false
-		}
-		p = c.shares.addPart(sh, subject, selected)
-	}
-	return wire.Shape{Layout: p.coder().Layout, Pairs: p.share.links != nil, Deltas: p.share.entry.Delta}, true
-}
-
-// parse reads buf into c.frame. A bad buffer leaves no parts behind.
-func (c *Client) parse(buf []byte) error {
-	known := len(c.shares.parts)
-	err := c.frame.Parse(buf, c.shapes)
-	if err != nil {
-		for _, p := range slices.Backward(c.shares.parts[known:]) {
-			p.share.parts = p.share.parts[:len(p.share.parts)-1]
-		}
-		c.shares.parts = c.shares.parts[:known]
-	}
-	return err
 }
 
 // hold records a write at seq to the value at row.

@@ -201,5 +201,13 @@ func (c *Client) checkAdoptable(e store.Entity) error {
 // it next appears, or until a full state.
 func (c *Client) UnregisterEntity(e ecs.Entity) { c.unmap(store.Entity(e)) }
 
-// Owns reports whether the server has given e to this player.
-func (c *Client) Owns(e ecs.Entity) bool { return c.localOf(store.Entity(e)).owned }
+// rowOf returns the index of the client's entity for a server index on the stream, or
+// store.SkipRow. An index that the client was never given is a fault.
+func (c *Client) rowOf(index uint32) uint32 {
+	known := c.replicas.get(index)
+	if known.generation == 0 {
+		c.faults.add(func() error { return fmt.Errorf("the server named entity index %d, which it has not sent", index) })
+		return store.SkipRow
+	}
+	return known.row
+}

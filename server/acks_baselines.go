@@ -30,20 +30,6 @@ type progress struct {
 	cut   uint64  // those of round whose entity is too large for one datagram, and has more to go
 }
 
-// link is a player's datagram state.
-type link struct {
-	slot     uint32
-	since    uint64 // it has everything as of this sequence number
-	progress []*progress
-	tasks    []task
-	flights  flights
-
-	budget, saved int
-	heldBack      uint64 // the last collect that did not give it all that it lacks
-	clock         float64
-	crowded       bool // its last collect left something out
-}
-
 func (g *page) findViewer(slot uint32) (int, bool) {
 	low, high := 0, len(g.viewers)
 	for low < high {

@@ -45,44 +45,6 @@ func HandleCustom[T any](c *Client, id ecs.Component[T], resolve func(T) (ecs.En
 	}
 }
 
-// spawnEntities makes or adopts the frame's entities. All are known by name before any resolver
-// runs, so that one can ask for another.
-func (c *Client) spawnEntities() {
-	as := &c.arrivals
-	as.named, as.indexed = nil, false
-	c.findIdentities()
-	var order []*arrival
-	for i := range c.frame.Sections {
-		s := &c.frame.Sections[i]
-		if s.Number != 0 || s.Op != wire.Spawn {
-			continue
-		}
-		for j, index := range s.IDs {
-			ref := store.NewEntity(index, s.Generations[j])
-			switch known, a := c.replicas.get(index), as.named[index]; {
-			case known.generation == ref.Generation() && c.frame.Kind != wire.Update:
-			case known.generation != 0:
-				c.faults.add(func() error { return fmt.Errorf("the server sent Ref %v while its index is in use", ref) })
-			case a != nil:
-				c.replicas.set(index, replica{ref.Generation(), store.SkipRow})
-				a.ref, order = ref, append(order, a)
-			case !c.adoptRegistered(ref):
-				c.spawn(ref)
-			}
-		}
-	}
-	for _, a := range order {
-		c.resolve(a)
-		if row := c.replicas.get(a.ref.Index()).row; row != store.SkipRow {
-			c.replicas.locals.At(row).named = true
-			if fn := c.taps.Identified; fn != nil {
-				fn(c.world.At(row), a.identity)
-			}
-		}
-	}
-	as.named = nil
-}
-
 func (c *Client) findIdentities() {
 	for i := range c.frame.Sections {
 		s := &c.frame.Sections[i]
@@ -97,21 +59,6 @@ func (c *Client) findIdentities() {
 			c.arrivals.named[index] = &arrival{client: c, identity: wire.ReadIdentity(values.Next())}
 		}
 	}
-}
-
-func (c *Client) spawn(ref store.Entity) {
-	e := c.world.Spawn()
-	c.mapEntity(e, ref, false)
-	c.events.added = append(c.events.added, e)
-}
-
-func (c *Client) adoptRegistered(ref store.Entity) bool {
-	e, ok := c.replicas.registered[ref]
-	if ok {
-		delete(c.replicas.registered, ref)
-		c.mapEntity(e, ref, false)
-	}
-	return ok
 }
 
 func (c *Client) resolve(a *arrival) {

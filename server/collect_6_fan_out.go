@@ -118,8 +118,8 @@ func (o *outbox) eachDue(fn func(slot uint32)) {
 	}
 }
 
-// deliver yields the frames.
-func (s *Server) deliver(yield func(filter.Player, []byte) bool) {
+// fanOut yields the frames.
+func (s *Server) fanOut(yield func(filter.Player, []byte) bool) {
 	o, seq := &s.outbox, s.outbox.stamp.Seq
 	o.frame = append(bitset.Extend(o.frame[:0], wire.MaxHeader), o.wide...)
 	if o.skipped {

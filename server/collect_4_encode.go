@@ -3,6 +3,7 @@ package server
 import (
 	"encoding/binary"
 
+	"github.com/facet/facet/internal/bitset"
 	"github.com/facet/facet/internal/wire"
 )
 
@@ -111,6 +112,62 @@ func (s *Server) appendKept(dst []byte, t *track, rows []uint32, base uint64, da
 		history := t.history.At(row)
 		old, _ := history.At(base)
 		dst = t.codec.Layout.AppendDelta(dst, mask, i, old, history.Newest())
+	}
+	return dst
+}
+
+// encodeGroups encodes each group once, and routes the chunk to its players.
+func (s *Server) encodeGroups() {
+	b, o := &s.batch, &s.outbox
+	o.reset(len(s.roster.players), s.header(wire.Update))
+	for i := 1; i < len(b.groups); i++ {
+		g := &b.groups[i]
+		chunks := &o.narrow
+		if g.players.Open {
+			chunks = &o.wide
+		}
+		start := len(*chunks)
+		for id := g.first; id != 0; id = b.buckets[id].next {
+			k := &b.buckets[id]
+			if rows := b.rows[k.start:k.end]; k.values.size() > 0 {
+				*chunks = appendChunk(s.appendNames(*chunks, k.track, wire.Set, rows, false), b.values[k.values.start:k.values.end])
+			} else {
+				*chunks = s.appendNews(*chunks, k.track, rows, g.news)
+			}
+		}
+		if len(*chunks) > start {
+			o.route(span{start, len(*chunks)}, g.players, s.roster.synced)
+		}
+	}
+	if len(o.wide) > 0 {
+		copy(o.due, s.roster.synced)
+	}
+}
+
+// coder is scratch memory for encoding.
+type coder struct {
+	value                       []byte
+	words                       bitset.Sparse
+	rows, kept, deltas, numbers []uint32
+}
+
+// appendIdentities appends the Identify section for the entities at rows, if any has a name.
+func (s *Server) appendIdentities(dst []byte, rows []uint32) []byte {
+	if len(s.entities.named) == 0 {
+		return dst
+	}
+	named := s.coder.kept[:0]
+	for _, row := range rows {
+		if _, ok := s.entities.named[row]; ok {
+			named = append(named, row)
+		}
+	}
+	if s.coder.kept = named; len(named) == 0 {
+		return dst
+	}
+	dst = wire.AppendIDs(wire.Subject{}.AppendTag(dst, wire.Identify), named)
+	for _, row := range named {
+		dst = s.identityAt(row).Append(dst)
 	}
 	return dst
 }

@@ -2,15 +2,12 @@ package server
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 
-	"github.com/facet/facet/internal/bitset"
-	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/schema"
 )
 
-// takeWrites moves the rows written since the last settle into the journal for the next
+// takeWrites moves the rows written since the last rebind into the journal for the next
 // CollectUpdates, and tells whatever cannot wait for that.
 func (s *Server) takeWrites(t *track) {
 	if !t.kept && s.roster.holders == 0 && t.placed > 0 { // only pages need to hear
@@ -95,41 +92,4 @@ func (t *track) forgetValue(row uint32) {
 		t.history.At(row).Release()
 	}
 	t.tooLarge.Remove(row)
-}
-
-func (s *Server) valueSize(t *track, row uint32) int {
-	if !t.kept {
-		return t.codec.Layout.Size()
-	}
-	if history := t.history.At(row); !history.Empty() {
-		return len(history.Newest())
-	}
-	return 0
-}
-
-// datagramRoom returns the bytes that are left for the value at row in a datagram of its own.
-func (s *Server) datagramRoom(t *track, row uint32) int {
-	var tag [2 * binary.MaxVarintLen64]byte
-	names := wire.UvarintSize(uint64(row)+1) + wire.UvarintSize(uint64(s.world.At(t.source(row)).Generation()))
-	if t.links != nil {
-		names = 4 * binary.MaxVarintLen32
-	}
-	const count = 1
-	return s.cfg.MaxDatagram - wire.DatagramOverhead(s.cfg.Epoch) - len(t.subject.AppendTag(tag[:0], wire.Set)) - count - names
-}
-
-func (s *Server) fitsDatagram(t *track, row uint32) bool {
-	size, room := s.valueSize(t, row), s.datagramRoom(t, row)
-	if size > room && !t.tooLarge.Has(row) {
-		t.tooLarge.Add(row)
-		s.report(s.describe(t, row, fmt.Errorf("%w: %d bytes where %d fit, so it travels on the stream", ErrTooLarge, size, room)))
-	}
-	return size <= room
-}
-
-// coder is scratch memory for encoding.
-type coder struct {
-	value                       []byte
-	words                       bitset.Sparse
-	rows, kept, deltas, numbers []uint32
 }

@@ -207,22 +207,3 @@ func (c *Client) blame(ev valueEvent, err error) {
 		return fmt.Errorf("entity %v (Ref %v), %s: %w", ev.entity, c.localOf(ev.entity).ref, ev.share.entry.Def.Name, err)
 	})
 }
-
-func (c *Client) applyOwnership() {
-	for i := range c.frame.Sections {
-		if s := &c.frame.Sections[i]; s.Number == 0 && (s.Op == wire.Own || s.Op == wire.Disown) {
-			for _, index := range s.IDs {
-				if row := c.rowOf(index); row != store.SkipRow {
-					c.setOwned(row, s.Op == wire.Own)
-				}
-			}
-		}
-	}
-}
-
-func (c *Client) setOwned(row uint32, owned bool) {
-	if l := c.replicas.locals.At(row); l.owned != owned {
-		l.owned = owned
-		c.events.owners = append(c.events.owners, c.world.At(row))
-	}
-}

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/store"
 )
 
 // grave remembers a deleted entity until the next CollectUpdates.
@@ -80,4 +81,53 @@ func (s *Server) untell(t *track, w bitset.Word) {
 	}
 	t.moved.AddWord(w)
 	s.tracks.wake(t)
+}
+
+// Deleting implements store.Watcher. It forgets what the game said about each entity, since the
+// index may be another's before the next collect.
+func (j journal) Deleting(doomed []store.Entity) {
+	s, es := j.Server, &j.entities
+	for _, e := range doomed {
+		// Its last filter decides who learns that it was destroyed.
+		if es.followParents || es.stale.Has(e.Index()) {
+			s.bindEntities()
+		}
+	}
+	for _, e := range doomed {
+		row := e.Index()
+		if page := es.records.Page(row >> 6); page != nil { // or none near it was ever networked
+			s.graves.died.Add(row)
+			s.hold(&page[row&63].filter, nil)
+			if page[row&63].owner != 0 {
+				s.handOver(row, 0)
+			}
+		}
+		if es.marked.Used() || len(es.named)+len(s.pager.priorities) > 0 {
+			s.forgetMarks(row)
+		}
+	}
+}
+
+func (s *Server) forgetMarks(row uint32) {
+	for number := range s.entities.marked.Row(row) {
+		m := s.tracks.byNumber[number].marks.At(row)
+		s.hold(&m.filter, nil)
+		m.mode = unmarked
+		s.entities.marked.Remove(row, number)
+	}
+	if len(s.entities.named) > 0 && s.entities.named[row] != (name{}) {
+		s.rename(row, name{})
+	}
+	if len(s.pager.priorities) > 0 {
+		s.pager.setPriority(row, priority{})
+	}
+}
+
+// buryGraves lets go of what was needed only to encode this collect's removals.
+func (s *Server) buryGraves() {
+	s.coder.words = s.graves.rows.Drain(s.coder.words[:0])
+	for _, p := range s.batch.unpin {
+		p.links.Unpin(p.row)
+	}
+	s.batch.unpin = s.batch.unpin[:0]
 }

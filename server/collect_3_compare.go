@@ -280,12 +280,3 @@ func (s *Server) compareGraves() {
 	}
 	s.batch.endPass()
 }
-
-// buryGraves lets go of what was needed only to encode this collect's removals.
-func (s *Server) buryGraves() {
-	s.coder.words = s.graves.rows.Drain(s.coder.words[:0])
-	for _, p := range s.batch.unpin {
-		p.links.Unpin(p.row)
-	}
-	s.batch.unpin = s.batch.unpin[:0]
-}

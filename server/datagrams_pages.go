@@ -95,6 +95,10 @@ type pager struct {
 // deltaWindow is for how many datagram collects the server keeps a value that has been replaced.
 const deltaWindow = 32
 
+func (p *pager) noteCollect(seq uint64) {
+	p.collects[p.count], p.count = seq, (p.count+1)%deltaWindow
+}
+
 // horizon returns the sequence number from which on old values are kept.
 func (p *pager) horizon() uint64 { return p.collects[p.count%deltaWindow] }
 

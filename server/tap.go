@@ -12,38 +12,38 @@ import (
 
 type tapped = tap.Point[tap.Server]
 
-// insider implements tap.Server.
-type insider struct {
+// inside implements tap.Server.
+type inside struct {
 	s     *Server
 	frame wire.Frame // scratch for Measure
 }
 
-func (in *insider) Catalog() *catalog.Catalog { return in.s.catalog }
+func (in *inside) Catalog() *catalog.Catalog { return in.s.catalog }
 
-func (in *insider) Graph() *graph.Graph { return in.s.graph }
+func (in *inside) Graph() *graph.Graph { return in.s.graph }
 
-func (in *insider) Seq() uint64 { return in.s.seq }
+func (in *inside) Seq() uint64 { return in.s.seq }
 
-func (in *insider) OnHandover(fn func(store.Entity)) { in.s.entities.onHandover.Add(fn) }
+func (in *inside) OnHandover(fn func(store.Entity)) { in.s.entities.onHandover.Add(fn) }
 
-func (in *insider) Last(p filter.Player) uint64 {
+func (in *inside) Last(p filter.Player) uint64 {
 	if slot, err := in.s.slot(p); err == nil {
 		return in.s.roster.players[slot].last
 	}
 	return 0
 }
 
-func (in *insider) Crowded(p filter.Player) bool {
+func (in *inside) Crowded(p filter.Player) bool {
 	slot, err := in.s.slot(p)
 	return err == nil && in.s.roster.players[slot].link.heldBack == in.s.seq
 }
 
-func (in *insider) Shown(p filter.Player, e store.Entity, def *store.Def) (shown bool, hidden uint64) {
+func (in *inside) Shown(p filter.Player, e store.Entity, def *store.Def) (shown bool, hidden uint64) {
 	mode, hidden := in.Showing(p, e, store.Key{Def: def})
 	return mode != unmarked, hidden
 }
 
-func (in *insider) Showing(p filter.Player, e store.Entity, id store.Key) (mode schema.Mode, hidden uint64) {
+func (in *inside) Showing(p filter.Player, e store.Entity, id store.Key) (mode schema.Mode, hidden uint64) {
 	s, index := in.s, e.Index()
 	sh := s.tracks.byDef[id.Def]
 	if sh == nil || !s.world.Has(e, id) || s.verdict(p, index) != graph.In || id.IsPair && s.verdict(p, id.Target.Index()) != graph.In {
@@ -61,9 +61,9 @@ func (in *insider) Showing(p filter.Player, e store.Entity, id store.Key) (mode 
 	return rule.mode, hidden
 }
 
-func (in *insider) Identity(e store.Entity) wire.Identity { return in.s.identityAt(e.Index()) }
+func (in *inside) Identity(e store.Entity) wire.Identity { return in.s.identityAt(e.Index()) }
 
-func (in *insider) Measure(sizes []int, buf []byte) []int {
+func (in *inside) Measure(sizes []int, buf []byte) []int {
 	sizes = append(sizes, make([]int, max(0, in.s.catalog.Len()+1-len(sizes)))...)
 	rest := len(buf)
 	in.frame.Measure(buf, in.shapeOf, func(number, size int) {
@@ -74,7 +74,7 @@ func (in *insider) Measure(sizes []int, buf []byte) []int {
 	return sizes
 }
 
-func (in *insider) shapeOf(subject wire.Subject) (wire.Shape, bool) {
+func (in *inside) shapeOf(subject wire.Subject) (wire.Shape, bool) {
 	if subject.Number <= in.s.catalog.Len() {
 		for _, t := range in.s.tracks.byNumber[subject.Number].tracks {
 			if t.subject == subject && t.codec != nil {
@@ -83,20 +83,4 @@ func (in *insider) shapeOf(subject wire.Subject) (wire.Shape, bool) {
 		}
 	}
 	return wire.Shape{}, false
-}
-
-// passes reports whether n, which may be nil for no restriction, has p on the entity at index.
-func (s *Server) passes(p filter.Player, index uint32, n *graph.Node) bool {
-	return n == nil || n.Test(s.question(p, index, n)) == graph.In
-}
-
-// question asks about p on the entity at index, with as much as n needs to know.
-func (s *Server) question(p filter.Player, index uint32, n *graph.Node) graph.Question {
-	q := graph.Question{Player: graph.Player(p), Owner: graph.Player(s.entities.records.Get(index).owner)}
-	if n.NeedsParent() {
-		if parent, ok := s.parent(index); ok {
-			q.Parent = s.verdict(p, parent)
-		}
-	}
-	return q
 }

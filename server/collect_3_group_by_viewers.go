@@ -5,7 +5,6 @@ import (
 
 	"github.com/facet/facet/internal/bitset"
 	"github.com/facet/facet/internal/store"
-	"github.com/facet/facet/internal/wire"
 )
 
 // groupID is 0 for a group that no synced player is in.
@@ -143,32 +142,4 @@ func (b *batch) endPass() {
 		}
 	}
 	b.rows, b.entries, b.passStart = rows, b.entries[:0], bucketID(len(buckets))
-}
-
-// encodeGroups encodes each group once, and routes the chunk to its players.
-func (s *Server) encodeGroups() {
-	b, o := &s.batch, &s.outbox
-	o.reset(len(s.roster.players), s.header(wire.Update))
-	for i := 1; i < len(b.groups); i++ {
-		g := &b.groups[i]
-		chunks := &o.narrow
-		if g.players.Open {
-			chunks = &o.wide
-		}
-		start := len(*chunks)
-		for id := g.first; id != 0; id = b.buckets[id].next {
-			k := &b.buckets[id]
-			if rows := b.rows[k.start:k.end]; k.values.size() > 0 {
-				*chunks = appendChunk(s.appendNames(*chunks, k.track, wire.Set, rows, false), b.values[k.values.start:k.values.end])
-			} else {
-				*chunks = s.appendNews(*chunks, k.track, rows, g.news)
-			}
-		}
-		if len(*chunks) > start {
-			o.route(span{start, len(*chunks)}, g.players, s.roster.synced)
-		}
-	}
-	if len(o.wide) > 0 {
-		copy(o.due, s.roster.synced)
-	}
 }

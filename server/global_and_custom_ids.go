@@ -109,27 +109,6 @@ func (s *Server) customNumber(rule identity.Rule) (uint32, error) {
 	return uint32(2*sh.entry.Number - 1), nil
 }
 
-// appendIdentities appends the Identify section for the entities at rows, if any has a name.
-func (s *Server) appendIdentities(dst []byte, rows []uint32) []byte {
-	if len(s.entities.named) == 0 {
-		return dst
-	}
-	named := s.coder.kept[:0]
-	for _, row := range rows {
-		if _, ok := s.entities.named[row]; ok {
-			named = append(named, row)
-		}
-	}
-	if s.coder.kept = named; len(named) == 0 {
-		return dst
-	}
-	dst = wire.AppendIDs(wire.Subject{}.AppendTag(dst, wire.Identify), named)
-	for _, row := range named {
-		dst = s.identityAt(row).Append(dst)
-	}
-	return dst
-}
-
 func (s *Server) identityAt(row uint32) wire.Identity {
 	n := s.entities.named[row]
 	id := wire.Identity{Global: n.global}

@@ -101,7 +101,7 @@ func (s *Server) putPairMark(sh *share, row uint32, mode schema.Mode, filter *gr
 	}
 }
 
-// staleItems has e's component, or its pairs of a relation, bound again at the next settle.
+// staleItems has e's component, or its pairs of a relation, bound again at the next rebind.
 func (s *Server) staleItems(sh *share, e store.Entity) {
 	if sh.links == nil {
 		s.staleRows(sh, bitset.Single(e.Index()))

@@ -1,0 +1,55 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/facet/facet/internal/wire"
+)
+
+// parse reads buf into c.frame. A bad buffer leaves no parts behind.
+func (c *Client) parse(buf []byte) error {
+	known := len(c.shares.parts)
+	err := c.frame.Parse(buf, c.shapes)
+	if err != nil {
+		for _, p := range slices.Backward(c.shares.parts[known:]) {
+			p.share.parts = p.share.parts[:len(p.share.parts)-1]
+		}
+		c.shares.parts = c.shares.parts[:known]
+	}
+	return err
+}
+
+// shapeOf is the parser's wire.Shapes. Only the server knows which fields have ceilings, so the
+// client learns of a part when it first meets one.
+func (c *Client) shapeOf(subject wire.Subject) (wire.Shape, bool) {
+	p := c.shares.find(subject)
+	if p == nil {
+		if subject.Number >= len(c.shares.all) {
+			return wire.Shape{}, false
+		}
+		sh := c.shares.all[subject.Number]
+		selected, err := sh.entry.Codec.Piece(subject)
+		if err != nil || len(sh.parts) == maxParts {
+			return wire.Shape{}, false
+		}
+		p = c.shares.addPart(sh, subject, selected)
+	}
+	return wire.Shape{Layout: p.coder().Layout, Pairs: p.share.links != nil, Deltas: p.share.entry.Delta}, true
+}
+
+// maxParts bounds the ways in which servers may cut up one id's value.
+const maxParts = 128
+
+func (c *Client) checkSequence() error {
+	switch f := &c.frame; {
+	case f.Kind != wire.Update && c.last != 0 && f.Epoch == c.epoch && f.Seq <= c.last:
+		return fmt.Errorf("full state %d is no newer than frame %d; a restarted server needs a new Epoch", f.Seq, c.last)
+	case f.Kind == wire.Update && c.last == 0:
+		return errors.New("an update came before any full state")
+	case f.Kind == wire.Update && f.After != c.last:
+		return fmt.Errorf("update %d follows frame %d, but the last one applied is %d", f.Seq, f.After, c.last)
+	}
+	return nil
+}

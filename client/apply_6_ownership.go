@@ -1,0 +1,29 @@
+package client
+
+import (
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/wire"
+)
+
+func (c *Client) applyOwnership() {
+	for i := range c.frame.Sections {
+		if s := &c.frame.Sections[i]; s.Number == 0 && (s.Op == wire.Own || s.Op == wire.Disown) {
+			for _, index := range s.IDs {
+				if row := c.rowOf(index); row != store.SkipRow {
+					c.setOwned(row, s.Op == wire.Own)
+				}
+			}
+		}
+	}
+}
+
+func (c *Client) setOwned(row uint32, owned bool) {
+	if l := c.replicas.locals.At(row); l.owned != owned {
+		l.owned = owned
+		c.events.owners = append(c.events.owners, c.world.At(row))
+	}
+}
+
+// Owns reports whether the server has given e to this player.
+func (c *Client) Owns(e ecs.Entity) bool { return c.localOf(store.Entity(e)).owned }

@@ -1,0 +1,69 @@
+package client
+
+import (
+	"slices"
+)
+
+// The most datagrams, and bytes of them, that wait for the stream. Beyond that the oldest go.
+const maxEarly, maxEarlyBytes = 256, 1 << 20
+
+// early holds copies of the datagrams that overtook the stream.
+type early struct {
+	list  [][]byte
+	spare [][]byte
+	bytes int
+}
+
+func (e *early) add(buf []byte) {
+	for len(e.list) > 0 && (len(e.list) == maxEarly || e.bytes+len(buf) > maxEarlyBytes) {
+		e.recycle(e.list[0])
+		e.list = slices.Delete(e.list, 0, 1)
+	}
+	var room []byte
+	if last := len(e.spare) - 1; last >= 0 {
+		room, e.spare = e.spare[last], e.spare[:last]
+	}
+	e.list, e.bytes = append(e.list, append(room[:0], buf...)), e.bytes+len(buf)
+}
+
+func (e *early) recycle(buf []byte) {
+	if e.bytes -= len(buf); cap(buf) <= maxEarlyBytes/maxEarly {
+		e.spare = append(e.spare, buf)
+	}
+}
+
+// receiveDatagram applies at once what it can, so that a stalled stream holds nothing up.
+func (c *Client) receiveDatagram(buf []byte) {
+	if c.last == 0 || c.frame.Epoch != c.epoch || c.applyDatagram() {
+		c.early.add(buf)
+	}
+}
+
+// applyDatagram reports whether the datagram is ahead of the stream, and must be applied again.
+// Only then is it acknowledged, which tells the server that all of it has arrived.
+func (c *Client) applyDatagram() (ahead bool) {
+	f := &c.frame
+	if f.Seq < c.first {
+		return false
+	}
+	c.noteTick()
+	complete := c.writeValues()
+	if f.After > c.last {
+		c.acks.hear(f.Number)
+		return true
+	}
+	if complete && f.Number != 0 {
+		c.acks.add(f.Number)
+	}
+	return false
+}
+
+func (c *Client) replayEarly() {
+	c.early.list = slices.DeleteFunc(c.early.list, func(buf []byte) bool {
+		done := c.parse(buf) != nil || c.frame.Epoch != c.epoch || !c.applyDatagram()
+		if done {
+			c.early.recycle(buf)
+		}
+		return done
+	})
+}
