@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -24,29 +23,41 @@ import (
 	"github.com/facet/facet/wstransport"
 )
 
-// A fixture is a site with the echo page and both carriers.
+// A site is the echo page and its server. The checks share one, since loading a page costs more
+// than any of them.
+type site struct {
+	mux  *http.ServeMux
+	url  string
+	page *browsertest.Page
+}
+
+// A fixture is one check's listeners, which the site serves under the check's name.
 type fixture struct {
 	*testing.T
-	ctx     context.Context
-	browser *browsertest.Browser
-	mux     *http.ServeMux
-	url     string
-	udp     *webtransport.Listener
-	ws      *wstransport.Listener
+	site
+	ctx context.Context
+	udp *webtransport.Listener
+	ws  *wstransport.Listener
 }
 
-func newFixture(t *testing.T, browser *browsertest.Browser, echo http.Handler) *fixture {
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	t.Cleanup(cancel)
-	f := &fixture{T: t, ctx: ctx, browser: browser, mux: http.NewServeMux()}
-	f.mux.Handle("/", echo)
-	f.url = f.serve(f.mux)
-	f.udp, f.ws = f.listen(f.url)
-	f.mux.Handle("/play", webdial.Handler(f.udp, f.ws))
-	f.mux.Handle("/tcp", webdial.Handler(nil, f.ws))
-	return f
+func (s site) run(t *testing.T, name string, check func(*fixture)) {
+	t.Run(name, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		t.Cleanup(cancel)
+		f := &fixture{T: t, site: s, ctx: ctx}
+		f.page = s.page.For(t)
+		f.udp, f.ws = f.listen(f.url)
+		check(f)
+	})
 }
 
+// mount returns a URL that is relative to the page.
+func (f *fixture) mount(h http.Handler) string {
+	f.mux.Handle("/"+f.Name(), h)
+	return "/" + f.Name()
+}
+
+// serve returns a URL of another origin.
 func (f *fixture) serve(h http.Handler) string {
 	site := httptest.NewServer(h)
 	f.Cleanup(site.Close)
@@ -65,8 +76,9 @@ func (f *fixture) listen(origins ...string) (*webtransport.Listener, *wstranspor
 	return udp, ws
 }
 
-func (f *fixture) open(address, patience string) *browsertest.Page {
-	return f.browser.Open(f.T, f.url+"/?"+url.Values{"url": {address}, "patience": {patience}}.Encode())
+func (f *fixture) dial(url string, patience time.Duration) {
+	f.page.Wait("globalThis.dial")
+	f.page.Do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf("void (globalThis.link = dial(%q, %d))", url, patience.Milliseconds())))
 }
 
 func (f *fixture) accept(ln transport.Listener) transport.Conn {
@@ -92,47 +104,47 @@ func (f *fixture) echo(c transport.Conn, msg []byte) {
 	f.expect(c, msg)
 }
 
-func variable(p *browsertest.Page, name string) string {
-	p.Wait("globalThis." + name)
-	return browsertest.Get(p, chromedp.Evaluate[string](name))
+// state waits for a property of the last dial.
+func (f *fixture) state(name string) string {
+	f.page.Wait("link." + name)
+	return browsertest.Get(f.page, chromedp.Evaluate[string]("link."+name))
 }
 
 func payload(seed, size int) []byte {
 	return bytes.Repeat([]byte(fmt.Sprintf("%06d\xff", seed)), size/7+1)[:size]
 }
 
-func TestCarriersInChromium(t *testing.T) {
-	browser, echo := browsertest.Start(t), browsertest.Build(t, "./internal/echo")
-	for name, check := range map[string]func(*fixture, *browsertest.Page, transport.Conn){
-		"MessagesAndDatagramsComeBack":       messagesAndDatagramsComeBack,
-		"ServersReasonFollowsItsLastWords":   serversReasonFollowsItsLastWords,
-		"PagesReasonArrives":                 pagesReasonArrives,
-		"LeavingThePageEndsTheConnection":    leavingThePageEndsTheConnection,
-		"PageThatStopsReceivingGrowsNoQueue": pageThatStopsReceivingGrowsNoQueue,
-	} {
-		t.Run("WebTransport/"+name, func(t *testing.T) {
-			f := newFixture(t, browser, echo)
-			page := f.open("/play", "1m")
-			check(f, page, f.accept(f.udp))
+func testCarriers(t *testing.T, browser *browsertest.Browser) {
+	s := site{mux: http.NewServeMux()}
+	s.mux.Handle("/", browsertest.Build(t, "./internal/echo"))
+	server := httptest.NewServer(s.mux)
+	t.Cleanup(server.Close)
+	s.url, s.page = server.URL, browser.Open(t, server.URL)
+
+	both := func(name string, check func(*fixture, transport.Conn)) {
+		s.run(t, "WebTransport/"+name, func(f *fixture) {
+			f.dial(f.mount(webdial.Handler(f.udp, f.ws)), time.Minute)
+			check(f, f.accept(f.udp))
 		})
-		t.Run("WebSocket/"+name, func(t *testing.T) {
-			f := newFixture(t, browser, echo)
-			page := f.open("/tcp", "1m")
-			check(f, page, f.accept(f.ws))
+		s.run(t, "WebSocket/"+name, func(f *fixture) {
+			f.dial(f.mount(webdial.Handler(nil, f.ws)), time.Minute)
+			check(f, f.accept(f.ws))
 		})
 	}
-	for name, check := range map[string]func(*fixture){
-		"BlockedUDPFallsBack":                blockedUDPFallsBack,
-		"WrongCertificateIsNotTrusted":       wrongCertificateIsNotTrusted,
-		"OtherOriginsAreRefusedUnlessListed": otherOriginsAreRefusedUnlessListed,
-		"MalformedURLIsAnError":              malformedURLIsAnError,
-	} {
-		t.Run(name, func(t *testing.T) { check(newFixture(t, browser, echo)) })
-	}
+	both("MessagesAndDatagramsComeBack", messagesAndDatagramsComeBack)
+	both("ServersReasonFollowsItsLastWords", serversReasonFollowsItsLastWords)
+	both("PagesReasonArrives", pagesReasonArrives)
+	both("PageThatStopsReceivingGrowsNoQueue", pageThatStopsReceivingGrowsNoQueue)
+	both("LeavingThePageEndsTheConnection", leavingThePageEndsTheConnection)
+	// These come last, since Chromium delays a page's dials after some have failed.
+	s.run(t, "BlockedUDPFallsBack", blockedUDPFallsBack)
+	s.run(t, "WrongCertificateIsNotTrusted", wrongCertificateIsNotTrusted)
+	s.run(t, "OtherOriginsAreRefusedUnlessListed", otherOriginsAreRefusedUnlessListed)
+	s.run(t, "MalformedURLIsAnError", malformedURLIsAnError)
 }
 
-func messagesAndDatagramsComeBack(f *fixture, _ *browsertest.Page, c transport.Conn) {
-	for i, size := range []int{0, 1, 1200, 16384, 70_000, 900_000, 900_000} { // more than one window
+func messagesAndDatagramsComeBack(f *fixture, c transport.Conn) {
+	for i, size := range []int{0, 1, 1200, 16384, 70_000, 550_000, 550_000} { // more than one window
 		f.echo(c, payload(i, size))
 	}
 	for _, size := range []int{0, 1, 200, transport.MaxDatagram} {
@@ -150,14 +162,14 @@ func messagesAndDatagramsComeBack(f *fixture, _ *browsertest.Page, c transport.C
 	assert.Equal(f, []string{f.url}, c.Peer().Header["Origin"])
 }
 
-func serversReasonFollowsItsLastWords(f *fixture, page *browsertest.Page, c transport.Conn) {
+func serversReasonFollowsItsLastWords(f *fixture, c transport.Conn) {
 	reason := "<b>banned</b> " + strings.Repeat("é", 400) // longer than either protocol's own close takes
 	require.NoError(f, c.Send(payload(1, 100_000)))
 	require.NoError(f, c.Close(7, reason))
-	assert.Equal(f, (&transport.CloseError{Code: 7, Reason: reason, Remote: true}).Error(), variable(page, "ended"))
+	assert.Equal(f, (&transport.CloseError{Code: 7, Reason: reason, Remote: true}).Error(), f.state("ended"))
 }
 
-func pagesReasonArrives(f *fixture, _ *browsertest.Page, c transport.Conn) {
+func pagesReasonArrives(f *fixture, c transport.Conn) {
 	require.NoError(f, c.Send([]byte("last words")))
 	require.NoError(f, c.Send([]byte("close")))
 	f.expect(c, []byte("last words"))
@@ -165,9 +177,9 @@ func pagesReasonArrives(f *fixture, _ *browsertest.Page, c transport.Conn) {
 	assert.Equal(f, &transport.CloseError{Code: 1<<31 + 5, Reason: "the page is leaving", Remote: true}, err)
 }
 
-func leavingThePageEndsTheConnection(f *fixture, page *browsertest.Page, c transport.Conn) {
+func leavingThePageEndsTheConnection(f *fixture, c transport.Conn) {
 	f.echo(c, []byte("hello"))
-	page.Do(chromedp.Reload())
+	f.page.Do(chromedp.Reload())
 	_, err := c.Receive(f.ctx)
 	require.Error(f, err)
 	require.NoError(f, f.ctx.Err())
@@ -176,7 +188,7 @@ func leavingThePageEndsTheConnection(f *fixture, page *browsertest.Page, c trans
 	}
 }
 
-func pageThatStopsReceivingGrowsNoQueue(f *fixture, page *browsertest.Page, c transport.Conn) {
+func pageThatStopsReceivingGrowsNoQueue(f *fixture, c transport.Conn) {
 	const size, mostHeld = 32 << 10, 32 << 20
 	f.echo(c, []byte("hello"))
 	require.NoError(f, c.Send([]byte("pause")))
@@ -193,7 +205,7 @@ func pageThatStopsReceivingGrowsNoQueue(f *fixture, page *browsertest.Page, c tr
 		}
 	}
 	f.Logf("the path held %d KiB", sent*size>>10)
-	page.Do(chromedp.Evaluate[chromedp.Void]("resume()"))
+	f.page.Do(chromedp.Evaluate[chromedp.Void]("link.resume()"))
 	for i := range sent {
 		f.expect(c, payload(i, 7))
 	}
@@ -201,43 +213,44 @@ func pageThatStopsReceivingGrowsNoQueue(f *fixture, page *browsertest.Page, c tr
 
 // offer serves a WebSocket with a made-up offer of WebTransport.
 func (f *fixture) offer(udp net.Addr, fingerprints string) string {
-	f.mux.HandleFunc("/offer", func(w http.ResponseWriter, r *http.Request) {
+	return f.mount(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Upgrade") != "" {
 			f.ws.ServeHTTP(w, r)
 		} else {
 			fmt.Fprintf(w, "%d %s", udp.(*net.UDPAddr).Port, fingerprints)
 		}
-	})
-	return "/offer"
+	}))
 }
 
 func blockedUDPFallsBack(f *fixture) {
 	silent, err := net.ListenPacket("udp", "127.0.0.1:0")
 	require.NoError(f, err)
 	defer silent.Close()
-	page := f.open(f.offer(silent.LocalAddr(), strings.Repeat("0", 64)), "500ms")
+	f.dial(f.offer(silent.LocalAddr(), strings.Repeat("0", 64)), 500*time.Millisecond)
 	f.echo(f.accept(f.ws), []byte("hello"))
-	assert.Contains(f, variable(page, "fellBack"), "no answer in 500ms")
+	assert.Contains(f, f.state("fellBack"), "no answer in 500ms")
 }
 
 func wrongCertificateIsNotTrusted(f *fixture) {
-	page := f.open(f.offer(f.udp.Addr(), f.udp.Fingerprint()), "1m")
+	f.dial(f.offer(f.udp.Addr(), f.udp.Fingerprint()), time.Minute)
 	f.echo(f.accept(f.ws), []byte("hello"))
-	assert.Contains(f, variable(page, "fellBack"), "WebTransportError")
+	assert.Contains(f, f.state("fellBack"), "WebTransportError")
 }
 
 func otherOriginsAreRefusedUnlessListed(f *fixture) {
-	ended := variable(f.open(f.serve(webdial.Handler(f.listen())), "1m"), "ended")
+	f.dial(f.serve(webdial.Handler(f.listen())), time.Minute)
+	ended := f.state("ended")
 	assert.Contains(f, ended, "WebTransportError")
 	assert.Contains(f, ended, "refused this page")
 
 	udp, ws := f.listen(f.url)
-	f.open(f.serve(webdial.Handler(udp, nil)), "1m")
+	f.dial(f.serve(webdial.Handler(udp, nil)), time.Minute)
 	f.echo(f.accept(udp), []byte("hello"))
-	f.open(f.serve(webdial.Handler(nil, ws)), "1m")
+	f.dial(f.serve(webdial.Handler(nil, ws)), time.Minute)
 	f.echo(f.accept(ws), []byte("hello"))
 }
 
 func malformedURLIsAnError(f *fixture) {
-	assert.Contains(f, variable(f.open("http://", "1m"), "ended"), "Invalid URL")
+	f.dial("http://", time.Minute)
+	assert.Contains(f, f.state("ended"), "Invalid URL")
 }

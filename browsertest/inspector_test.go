@@ -58,8 +58,8 @@ func (p inspection) shoot(name string) {
 	}
 }
 
-func TestInspectorInChromium(t *testing.T) {
-	browser, rooms := browsertest.Start(t), openRooms(t)
+func testInspector(t *testing.T, browser *browsertest.Browser) {
+	rooms := openRooms(t)
 	site := httptest.NewServer(http.StripPrefix("/debug", inspect.NewRooms(rooms, inspect.Config{})))
 	t.Cleanup(site.Close)
 	open := func(t *testing.T) inspection {

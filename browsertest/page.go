@@ -43,6 +43,9 @@ func (b *Browser) Open(t testing.TB, url string) *Page {
 	return p
 }
 
+// For returns the same window, with methods that fail t: for subtests that share a page.
+func (p *Page) For(t testing.TB) *Page { return &Page{t, p.ctx} }
+
 // Do runs actions such as chromedp.KeyEvent, in order.
 func (p *Page) Do(actions ...chromedp.Action[chromedp.Void]) {
 	p.t.Helper()

@@ -1,8 +1,8 @@
-// Echo is the page of the carriers' tests. It dials the URL in its query, and sends back whatever
-// it receives. Its state is in global variables: fellBack, and ended.
+// Echo is the page of the carriers' tests. Its global function dial(url, patience) connects, and
+// sends back whatever it receives. It returns an object that gains the texts fellBack and ended.
 //
-// The message "close" makes it close, and "pause" makes it stop receiving until resume() is called,
-// after which it sends back only the start of each message.
+// The message "close" makes it close, and "pause" makes it stop receiving until that object's
+// resume() is called, after which it sends back only the start of each message.
 package main
 
 import (
@@ -15,27 +15,25 @@ import (
 	"github.com/facet/facet/webdial"
 )
 
-var page = js.Global()
-
 func main() {
-	page.Set("ended", echo().Error())
-	select {} // a close flushes in the background
+	js.Global().Set("dial", js.FuncOf(func(_ js.Value, args []js.Value) any {
+		state := js.ValueOf(map[string]any{})
+		url, patience := args[0].String(), time.Duration(args[1].Int())*time.Millisecond
+		go func() { state.Set("ended", echo(state, url, patience).Error()) }()
+		return state
+	}))
+	select {}
 }
 
-func echo() error {
-	query := page.Get("URLSearchParams").New(page.Get("location").Get("search"))
-	patience, err := time.ParseDuration(query.Call("get", "patience").String())
-	if err != nil {
-		return err
-	}
+func echo(state js.Value, url string, patience time.Duration) error {
 	longest := math.MaxInt
 	resumed := make(chan struct{})
-	page.Set("resume", js.FuncOf(func(js.Value, []js.Value) any {
+	state.Set("resume", js.FuncOf(func(js.Value, []js.Value) any {
 		close(resumed)
 		return nil
 	}))
-	dial := webdial.Dialer(webdial.Config{Patience: patience, OnFallback: func(why error) { page.Set("fellBack", why.Error()) }})
-	conn, err := dial(context.Background(), query.Call("get", "url").String(), "")
+	dial := webdial.Dialer(webdial.Config{Patience: patience, OnFallback: func(why error) { state.Set("fellBack", why.Error()) }})
+	conn, err := dial(context.Background(), url, "")
 	for err == nil {
 		var m transport.Message
 		switch m, err = conn.Receive(context.Background()); {
