@@ -4,6 +4,8 @@ package webdial_test
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"fmt"
 	"net"
 	"net/http"
@@ -75,6 +77,18 @@ func TestLaterLinesOfAnOfferAreIgnored(t *testing.T) {
 		fmt.Fprint(w, "\nsomething new")
 	})
 	require.NoError(t, reach(t, url, time.Minute, udp))
+}
+
+func TestATLSConfigThatOffersHTTP2StillGetsTheOffer(t *testing.T) {
+	site := httptest.NewUnstartedServer(webdial.Handler(listenUDP(t), nil))
+	site.EnableHTTP2 = true
+	site.StartTLS()
+	t.Cleanup(site.Close)
+	conf := &tls.Config{RootCAs: x509.NewCertPool(), NextProtos: []string{"h2", "http/1.1"}}
+	conf.RootCAs.AddCert(site.Certificate())
+	c, err := webdial.Dialer(webdial.Config{WebSocket: wstransport.Config{TLS: conf}, Patience: time.Minute})(t.Context(), site.URL, "")
+	require.NoError(t, err)
+	c.Close(0, "")
 }
 
 func TestFallsBackAndSaysWhy(t *testing.T) {

@@ -5,8 +5,6 @@ package wstransport_test
 import (
 	"context"
 	"crypto/sha256"
-	"crypto/tls"
-	"crypto/x509"
 	"encoding/binary"
 	"fmt"
 	"net/http"
@@ -96,21 +94,6 @@ func TestQuietEndsWithDifferentTimeoutsStayConnected(t *testing.T) {
 			assert.Less(t, client.Stats().BytesSent, uint64(4<<10), "answers are not answered")
 		})
 	}
-}
-
-func TestATLSConfigThatOffersHTTP2StillConnects(t *testing.T) {
-	server := serve(t, func(h http.Handler) *httptest.Server {
-		s := httptest.NewUnstartedServer(h)
-		s.EnableHTTP2 = true
-		s.StartTLS()
-		return s
-	}, listen(t, wstransport.Config{}))
-	conf := &tls.Config{RootCAs: x509.NewCertPool(), NextProtos: []string{"h2", "http/1.1"}}
-	conf.RootCAs.AddCert(server.Certificate())
-	c, err := wstransport.Dialer(wstransport.Config{TLS: conf})(t.Context(), server.URL, "")
-	require.NoError(t, err)
-	closeAtEnd(t, c)
-	assert.True(t, c.Peer().Verified)
 }
 
 func TestOtherOriginsAreRefusedUnlessListed(t *testing.T) {

@@ -76,7 +76,7 @@ func (g *Gate) WantsProof() bool {
 // Admit counts a handshake from a client at an IP address, with or without a port. Any other
 // kind of address is exempt from ConnsPerAddr.
 func (g *Gate) Admit(client string, proven bool) (*Ticket, error) {
-	t := &Ticket{gate: g, addr: g.site(client), handshaking: true}
+	t := &Ticket{gate: g, addr: Site(client, g.exemptLoopback), handshaking: true}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.conns >= g.limits.Conns || g.handshakes >= g.limits.Handshakes {
@@ -136,14 +136,15 @@ func (t *Ticket) Release() {
 	}
 }
 
-// site returns the address to which a client's connections are charged, if any.
-func (g *Gate) site(client string) netip.Addr {
+// Site returns the IPv4 address or IPv6 /64 of a client at an IP address, with or without a port.
+// It is invalid for any other kind of address, and for loopback if that is exempt.
+func Site(client string, exemptLoopback bool) netip.Addr {
 	addr, _ := netip.ParseAddr(client) // as a proxy's middleware leaves it; invalid otherwise
 	if withPort, err := netip.ParseAddrPort(client); err == nil {
 		addr = withPort.Addr()
 	}
 	switch addr = addr.Unmap(); {
-	case g.exemptLoopback && addr.IsLoopback():
+	case exemptLoopback && addr.IsLoopback():
 		return netip.Addr{}
 	case addr.Is6():
 		return netip.PrefixFrom(addr, ipv6SiteBits).Masked().Addr()

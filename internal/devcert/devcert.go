@@ -1,5 +1,5 @@
-// Package devcert makes self-signed certificates, and the fingerprints by which
-// clients trust them.
+// Package devcert is the carriers' use of certificates: making self-signed ones, trusting
+// one by its fingerprint, and describing a peer's.
 package devcert
 
 import (

@@ -30,15 +30,3 @@ func Pin(conf *tls.Config, fingerprints string) error {
 	}
 	return nil
 }
-
-// Peer describes the other end of a connection. state is nil without TLS.
-func Peer(addr string, state *tls.ConnectionState) transport.Peer {
-	peer := transport.Peer{Addr: addr}
-	if state != nil {
-		peer.Verified = len(state.VerifiedChains) > 0
-		for _, cert := range state.PeerCertificates {
-			peer.Certificates = append(peer.Certificates, cert.Raw)
-		}
-	}
-	return peer
-}
