@@ -74,7 +74,7 @@ func TestLaterLinesOfAnOfferAreIgnored(t *testing.T) {
 	udp := listenUDP(t)
 	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		webdial.Handler(udp, nil).ServeHTTP(w, r)
-		fmt.Fprint(w, "\nsomething new")
+		_, _ = fmt.Fprint(w, "\nsomething new")
 	})
 	require.NoError(t, reach(t, url, time.Minute, udp))
 }
