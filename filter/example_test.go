@@ -42,3 +42,11 @@ func ExampleNot() {
 	fmt.Println(allowed.Members(), allowed.Err())
 	// Output: [] bad filter: a nil or zero Node or Source
 }
+
+func ExampleAlias() {
+	g := filter.NewGraph()
+	host := g.Node(filter.Alias("host")) // before anyone has joined
+	ann := g.AddPlayer()
+	fmt.Println(g.AddPlayerAlias(ann, "host"), host.Members())
+	// Output: <nil> [1]
+}

@@ -21,6 +21,7 @@ import (
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/rig"
 	"github.com/facet/facet/schema"
+	"github.com/facet/facet/transport"
 	"github.com/facet/facet/server"
 )
 
@@ -247,4 +248,25 @@ func TestAnEntitysItemsAreItsOwnAndNoMarkers(t *testing.T) {
 	require.Equal(t, map[ecs.ID]any{rig.X: int32(3), rig.Likes.To(target): int32(7)}, maps.Collect(itemsOf(w, e)))
 	require.Empty(t, maps.Collect(itemsOf(w, target)), "a pair belongs to its source")
 	require.Empty(t, maps.Collect(itemsOf(w, gone)), "its index has a new entity")
+}
+
+func TestAnInspectorOfRoomsFindsThoseOpenedLater(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		rooms, err := facet.NewRooms(transport.NewLoopback(transport.Limits{}))
+		require.NoError(t, err)
+		defer rooms.Close()
+		n, err := facet.New(shared, facet.Config{Dedicated: true})
+		require.NoError(t, err)
+		f := &fixture{t, n, NewRooms(rooms, Config{})}
+		e := f.spawn(nil)
+		rig.X.Add(n.World(), e)
+		require.Equal(t, http.StatusNotFound, f.request("world?room=den").Code)
+
+		_, err = rooms.Open("den", n)
+		require.NoError(t, err)
+		require.Contains(t, f.request("rooms").Body.String(), `"den"`)
+		page := get[worldPage](f, "world?room=den&search=x")
+		require.Len(t, page.Entities, 1)
+		require.Equal(t, e, page.Entities[0].Entity)
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/schema"
+	"github.com/facet/facet/serdes"
 	"github.com/facet/facet/server"
 )
 
@@ -305,4 +306,81 @@ func ExampleReliable() {
 	server.Reliable(Health).Set(world, e, bob)
 	show(game, Health)
 	// Output: alice: [] bob: [100]
+}
+
+func ExampleServer_SetPair() {
+	world, srv, game := setUp()
+	ship, spy := unit(world, srv), unit(world, srv)
+	pairs.ChildOf.Add(world, spy, ship)
+	check(srv.SetPair(spy, pairs.ChildOf.To(ship), alice)) // bob sees both, but not the link
+	game.tick()
+	for _, p := range []filter.Player{alice, bob} {
+		local, _ := game.clients[p].GetClientEntity(srv.Ref(spy))
+		fmt.Println(game.worlds[p].Has(local, pairs.ChildOf))
+	}
+	// Output:
+	// true
+	// false
+}
+
+func ExampleServer_Reset() {
+	world, srv, game := setUp()
+	e := unit(world, srv)
+	Hand.Set(world, e, "ace")
+	check(srv.SetOwner(e, bob))
+	srv.StopReliable(e, Hand)
+	show(game, Hand)
+	srv.Reset(e, Hand) // back to the schema's rule
+	show(game, Hand)
+	// Output:
+	// alice: [] bob: []
+	// alice: [] bob: [ace]
+}
+
+func ExampleServer_SetOwnerGroup() {
+	world, srv, _ := setUp()
+	mine := world.Spawn()
+	check(srv.SetOwner(mine, alice))
+	check(srv.SetNetworked(mine, filter.OwnerGroup))
+	fmt.Println(srv.Sees(bob, mine))
+	check(srv.SetOwnerGroup(alice, srv.Filter(alice, bob)))
+	fmt.Println(srv.Sees(bob, mine))
+	// Output:
+	// false
+	// true
+}
+
+func ExampleServer_SetGlobal() {
+	world, srv, game := setUp()
+	const baseID = 3
+	base := unit(world, srv)
+	check(srv.SetReliable(base, Health, nil))
+	check(srv.SetGlobal(base, baseID))
+
+	own := game.worlds[alice].Spawn()
+	game.clients[alice].HandleGlobal(func(id int) (ecs.Entity, bool) { return own, id == baseID })
+	game.tick()
+	fmt.Println(Health.Get(game.worlds[alice], own))
+	// Output: 100 true
+}
+
+func ExampleServer_SetSerdes() {
+	_, srv, game := setUp()
+	coarse := serdes.Quantized[[2]float32](0.5)
+	check(srv.SetSerdes(Place, coarse))
+	check(game.clients[alice].SetSerdes(Place, coarse))
+	for _, p := range []filter.Player{alice, bob} {
+		fmt.Println(srv.VerifyHandshake(game.clients[p].GenerateHandshake()) == nil)
+	}
+	// Output:
+	// true
+	// false
+}
+
+func ExampleServer_SetTick() {
+	_, srv, game := setUp()
+	srv.SetTick(40)
+	game.tick()
+	fmt.Println(game.clients[alice].Tick())
+	// Output: 40
 }
