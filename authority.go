@@ -30,6 +30,9 @@ type Write[T any] struct {
 //
 // A copy that is put right is Set in View: watch it with the component's OnSet, not client.OnChanged.
 func Validate[T any](n *Net, c ecs.Component[T], fn func(w Write[T]) (T, error)) (cancel func()) {
+	if fn == nil {
+		return func() {}
+	}
 	def, a := store.KeyOf(c).Def, &n.host.authority
 	if entry := n.host.inside.Catalog().Find(def); entry == nil || !entry.Writable() {
 		n.report(fmt.Errorf("%w: Validate of %q, which the schema does not make writable", ErrMisuse, c.Name()))

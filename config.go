@@ -44,6 +44,10 @@ type Config struct {
 	AcceptTimeout time.Duration
 	// JoinsPerTick spreads a crowd over time; 4 by default.
 	JoinsPerTick int
+	// RejoinRate is how many links a second one client may end within 10 s of opening them, as each
+	// costs a full state; 1 by default, with eight seconds' worth at once. Over it the client is
+	// refused as Busy. It is known by its account, or else by its address, unless that is loopback.
+	RejoinRate int
 	// AllowTools admits, through Accept, clients that send no handshake, and sends them the server's.
 	AllowTools bool
 
@@ -106,7 +110,7 @@ func (c *Config) complete() error {
 		"MaxCatchUp": int64(c.MaxCatchUp), "MaxPlayers": int64(c.MaxPlayers), "JoinsPerTick": int64(c.JoinsPerTick),
 		"AcceptTimeout": int64(c.AcceptTimeout), "IdleTimeout": int64(c.IdleTimeout), "ResumeGrace": int64(c.ResumeGrace),
 		"PauseAt": int64(c.PauseAt), "SlowTimeout": int64(c.SlowTimeout), "MaxWaiting": int64(c.MaxWaiting),
-		"InboundRate": int64(c.InboundRate),
+		"InboundRate": int64(c.InboundRate), "RejoinRate": int64(c.RejoinRate),
 	} {
 		if v < 0 {
 			return fmt.Errorf("%w: Config.%s is negative", ErrMisuse, name)
@@ -119,6 +123,7 @@ func (c *Config) complete() error {
 	c.AcceptTimeout, c.IdleTimeout = cmp.Or(c.AcceptTimeout, 5*time.Second), cmp.Or(c.IdleTimeout, 10*time.Second)
 	c.PauseAt, c.SlowTimeout = cmp.Or(c.PauseAt, 256<<10), cmp.Or(c.SlowTimeout, 30*time.Second)
 	c.MaxWaiting, c.InboundRate = cmp.Or(c.MaxWaiting, 4<<20), cmp.Or(c.InboundRate, 256<<10)
+	c.RejoinRate = cmp.Or(c.RejoinRate, 1)
 	switch {
 	case c.World == c.View:
 		return fmt.Errorf("%w: Config.World and Config.View are the same world", ErrMisuse)

@@ -33,7 +33,7 @@ const (
 	Kicked                       // by the game, with Player.Kick
 	Shutdown                     // the server or the room closed
 	Full                         // no slot is free
-	Busy                         // too many are joining at once
+	Busy                         // too many are joining at once, or this one too often
 	Draining                     // the server takes no new players
 	NoSuchRoom                   // no room has that name
 	Mismatch                     // the protocols or schemas differ

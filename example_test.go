@@ -122,10 +122,13 @@ func ExampleNet_Connect() {
 	err := game.Connect(context.Background(), dial, facet.Join{Name: "ann"})
 	fmt.Println(errors.Is(err, facet.Refused), err)
 	check(game.Connect(context.Background(), dial, facet.Join{Name: "ann", Hello: []byte("ticket")}))
-	fmt.Println(game.Roster())
+	for _, m := range game.Roster() {
+		fmt.Println(m.ID, m.Name)
+	}
 	// Output:
 	// true refused: "please log in"
-	// [{1 host} {2 ann}]
+	// 1 host
+	// 2 ann
 }
 
 func ExampleNet_Update() {

@@ -8,6 +8,7 @@ import (
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/bitset"
 	"github.com/facet/facet/internal/door"
+	"github.com/facet/facet/internal/pace"
 	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/internal/writable"
 	"github.com/facet/facet/server"
@@ -24,6 +25,9 @@ type host struct {
 	open   bool   // to players elsewhere
 	room   bool   // a Rooms owns its door
 	name   string // of the room
+	// promised has the listeners of each Listen that waits its turn.
+	promised [][]transport.Listener
+	rejoins  pace.Debts[visitor]
 
 	players []*Player // in the order they joined
 	byID    map[filter.Player]*Player
@@ -69,92 +73,6 @@ func (n *Net) freeze() {
 	if err := n.guest.client.VerifyHandshake(h.gate.agreed); err != nil && !n.cfg.Dedicated && n.IsServer() {
 		n.report(fmt.Errorf("facet: Net.Server and Net.Client were set up differently: %w", err))
 	}
-}
-
-// Listen lets players join through the listeners, of any transports, which the Net then owns. An
-// offline game becomes a host, and keeps its world and its player. It may be called again to add more.
-func (n *Net) Listen(listeners ...transport.Listener) error {
-	h := &n.host
-	switch err := checkListeners(listeners); {
-	case err != nil:
-		return err
-	case n.closed:
-		return ErrClosed
-	case !n.IsServer() || h.room:
-		return fmt.Errorf("%w: a client or a room cannot listen", ErrMisuse)
-	}
-	if h.door == nil {
-		h.door = newDoor(func(room string) *gate {
-			if room != "" {
-				return nil
-			}
-			return &h.gate
-		}, &h.gate.refused, n.reportLater)
-	}
-	h.openGate()
-	h.door.Listen(listeners)
-	return nil
-}
-
-func (h *host) openGate() {
-	h.open = true
-	h.gate.locked(func() { h.gate.closed = false })
-}
-
-// Drain refuses new players, and closes the Net when the last one elsewhere has left. Suspended
-// players may still resume. Run then returns. On a client it does nothing.
-func (n *Net) Drain() {
-	if !n.IsServer() {
-		return
-	}
-	n.host.draining = true
-	n.host.gate.locked(func() { n.host.gate.draining = true })
-}
-
-// shut closes the gate and the listeners, and sends the players elsewhere away.
-func (h *host) shut() {
-	if !h.open {
-		return
-	}
-	h.closeGate()
-	defer h.closeDoor(h.takeDoor()) // after the goodbyes; OnLeave may have opened another by then
-	for _, p := range h.players {
-		if !p.local {
-			p.dismiss(&Error{Reason: Shutdown})
-		}
-	}
-	h.removeDismissed()
-	if h.room {
-		h.net.Close() // a room has nobody to play offline
-	}
-}
-
-func (h *host) closeGate() {
-	h.open, h.draining = false, false
-	h.gate.locked(func() { h.gate.closed, h.gate.draining = true, false })
-	for _, e := range h.gate.take(maxPending + h.net.cfg.MaxPlayers) {
-		h.turnAway(e, &Error{Reason: Shutdown})
-	}
-}
-
-func (h *host) takeDoor() (d *door.Door) {
-	d, h.door = h.door, nil
-	return d
-}
-
-func (h *host) closeDoor(d *door.Door) {
-	if d != nil {
-		h.net.background.Go(d.Close)
-	}
-}
-
-// abandon is shut with no callbacks, for a Net whose game code has failed.
-func (h *host) abandon() {
-	h.closeGate()
-	for _, p := range h.players {
-		h.hangUp(p, &Error{Reason: Internal})
-	}
-	h.closeDoor(h.takeDoor())
 }
 
 // update is the server's part of Update.

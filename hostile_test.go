@@ -3,7 +3,6 @@ package facet_test
 import (
 	"bytes"
 	"context"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -46,7 +45,7 @@ func TestABadHelloIsRefusedCountedAndReachesNoCallback(t *testing.T) {
 		}
 		good := with(func(*envelope.Hello) {})
 		bad := [][]byte{
-			nil, []byte("GET / HTTP/1.1\r\n"), good[:len(good)-1], append(slices.Clone(good), 0),
+			nil, []byte("GET / HTTP/1.1\r\n"), good[:len(good)-1], good[:8],
 			with(func(h *envelope.Hello) { h.Name = strings.Repeat("n", 129) }),
 			with(func(h *envelope.Hello) { h.Name = "\xff" }),
 			with(func(h *envelope.Hello) { h.Value = make([]byte, 16<<10+1) }),

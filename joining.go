@@ -50,6 +50,8 @@ func (h *host) identify(e *entrant) (p *Player, why *Error) {
 		switch {
 		case p == nil && e.applicant.Resuming:
 			why = &Error{Reason: BadToken}
+		case h.tooSoon(e, p):
+			why = &Error{Busy, "this client has come and gone too often"}
 		case p != nil && e.reserved:
 			g.taken--
 		case p == nil && (!e.reserved || g.draining):
@@ -104,7 +106,7 @@ func (h *host) resume(p *Player, e entrant) {
 // welcome gives p a link. Its full state follows at the next send, with the roster.
 func (h *host) welcome(p *Player, e entrant, resumed bool) {
 	n := h.net
-	p.link, p.flow = n.newLink(e.conn), flow{needsRoster: true}
+	p.link, p.flow = n.newLink(e.conn), flow{began: n.now, needsRoster: true}
 	greeting := envelope.Greeting{
 		Player: uint32(p.id), Resumed: resumed,
 		Tick: uint32(n.cfg.TickRate), Send: uint32(n.cfg.SendRate), Datagram: uint32(n.cfg.DatagramRate),

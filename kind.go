@@ -81,6 +81,9 @@ func (k *Kind) Spawn(n *Net, owner *Player) ecs.Entity {
 // OnAppear is the kind's factory: it runs fn for each entity of the kind that appears in View,
 // once all of its components are there.
 func (k *Kind) OnAppear(n *Net, fn func(e ecs.Entity)) (cancel func()) {
+	if fn == nil {
+		return func() {}
+	}
 	c, w := n.guest.client, n.cfg.View
 	// A full state sends the tag again, and an adopted entity fires no OnAdded, so it is the tag's
 	// first arrival in the world that counts.

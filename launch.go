@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/facet/facet/internal/address"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/transport"
 )
@@ -71,16 +72,15 @@ func (l *Launch) Start(ctx context.Context, s *schema.Schema, cfg Config, carrie
 	if err != nil {
 		return nil, err
 	}
-	switch setup(n); {
+	if setup != nil {
+		setup(n)
+	}
+	switch {
 	case serving:
 		err = l.listen(n, carrier)
 	case l.Join.Addr != "":
 		join := l.Join
-		addrs := strings.Split(join.Addr, ",")
-		for i, addr := range addrs {
-			addrs[i] = withPort(strings.TrimSpace(addr), l.Port)
-		}
-		join.Addr, join.Name = strings.Join(addrs, ","), cfg.Name
+		join.Addr, join.Name = strings.Join(address.Split(join.Addr, l.Port), ","), cfg.Name
 		err = n.Connect(ctx, transport.Failover(carrier.Dial), join)
 	}
 	if err != nil {
@@ -88,14 +88,6 @@ func (l *Launch) Start(ctx context.Context, s *schema.Schema, cfg Config, carrie
 		return nil, err
 	}
 	return n, nil
-}
-
-// withPort adds a port to a bare host. A URL is the carrier's to read.
-func withPort(addr string, port int) string {
-	if _, _, err := net.SplitHostPort(addr); err == nil || addr == "" || strings.Contains(addr, "/") {
-		return addr
-	}
-	return net.JoinHostPort(strings.Trim(addr, "[]"), strconv.Itoa(port))
 }
 
 func (l *Launch) listen(n *Net, carrier transport.Carrier) error {

@@ -31,6 +31,7 @@ func (h *host) hangUp(p *Player, why *Error) {
 	if p.link.conn == nil {
 		return
 	}
+	h.chargeStay(p, why.Reason)
 	to := p.redirect
 	sayGoodbye(p.link.conn, envelope.Goodbye{
 		Reason: uint8(why.Reason), Text: why.Text, Addr: to.Addr, Fingerprint: to.Fingerprint, Room: to.Room, Value: to.Hello,

@@ -41,6 +41,8 @@ func (n *Net) Post(fn func()) error {
 	switch {
 	case l.closed:
 		return ErrClosed
+	case fn == nil:
+		return nil
 	case len(l.posted) == maxPosted:
 		return fmt.Errorf("%w: %d posted functions are waiting", ErrLimit, maxPosted)
 	}
@@ -76,6 +78,15 @@ func (n *Net) outsideCallbacks(fn func()) {
 	defer func() { n.loop.busy = false }()
 	fn()
 	n.checkpoint()
+}
+
+// inTurn runs fn now, unless a callback has asked for something that must come first.
+func (n *Net) inTurn(fn func()) {
+	if len(n.loop.deferred) == 0 {
+		fn()
+	} else {
+		n.outsideCallbacks(fn)
+	}
 }
 
 // checkpoint does what callbacks have asked for, and reports whether the Net is still open.

@@ -32,11 +32,17 @@ func valueOf[T any](v reflect.Value) T { return *v.Addr().Interface().(*T) }
 
 // Handle runs fn on the server for each such message from a player. The value is the player's word.
 func (m Message[T]) Handle(n *Net, fn func(from *Player, v T)) (cancel func()) {
+	if fn == nil {
+		return func() {}
+	}
 	return n.handle(m.route, ToServer, func(from *Player, _ uint64, v reflect.Value) { fn(from, valueOf[T](v)) })
 }
 
 // Receive runs fn for each such message from the server to the local player.
 func (m Message[T]) Receive(n *Net, fn func(v T)) (cancel func()) {
+	if fn == nil {
+		return func() {}
+	}
 	return n.handle(m.route, ToClients, func(_ *Player, _ uint64, v reflect.Value) { fn(valueOf[T](v)) })
 }
 

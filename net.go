@@ -7,7 +7,7 @@
 // host, over a loopback link, so there is only one path.
 //
 // A Net belongs to the goroutine that calls Run or Update, and every callback but Config.Accept
-// runs there. Other goroutines use Post.
+// runs there. Other goroutines use Post. A nil callback is ignored.
 //
 // Packages server and client are the replicator underneath, for games that own their loop.
 package facet
@@ -181,8 +181,11 @@ func (n *Net) Client() *client.Client { return n.guest.client }
 // closes its listeners and tells its players Shutdown. From a callback it takes effect when that returns.
 func (n *Net) Disconnect() {
 	n.outsideCallbacks(func() {
-		n.guest.leave(&Error{Reason: Left})
-		n.host.shut()
+		if n.IsServer() {
+			n.host.shut()
+		} else { // and no more, since OnDisconnect may listen
+			n.guest.leave(&Error{Reason: Left})
+		}
 	})
 }
 

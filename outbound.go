@@ -15,6 +15,7 @@ import (
 
 // flow is the state of what one link is being sent.
 type flow struct {
+	began       time.Time
 	needsRoster bool
 	current     bool      // it has had a full state since it was last paused
 	pausedAt    time.Time // zero: it is not

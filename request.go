@@ -3,11 +3,9 @@ package facet
 import (
 	"fmt"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/schema"
 )
 
@@ -25,6 +23,9 @@ func (r Request[Q, R]) Entry() schema.Entry { return r.route.entry() }
 // Handle has fn answer players on the server. It calls reply once, then or in any later callback.
 // Of an error, only the text given to Refuse reaches the player. The first handler alone is used.
 func (r Request[Q, R]) Handle(n *Net, fn func(from *Player, question Q, reply func(R, error))) (cancel func()) {
+	if fn == nil {
+		return func() {}
+	}
 	return n.handle(r.route, ToServer, func(from *Player, call uint64, v reflect.Value) {
 		fn(from, valueOf[Q](v), r.replier(n, from, call))
 	})
@@ -32,6 +33,9 @@ func (r Request[Q, R]) Handle(n *Net, fn func(from *Player, question Q, reply fu
 
 // Receive is Handle for the server's questions to the local player.
 func (r Request[Q, R]) Receive(n *Net, fn func(question Q, reply func(R, error))) (cancel func()) {
+	if fn == nil {
+		return func() {}
+	}
 	return n.handle(r.route, ToClients, func(_ *Player, call uint64, v reflect.Value) {
 		fn(valueOf[Q](v), r.replier(n, nil, call))
 	})
@@ -73,7 +77,9 @@ func (r Request[Q, R]) call(cs *calls, done func(R, error), send func(call uint6
 		if err != nil {
 			err = fmt.Errorf("facet: %v: %w", r.route, err)
 		}
-		done(reply, err)
+		if done != nil {
+			done(reply, err)
+		}
 	}})
 	return nil
 }
@@ -124,49 +130,4 @@ func (n *Net) sendReply(to *Player, body []byte) {
 	if n.guest.writer.flush() == nil {
 		_ = n.sendRecord(&n.guest.link, envelope.Reply, body, false) // the asker times out
 	}
-}
-
-// maxCalls bounds the requests that wait for replies on one link.
-const maxCalls = 1024
-
-type call struct {
-	number   uint64
-	deadline time.Time
-	done     func(reply []byte, err error)
-}
-
-// calls holds the requests that one end has asked.
-type calls struct {
-	open []call
-	last uint64
-}
-
-// end ends the calls that match, one at a time, since done may make others.
-func (cs *calls) end(match func(call) bool, reply []byte, err error) {
-	for i := slices.IndexFunc(cs.open, match); i >= 0; i = slices.IndexFunc(cs.open, match) {
-		done := cs.open[i].done
-		cs.open = slices.Delete(cs.open, i, i+1)
-		done(reply, err)
-	}
-}
-
-func (cs *calls) fail(err error) { cs.end(func(call) bool { return true }, nil, err) }
-
-func (cs *calls) expire(now time.Time) {
-	cs.end(func(c call) bool { return !now.Before(c.deadline) }, nil, ErrNoReply)
-}
-
-// reply reports whether the record was well formed. One that comes too late is ignored.
-func (cs *calls) reply(body []byte) bool {
-	r := wire.NewReader(body)
-	number, reason, data := r.Uvarint(), Reason(r.Byte()), r.Rest()
-	if r.Err() != nil {
-		return false
-	}
-	var err error
-	if reason != 0 {
-		err = &Error{reason, envelope.Clip(string(data))}
-	}
-	cs.end(func(c call) bool { return c.number == number }, data, err)
-	return true
 }

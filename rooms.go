@@ -10,6 +10,7 @@ import (
 
 	"github.com/facet/facet/internal/door"
 	"github.com/facet/facet/internal/fault"
+	"github.com/facet/facet/internal/hooks"
 	"github.com/facet/facet/transport"
 )
 
@@ -23,7 +24,7 @@ type Rooms struct {
 
 	mu     sync.Mutex
 	rooms  map[string]*Room
-	onOpen []func(string, *Net)
+	onOpen hooks.List[func(string, *Net)]
 	closed bool
 }
 
@@ -72,7 +73,7 @@ func (rs *Rooms) Open(name string, n *Net) (*Room, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	room := &Room{net: n, stop: stop, done: make(chan struct{})}
 	rs.rooms[name] = room
-	for _, fn := range rs.onOpen {
+	for fn := range rs.onOpen.All() {
 		room.introduce(name, fn)
 	}
 	rs.running.Go(func() { rs.run(ctx, name, room) })
@@ -80,13 +81,21 @@ func (rs *Rooms) Open(name string, n *Net) (*Room, error) {
 }
 
 // OnOpen runs fn once for each room, open now or later, on that room's goroutine. For a later room
-// that is before any player joins it.
-func (rs *Rooms) OnOpen(fn func(name string, n *Net)) {
+// that is before any player joins it. After cancel, fn still runs for the rooms that were open by then.
+func (rs *Rooms) OnOpen(fn func(name string, n *Net)) (cancel func()) {
+	if fn == nil {
+		return func() {}
+	}
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	rs.onOpen = append(rs.onOpen, fn)
 	for name, room := range rs.rooms {
 		room.introduce(name, fn)
+	}
+	remove := rs.onOpen.Add(fn)
+	return func() {
+		rs.mu.Lock()
+		defer rs.mu.Unlock()
+		remove()
 	}
 }
 

@@ -7,15 +7,11 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/facet/facet/internal/bitset"
 	"github.com/facet/facet/internal/codec"
-	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/hooks"
 	"github.com/facet/facet/internal/manifest"
 	"github.com/facet/facet/internal/pace"
 	"github.com/facet/facet/internal/spec"
 	"github.com/facet/facet/internal/term"
-	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/transport"
 )
@@ -107,106 +103,4 @@ func encode[T any](dst []byte, r *route, which int, v T) ([]byte, error) {
 		return nil, fmt.Errorf("%w: %v has %d bytes, and its limit is %d", ErrTooLarge, r, len(out)-len(dst), r.maxSize)
 	}
 	return out, nil
-}
-
-// handler gets a decoded message or request. from is nil on a client, and call 0 for a message.
-type handler func(from *Player, call uint64, v reflect.Value)
-
-// binding is a route in one Net.
-type binding struct {
-	*route
-	number   int
-	handlers [2]hooks.List[handler] // by the direction that they receive, less 1
-}
-
-type routes struct {
-	list    []*binding // by number
-	byRoute map[*route]*binding
-}
-
-func (rs *routes) init(declarations []*spec.Declaration) {
-	rs.byRoute = map[*route]*binding{}
-	for _, d := range declarations {
-		if r, ok := d.Owner.(*route); ok {
-			b := &binding{route: r, number: len(rs.list)}
-			rs.list, rs.byRoute[r] = append(rs.list, b), b
-		}
-	}
-}
-
-// bind returns r's binding, if r may go in this direction.
-func (n *Net) bind(r *route, direction Direction) (*binding, error) {
-	switch b := n.routes.byRoute[r]; {
-	case n.closed:
-		return nil, ErrClosed
-	case b == nil:
-		return nil, fmt.Errorf("facet: %v: %w: add its Entry", r, schema.ErrNotShared)
-	case r.direction&direction == 0:
-		return nil, fmt.Errorf("%w: %v does not go in that direction", ErrMisuse, r)
-	default:
-		return b, nil
-	}
-}
-
-func (n *Net) handle(r *route, direction Direction, fn handler) (cancel func()) {
-	b, err := n.bind(r, direction)
-	if n.report(err); err != nil {
-		return func() {}
-	}
-	return b.handlers[direction-1].Add(fn)
-}
-
-func (b *binding) allow(buckets *[]pace.Bucket, now time.Time, bursts float64) bool {
-	*buckets = bitset.Extend(*buckets, b.number+1)
-	return (*buckets)[b.number].Take(now, pace.Limit{Rate: b.limit.Rate, Burst: bursts * b.limit.Burst}, 1)
-}
-
-// deliver handles a message or a request from a player, or with nil from the server. It reports
-// whether that was well formed.
-func (n *Net) deliver(from *Player, kind envelope.Kind, body []byte, datagram bool) bool {
-	r := wire.NewReader(body)
-	number, call := r.Uvarint(), uint64(0)
-	if kind == envelope.Request {
-		call = r.Uvarint()
-	}
-	if r.Err() != nil || number >= uint64(len(n.routes.list)) {
-		return false
-	}
-	b, direction, refused := n.routes.list[number], ToClients, &n.host.stats.Refused
-	if from != nil {
-		direction = ToServer
-	}
-	switch {
-	case b.isRequest() != (kind == envelope.Request) || b.isRequest() && call == 0 || b.unreliable != datagram:
-		return false
-	case b.direction&direction == 0:
-		refused.Direction++
-		return true
-	case from != nil && !b.allow(&from.rates, n.now, 2):
-		refused.Rate++
-		n.refuseCall(from, call, &Error{Reason: Flooding})
-		return true
-	}
-	v := reflect.New(b.codecs[0].Type).Elem()
-	err := ErrTooLarge
-	if from == nil || r.Len() <= b.maxSize {
-		err = b.codecs[0].DecodeBare(r.Rest(), v)
-	}
-	switch handlers := &b.handlers[direction-1]; {
-	case err != nil && from != nil:
-		refused.Malformed++
-		n.refuseCall(from, call, &Error{Reason: Malformed})
-	case err != nil:
-		n.report(fmt.Errorf("facet: %v from the server: %w", b.route, err))
-		n.refuseCall(from, call, &Error{Reason: Malformed})
-	case handlers.Empty():
-		n.refuseCall(from, call, &Error{Internal, "nothing handles this request"})
-	default:
-		for fn := range handlers.All() {
-			if fn(from, call, v); call != 0 {
-				break // a request has one reply
-			}
-		}
-	}
-	return true
 }

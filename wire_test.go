@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -86,5 +87,45 @@ func TestTheWirePageShowsTheBytesThatAreSent(t *testing.T) {
 		require.NoError(l, srv.player(ann).Redirect(facet.Redirect{Addr: "b:1", Fingerprint: "f", Room: "r", Hello: []byte{8}}))
 		l.step()
 		require.Equal(l, strings.Join(want, "\n"), strings.Join(got, "\n"))
+	})
+}
+
+func TestWhatALaterReleaseMayAddIsSkipped(t *testing.T) {
+	optional := packet(envelope.FirstOptional, []byte("new"))
+	inLab(t, func(l *lab) {
+		srv := l.serve(facet.Config{})
+		hello := helloFor(srv)
+		later := l.greet(append(hello.Append(nil), "more"...))
+		later.send(envelope.AppendRecord(optional, envelope.Message, append(numbers(sayNumber), "\xa2hi"...)))
+		require.NoError(l, later.conn.SendDatagram(optional))
+		l.step()
+		require.Equal(l, []string{"hi"}, srv.heard)
+		require.Zero(l, srv.Stats().Refused)
+
+		ann := l.join("ann")
+		ann.conn.spoil = func(m *transport.Message) {
+			if m.Data[0] == envelope.PacketKind {
+				m.Data = slices.Concat(optional, m.Data[1:], optional[1:])
+			}
+		}
+		srv.spawn(nil)
+		require.NoError(l, say.Broadcast(srv.Net, "hello"))
+		l.settle()
+		require.Equal(l, []string{"hello"}, ann.said)
+		require.Equal(l, 1, ann.View().Len())
+
+		ann.conn.forged = []transport.Message{{Data: packet(envelope.FirstOptional-1, nil)}}
+		l.step()
+		require.ErrorContains(l, ann.gone, "unknown kind 127")
+	})
+}
+
+func TestAReasonOfALaterReleaseEndsTheConnection(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.serve(facet.Config{ResumeGrace: time.Minute})
+		ann := l.join("ann")
+		ann.conn.forged = []transport.Message{{Data: (&envelope.Goodbye{Reason: 200, Text: "new"}).Append(nil)}}
+		l.step()
+		require.EqualError(l, ann.gone, `reason 200: "new"`)
 	})
 }

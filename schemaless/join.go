@@ -31,6 +31,9 @@ func (s *Session) Link() transport.Stats { return s.net.Link() }
 
 // OnTick runs fn at the server's tick rate from now on, whether or not anything arrives.
 func (s *Session) OnTick(fn func()) (cancel func()) {
+	if fn == nil {
+		return func() {}
+	}
 	return s.net.OnClientTick(func(time.Duration) { fn() })
 }
 
@@ -88,7 +91,7 @@ func (t *tool) Learn(data []byte) (any, error) {
 }
 
 func (t *tool) Applied(buf []byte) {
-	if s := (*Session)(t); s.result == nil {
+	if s := (*Session)(t); s.result == nil && s.applied != nil {
 		if err := s.applied(s, buf); err != nil {
 			s.end(err)
 		}

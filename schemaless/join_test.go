@@ -105,3 +105,21 @@ func TestAToolJoinsThroughAcceptAndOnlyWhereAllowed(t *testing.T) {
 		})
 	}
 }
+
+func TestJoinIgnoresNilCallbacks(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, dial, stop := serve(facet.Config{AllowTools: true})
+		defer stop()
+		buffers := 0
+		for _, applied := range []func(*schemaless.Session, []byte) error{nil, func(s *schemaless.Session, _ []byte) error {
+			buffers++
+			s.OnTick(nil)
+			return nil
+		}} {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			require.NoError(t, schemaless.Join(ctx, dial, facet.Join{}, applied))
+			cancel()
+		}
+		require.Greater(t, buffers, 10)
+	})
+}

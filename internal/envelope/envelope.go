@@ -5,6 +5,7 @@ package envelope
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"iter"
 	"strings"
 
@@ -46,7 +47,7 @@ func (h *Hello) Append(dst []byte) []byte {
 	return wire.AppendBlob(append(dst, h.Token[:]...), h.Handshake)
 }
 
-// ParseHello returns a Hello that refers to msg. Later protocols may add bytes at the end.
+// ParseHello returns a Hello that refers to msg. Later releases may add bytes at the end.
 func ParseHello(msg []byte) (Hello, error) {
 	r := wire.NewReader(msg)
 	if r.Byte() != HelloKind || string(r.Bytes(len(magic))) != magic {
@@ -59,9 +60,6 @@ func ParseHello(msg []byte) (Hello, error) {
 	}
 	copy(h.Token[:], r.Bytes(len(h.Token)))
 	h.Room, h.Name, h.Handshake = string(room), string(name), r.Blob()
-	if h.Protocol == wire.Protocol {
-		return h, r.Finish()
-	}
 	return h, r.Err()
 }
 
@@ -90,7 +88,7 @@ func Clip(text string) string {
 	return strings.ToValidUTF8(text[:MaxText], "")
 }
 
-// ParseGoodbye returns a Goodbye that refers to msg. Later protocols may add bytes at the end.
+// ParseGoodbye returns a Goodbye that refers to msg. Later releases may add bytes at the end.
 func ParseGoodbye(msg []byte) (Goodbye, error) {
 	r := wire.NewReader(msg)
 	if r.Byte() != GoodbyeKind {
@@ -123,6 +121,10 @@ const (
 	Report                   // up: how datagrams are arriving
 )
 
+// FirstOptional is the lowest kind of record that a reader skips if it does not know it. A later
+// release can add those, and still play with this one.
+const FirstOptional Kind = 128
+
 // AppendRecord appends a record to a packet, or to records that will follow PacketKind.
 func AppendRecord(dst []byte, kind Kind, body []byte) []byte {
 	return wire.AppendBlob(append(dst, byte(kind)), body)
@@ -138,8 +140,8 @@ func ParsePacket(msg []byte) (Records, error) {
 		r.Fail("not a packet")
 	}
 	for r.Len() > 0 {
-		if kind := Kind(r.Byte()); kind < Welcome || kind > Report {
-			r.Fail("unknown kind of record")
+		if kind := Kind(r.Byte()); kind < Welcome || kind > Report && kind < FirstOptional {
+			r.Fail(fmt.Sprintf("a record of the unknown kind %d", kind))
 		}
 		r.Blob()
 	}
@@ -149,10 +151,13 @@ func ParsePacket(msg []byte) (Records, error) {
 	return msg[1:], nil
 }
 
-// All yields each record's kind and body.
+// All yields each record's kind and body, and skips the optional ones.
 func (rs Records) All() iter.Seq2[Kind, []byte] {
 	return func(yield func(Kind, []byte) bool) {
-		for r := wire.NewReader(rs); r.Len() > 0 && yield(Kind(r.Byte()), r.Blob()); {
+		for r := wire.NewReader(rs); r.Len() > 0; {
+			if kind, body := Kind(r.Byte()), r.Blob(); kind < FirstOptional && !yield(kind, body) {
+				return
+			}
 		}
 	}
 }
