@@ -68,6 +68,9 @@ func (in Input[I]) Drive(n *facet.Net, rig Rig, step func(Step[I])) error {
 	if err != nil {
 		return err
 	}
+	if step == nil {
+		return fmt.Errorf("predict: %w: Drive has no step", facet.ErrMisuse)
+	}
 	d, err := newDriver(t, rig)
 	if err != nil {
 		return err

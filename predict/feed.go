@@ -121,4 +121,7 @@ func (t *timeline) take(f *feed) {
 }
 
 // Forget makes p's input the zero value again, so that a lost link does not leave it running.
-func (t *timeline) Forget(p filter.Player) { delete(t.feeds, p) }
+func (t *timeline) Forget(p filter.Player) {
+	delete(t.feeds, p)
+	delete(t.sight.since, p)
+}

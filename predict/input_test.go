@@ -99,9 +99,12 @@ func TestAClaimedViewTickIsClamped(t *testing.T) {
 	byHand(t, func(l *lab, _ ecs.Entity, send func([]byte)) {
 		target := l.spawn(prop, nil)
 		l.glide(target)
-		send(inputRecord(l.server.Tick()+5, 100_000, 0))
+		send(inputRecord(l.server.Tick()+5, 120, 0))
 		l.run(3 * time.Second)
 		assert.InDelta(l, 30*stride, l.truth(target).X-first(l.server.past.SeenBy(l.me.Me().ID, target)).X, 1e-3)
+		send(inputRecord(l.server.Tick()+5, 100_000, 0))
+		l.run(time.Second)
+		assert.False(l, second(l.server.past.SeenBy(l.me.Me().ID, target)), "a view from before the target was there")
 	})
 }
 

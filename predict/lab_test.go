@@ -11,6 +11,7 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/predict"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/transport"
@@ -41,6 +42,7 @@ var (
 	key    = ecs.NewComponent[shot]("key")
 	cursor = ecs.NewComponent[vec]("cursor")
 	load   = ecs.NewComponent[[16]float64]("load")
+	aimsAt = pairs.NewRelation[struct{}]("aims at")
 	walker = facet.NewKind("walker", place, steps)
 	bullet = facet.NewKind("bullet", place)
 	prop   = facet.NewKind("prop", place, posed)
@@ -121,7 +123,7 @@ func newLab(t *testing.T, s setup) *lab {
 	return &lab{T: t, setup: s, ln: transport.NewLoopback(transport.Limits{}), schema: schema.Must(
 		schema.Share(place, s.place...), schema.Share(steps, s.place[0]), schema.Share(posed, schema.Acked), schema.Share(key),
 		schema.Share(cursor, schema.Acked, schema.OwnerWritable), schema.Share(load, schema.Unreliable),
-		walker.Entry(), bullet.Entry(), prop.Entry(), move.Entry(),
+		schema.Share(aimsAt, schema.Reliable), walker.Entry(), bullet.Entry(), prop.Entry(), move.Entry(),
 	)}
 }
 

@@ -31,6 +31,7 @@ type past[T any] struct {
 	changes   *ecs.Tracker
 	recorded  bitset.Paged[recorded[T]] // by entity index
 	lastSend  uint64
+	watched   int // its number in the timeline's sight
 	mixer     mixer[T]
 }
 
@@ -55,26 +56,40 @@ func Rewind[T any](n *facet.Net, c ecs.Component[T], limit time.Duration, blends
 	for e, v := range c.All(n.World()) {
 		p.of(e).list = []sample[T]{{tick: t.game.Ticks, value: v}}
 	}
+	entry, _, _ := t.entries(c) // newMixer has checked it
+	p.watched = t.sight.watch(t, entry)
 	t.recorders = append(t.recorders, &p.past)
 	return p, nil
 }
 
 // SeenBy returns e's value as the player drew it when it made its input for the present tick. It
-// returns false if the player is not shown that value now. An entity that the player owns is as it
-// is, since that is what the player predicts.
+// returns false if the player is not shown that value now, or cannot have had it by then, and never
+// a value from before the player was sent it. An entity that the player owns is as it is, since that
+// is what the player predicts.
 //
-// The value is whole, with any fields that are hidden from the player, and may be from before e came
-// into its view. Judge by it, and do not send it back.
+// The value is whole, with any fields that are hidden from the player. Judge by it, and do not send it back.
 func (p *Past[T]) SeenBy(player filter.Player, e ecs.Entity) (v T, ok bool) {
 	t := p.t
 	if shown, _ := t.server.Shown(player, store.Entity(e), store.KeyOf(p.component).Def); !shown {
 		return v, false
 	}
-	f, r := t.feeds[player], p.recorded.Get(store.Entity(e).Index())
-	if f == nil || r.entity != e || len(r.list) == 0 || t.net.Server().Owner(e) == player {
+	if t.net.Server().Owner(e) == player {
 		return p.component.Get(t.net.World(), e)
 	}
-	p.mixer.at(r.list, float64(t.game.Ticks)-min(f.lag, t.ticks(p.limit)), nil)
+	now, lag := float64(t.game.Ticks), 0.0
+	if f := t.feeds[player]; f != nil {
+		lag = f.lag
+	}
+	// A view trails the newest frame, and draws a newcomer at its first value until it catches up.
+	first, has := t.sight.firstSent(player, p.watched, store.Entity(e))
+	r := p.recorded.Get(store.Entity(e).Index())
+	switch {
+	case !has || r.entity != e || len(r.list) == 0 || now-lag+trail*t.interval(t.game.Rates.Datagram) < float64(first):
+		return v, false
+	case lag == 0:
+		return p.component.Get(t.net.World(), e)
+	}
+	p.mixer.at(r.list, max(now-min(lag, t.ticks(p.limit)), float64(first)), nil)
 	return p.mixer.result(), true
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/predict"
+	"github.com/facet/facet/schema"
 )
 
 // requireSeenAsDrawn has the player send where it draws e in each frame, and the server compare.
@@ -75,5 +76,57 @@ func TestRewindShowsNothingHiddenAndOwnEntitiesAsTheyAre(t *testing.T) {
 		assert.False(l, second(l.server.past.SeenBy(id, hidden)))
 		l.server.World().Delete(own)
 		assert.False(l, second(l.server.past.SeenBy(id, own)))
+	})
+}
+
+func TestRewindNeverGoesBackToBeforeAPlayerHadTheValue(t *testing.T) {
+	for name, show := range map[string]func(l *lab, e ecs.Entity, to filter.Input) error{
+		"the entity":    func(l *lab, e ecs.Entity, to filter.Input) error { return l.server.Server().SetNetworked(e, to) },
+		"the component": func(l *lab, e ecs.Entity, to filter.Input) error { return l.server.Server().SetFilter(e, place, to) },
+	} {
+		inLab(t, setup{link: slowLink}, func(l *lab) {
+			e := l.spawn(prop, nil)
+			l.glide(e)
+			for range 2 {
+				require.NoError(l, show(l, e, filter.Only()))
+				l.run(time.Second)
+				require.NoError(l, show(l, e, filter.All))
+				shownAt, drawn, lateBy := l.truth(e).X, 0, 0
+				stop := l.server.OnTick(func(time.Duration) {
+					in, _ := move.Get(l.server.Net, l.me.Me().ID)
+					at, seen := l.server.past.SeenBy(l.me.Me().ID, e)
+					switch {
+					case in.Y == 0:
+						require.False(l, seen, "%s was not on the screen yet", name)
+					case seen:
+						require.GreaterOrEqual(l, at.X, shownAt, name)
+						require.InDelta(l, in.X, at.X, 0.01, name)
+						drawn++
+					default:
+						lateBy++
+					}
+				})
+				l.run(time.Second, func() {
+					if at, ok := l.me.drawn.Get(l.me.copyOf(e)); ok {
+						l.me.push(stick{X: at.X, Y: 1})
+					}
+				})
+				stop()
+				l.me.push(stick{})
+				assert.Greater(l, drawn, 40, name)
+				assert.LessOrEqual(l, lateBy, 2, name)
+			}
+		})
+	}
+}
+
+func TestRewindReadsFramesWithPiecesAndDeltas(t *testing.T) {
+	options := []schema.Option{schema.Reliable, schema.Delta, schema.Field("Y", schema.To(filter.Owner))}
+	inLab(t, setup{link: slowLink, place: options}, func(l *lab) {
+		l.spawn(prop, l.me)
+		e := l.spawn(prop, nil)
+		l.glide(e)
+		l.run(2 * time.Second)
+		l.requireSeenAsDrawn(l.server.past, e, func(draw func()) { l.run(time.Second, draw) })
 	})
 }

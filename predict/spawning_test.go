@@ -112,3 +112,31 @@ func TestPredictedSpawnsGoWithTheLink(t *testing.T) {
 		assert.Zero(l, l.me.View().Len())
 	})
 }
+
+func TestAMatchedSpawnLosesWhatOnlyThePredictionHad(t *testing.T) {
+	sprite := ecs.NewTag("sprite")
+	inLab(t, setup{link: slowLink}, func(l *lab) {
+		shooter, other := l.spawn(walker, l.me), l.spawn(prop, nil)
+		view, appeared := l.me.View(), 0
+		bullet.OnAppear(l.me.Net, func(ecs.Entity) { appeared++ })
+		var mine ecs.Entity
+		for _, mine = range l.volley(1) {
+			steps.Add(view, mine)
+			sprite.Add(view, mine)
+		}
+		local := view.Spawn()
+		for _, target := range []ecs.Entity{l.me.copyOf(shooter), l.me.copyOf(other), local} {
+			aimsAt.Add(view, mine, target)
+		}
+		key.OnAdd(l.server.World(), func(e ecs.Entity, _ shot) { aimsAt.Add(l.server.World(), e, other) })
+		l.run(2 * time.Second)
+
+		require.NotZero(l, l.me.Ref(view, mine))
+		assert.False(l, steps.Has(view, mine))
+		assert.False(l, aimsAt.Has(view, mine, l.me.copyOf(shooter)))
+		assert.True(l, aimsAt.Has(view, mine, l.me.copyOf(other)), "the server's")
+		assert.True(l, place.Has(view, mine) && key.Has(view, mine) && bullet.Tag().Has(view, mine), "the server's")
+		assert.True(l, sprite.Has(view, mine) && aimsAt.Has(view, mine, local), "the client's own")
+		assert.Equal(l, 1, appeared)
+	})
+}

@@ -61,7 +61,8 @@ func NewSpawns[K comparable](n *facet.Net, key ecs.Component[K], life time.Durat
 // caller gives it its components. Call it from a step, with the step's World and Owner: a replay, or
 // an entity that the server's has beaten, then makes no second one. On the server the entity
 // belongs to owner, and is networked to everyone until SetNetworked gives it a filter. On the
-// owner, a kind's factory runs once, for the prediction.
+// owner, a kind's factory runs once, for the prediction. When the two are matched, the prediction
+// loses the shared components and pairs that the server has not sent.
 func (s *Spawns[K]) Spawn(w *ecs.World, owner filter.Player, key K) (e ecs.Entity, made bool) {
 	n, known := s.t.net, s.known[1]
 	if w == n.World() {
@@ -105,6 +106,7 @@ func (s *Spawns[K]) adopt(key K) (ecs.Entity, bool) {
 		return 0, true
 	}
 	delete(s.t.spawned, store.Entity(e))
+	s.t.trimmer.trim(s.t, store.Entity(e))
 	return e, true
 }
 

@@ -43,6 +43,7 @@ type timeline struct {
 	// On the server.
 	ticking bool
 	feeds   map[filter.Player]*feed
+	sight   sight
 	reader  wire.Reader // here, since one passed to a channel would be allocated
 
 	// On a client.
@@ -50,6 +51,7 @@ type timeline struct {
 	driven    map[store.Entity]*driven
 	spawned   map[store.Entity]bool // predicted, and not yet confirmed
 	factories []func()              // that wait for the step that spawned their entities to end
+	trimmer   trimmer
 	buf       []byte
 }
 
