@@ -207,3 +207,61 @@ func TestALeakIsRememberedAfterTheClientEditsItsCopy(t *testing.T) {
 		}), "saw bag")
 	})
 }
+
+func TestWhatWasSeenIsNotChangedThroughAPointer(t *testing.T) {
+	type card struct{ Face string }
+	type hand struct{ Top *card }
+	hands := ecs.NewComponent[hand]("hand")
+	synctest.Test(t, func(t *testing.T) {
+		j := &judge{TB: t}
+		g := facettest.New(j, schema.Must(schema.Share(hands, schema.Reliable)), facet.Config{})
+		e := g.Server.World().Spawn()
+		hands.Set(g.Server.World(), e, hand{&card{"ace"}})
+		require.NoError(t, g.Server.Server().SetNetworked(e, nil))
+		ann := g.Join("ann", nil)
+		hands.Mut(ann.View(), ann.Copy(e)).Top.Face = "guess"
+		never := func(face string) string {
+			return j.verdict(func() { facettest.NeverSawValue(ann, hands, func(h hand) bool { return h.Top.Face == face }) })
+		}
+		require.Contains(t, never("ace"), "saw hand")
+		require.Empty(t, never("guess"))
+		require.Contains(t, j.verdict(func() { facettest.NeverSawValue(ann, hands, nil) }), "no function")
+	})
+}
+
+func TestASecretCountsAsSentWhicheverEndLosesIt(t *testing.T) {
+	whisper := facet.NewMessage[string]("whisper", facet.ToClients, facet.Unreliable())
+	for _, atServer := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			j := &judge{TB: t}
+			g := facettest.New(j, schema.Must(whisper.Entry()), facet.Config{})
+			ann, bob := g.Join("ann"), g.Join("bob")
+			whisper.Receive(bob.Net, func(string) { t.Error("it was not lost") })
+			require.NoError(t, map[bool]*facet.Net{false: bob.Net, true: g.Server}[atServer].Simulate(transport.Conditions{Loss: 1}))
+			require.NoError(t, whisper.SendTo(g.Server, bob.Me().ID, "psst"))
+			g.Advance(time.Second)
+			require.Empty(t, j.verdict(func() { ann.NeverReceived("psst") }))
+			require.Contains(t, j.verdict(func() { bob.NeverReceived("psst") }), "was sent")
+		})
+	}
+}
+
+func TestTheSeedChoosesWhatSimulateLoses(t *testing.T) {
+	count := facet.NewMessage[int]("count", facet.ToClients, facet.Unreliable())
+	arrivals := func(seed uint64) (got []int) {
+		synctest.Test(t, func(t *testing.T) {
+			g := facettest.New(t, schema.Must(count.Entry()), facet.Config{})
+			g.Seed = seed
+			ann := g.Join("ann", func(n *facet.Net) { count.Receive(n, func(i int) { got = append(got, i) }) })
+			require.NoError(t, g.Server.Simulate(transport.Conditions{Loss: 0.3}))
+			require.NoError(t, ann.Simulate(transport.Conditions{Loss: 0.3}))
+			for i := range 50 {
+				require.NoError(t, count.Broadcast(g.Server, i))
+				g.Advance(time.Second / 60)
+			}
+		})
+		return got
+	}
+	require.Equal(t, arrivals(1), arrivals(1))
+	require.NotEqual(t, arrivals(1), arrivals(2))
+}

@@ -76,7 +76,9 @@ func (g *Game) TryJoin(join facet.Join, setup ...func(*facet.Net)) (*Client, err
 	c := newClient(g, n, join.Name)
 	g.clients = append(g.clients, c)
 	for _, fn := range setup {
-		fn(n)
+		if fn != nil {
+			fn(n)
+		}
 	}
 	if err := n.BeginConnect(g.network.dialer(c, g.Seed<<32+uint64(len(g.clients))<<16), join); err != nil {
 		n.Close()
