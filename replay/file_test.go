@@ -154,3 +154,38 @@ func TestBytesAfterTheIndexEndAPlaybackAsDamage(t *testing.T) {
 	require.ErrorIs(t, playback.PlayTo(time.Hour), replay.ErrDamaged)
 	require.Equal(t, 3*time.Second, playback.Position())
 }
+
+// withRecords returns the golden file with a record of this kind before each frame, and its index to match.
+func withRecords(file []byte, kind byte) []byte {
+	le := binary.LittleEndian
+	record := func(kind byte, payload []byte) []byte { // resealed fills in the checksums
+		return slices.Concat(le.AppendUint32([]byte{kind}, uint32(len(payload))), make([]byte, 4), payload, make([]byte, 4))
+	}
+	out, index := slices.Clone(file[:8]), binary.AppendUvarint(nil, uint64(3*time.Second))
+	for rest := file[8:]; rest[0] != 4; {
+		size := 13 + le.Uint32(rest[1:])
+		if rest[0] != 1 {
+			out = append(out, record(kind, []byte("from a later release"))...)
+		}
+		if rest[0] == 2 { // the only keyframe, at time 0
+			index = binary.AppendUvarint(append(index, 0), uint64(len(out)))
+		}
+		out, rest = append(out, rest[:size]...), rest[size:]
+	}
+	return resealed(append(out, record(4, le.AppendUint64(index, uint64(len(out))))...))
+}
+
+func TestRecordsOfALaterReleaseAreSkippedOrNamed(t *testing.T) {
+	file, all := golden(t)
+	later := withRecords(file, 128)
+	lines, err := playAll(later)
+	require.NoError(t, err)
+	require.Equal(t, all, lines)
+	lines, err = playAll(later[:len(later)-1])
+	require.ErrorIs(t, err, replay.ErrCut)
+	require.Equal(t, all, lines)
+
+	_, err = playAll(withRecords(file, 127))
+	require.ErrorIs(t, err, replay.ErrNewer)
+	require.ErrorContains(t, err, "kind 127")
+}

@@ -25,7 +25,7 @@ const version = 1
 var (
 	// ErrNotRecording is a file that does not start as a recording does.
 	ErrNotRecording = errors.New("replay: not a recording")
-	// ErrNewer is a recording of a later format or protocol.
+	// ErrNewer is a recording of a later format or protocol, or with a record that only a later release reads.
 	ErrNewer = errors.New("replay: the recording needs a newer version of Facet")
 	// ErrDamaged is a recording whose bytes have changed, or make no sense.
 	ErrDamaged = errors.New("replay: the recording is damaged")
@@ -55,6 +55,9 @@ const (
 	kindKeyframe
 	kindUpdate
 	kindIndex
+
+	// firstOptional is the lowest kind that a reader skips if it does not know it.
+	firstOptional kind = 128
 )
 
 var order = binary.LittleEndian
@@ -120,11 +123,16 @@ type frame struct {
 // readFrame returns io.EOF at the index. No frame may be earlier than the one before.
 func readFrame(file io.ReaderAt, offset int64, earliest time.Duration) (frame, error) {
 	rec, err := readRecord(file, offset)
-	switch {
+	for err == nil && rec.kind >= firstOptional {
+		rec, err = readRecord(file, rec.next)
+	}
+	switch offset = rec.offset; {
 	case err != nil:
 		return frame{}, err
 	case rec.kind == kindIndex:
 		return frame{}, io.EOF
+	case rec.kind > kindIndex:
+		return frame{}, fmt.Errorf("%w: the record at byte %d is of kind %d", ErrNewer, offset, rec.kind)
 	case rec.kind != kindKeyframe && rec.kind != kindUpdate:
 		return frame{}, damaged(offset, fmt.Errorf("a record of kind %d is out of place", rec.kind))
 	}

@@ -96,7 +96,7 @@ func (r *Recording) scan() error {
 		case err != nil:
 			return err
 		case f.kind == kindKeyframe:
-			r.keyframes = append(r.keyframes, keyframe{f.at, offset})
+			r.keyframes = append(r.keyframes, keyframe{f.at, f.offset})
 		}
 		offset, r.duration = f.next, f.at
 	}
@@ -122,6 +122,6 @@ func (r *Recording) Duration() time.Duration { return r.duration }
 // Keyframes returns the number of moments that a seek can jump to.
 func (r *Recording) Keyframes() int { return len(r.keyframes) }
 
-// Err returns nil if the file had a proper end when it was opened. Otherwise it wraps ErrCut or
-// ErrDamaged, and the recording plays up to there. Damage within a whole file shows when it is played.
+// Err returns nil if the file had a proper end when it was opened. Otherwise it wraps ErrCut,
+// ErrDamaged or ErrNewer, and the recording plays up to there. A fault within a whole file shows when it is played.
 func (r *Recording) Err() error { return r.fault }
