@@ -4,15 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/facet/facet"
+	"github.com/facet/facet/internal/address"
+	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/quictransport"
 	"github.com/facet/facet/schemaless"
 	"github.com/facet/facet/transport"
@@ -23,14 +25,14 @@ import (
 const aboutAddress = `
 
 ADDRESS is host[:port] for QUIC, an https:// URL for WebTransport, or a ws://
-or wss:// URL for a WebSocket.`
+or wss:// URL for a WebSocket. Give several, with commas between, to join
+whichever answers first.`
 
 // joiner holds what the commands that join a server have in common.
 type joiner struct {
 	join      facet.Join
 	helloFile string
 	limit     time.Duration // 0: none
-	dial      transport.Dialer
 }
 
 // newJoiner adds the flags to a command whose first argument is the address.
@@ -39,7 +41,7 @@ func newJoiner(cmd *cobra.Command, limit time.Duration) *joiner {
 	flags.StringVar(&j.join.Fingerprint, "fingerprint", "", "trust the certificate with this `hash`, which the server prints")
 	flags.StringVar(&j.join.Room, "room", "", "the `name` of the room to join")
 	flags.StringVar(&j.join.Name, "name", "facet-"+cmd.Name(), "the player's `name`")
-	flags.StringVar(&j.helloFile, "hello", "", "a `file` with the hello value for the server's Accept, such as a ticket")
+	flags.StringVar(&j.helloFile, "hello", "", "a `file` whose exact bytes go to the server's Accept, such as a ticket")
 	flags.DurationVar(&j.limit, "time", limit, "stop after this long, such as 90s")
 	cmd.Long += aboutAddress
 	cmd.Args = arguments
@@ -47,30 +49,61 @@ func newJoiner(cmd *cobra.Command, limit time.Duration) *joiner {
 	return j
 }
 
-func (j *joiner) prepare(address string) (err error) {
-	switch scheme, _, isURL := strings.Cut(address, "://"); {
-	case j.limit < 0:
+func (j *joiner) prepare(list string) (err error) {
+	if j.limit < 0 {
 		return errors.New("--time is negative")
-	case !isURL:
-		host, port, err := net.SplitHostPort(address)
-		if err != nil {
-			host, port = strings.Trim(address, "[]"), strconv.Itoa(facet.DefaultPort)
-		}
-		if host == "" {
-			return fmt.Errorf("the address %q names no host", address)
-		}
-		address, j.dial = net.JoinHostPort(host, port), quictransport.Dialer(quictransport.Config{})
-	case scheme == "https":
-		j.dial = webtransport.Dialer(webtransport.Config{})
-	case scheme == "ws", scheme == "wss":
-		j.dial = wstransport.Dialer(wstransport.Config{})
-	default:
-		return fmt.Errorf("the address %q is not host[:port], or an https, ws or wss URL", address)
 	}
-	if j.join.Addr = address; j.helloFile != "" {
-		j.join.Hello, err = os.ReadFile(j.helloFile)
+	addrs := address.Split(list, facet.DefaultPort)
+	for _, addr := range addrs {
+		if _, err := dialerFor(addr); err != nil {
+			return err
+		}
+	}
+	if j.join.Addr = strings.Join(addrs, ","); j.helloFile != "" {
+		j.join.Hello, err = readHello(j.helloFile)
 	}
 	return err
+}
+
+// dialerFor chooses the carrier by the form of the address.
+func dialerFor(addr string) (transport.Dialer, error) {
+	scheme, _, isURL := strings.Cut(addr, "://")
+	switch host, _, _ := net.SplitHostPort(addr); {
+	case !isURL && host == "":
+		return nil, fmt.Errorf("the address %q names no host", addr)
+	case !isURL:
+		return quictransport.Dialer(quictransport.Config{}), nil
+	case scheme == "https":
+		return webtransport.Dialer(webtransport.Config{}), nil
+	case scheme == "ws", scheme == "wss":
+		return wstransport.Dialer(wstransport.Config{}), nil
+	}
+	return nil, fmt.Errorf("the address %q is not host[:port], or an https, ws or wss URL", addr)
+}
+
+func dial(ctx context.Context, addr, fingerprint string) (transport.Conn, error) {
+	dialer, err := dialerFor(addr)
+	if err != nil {
+		return nil, err
+	}
+	return dialer(ctx, addr, fingerprint)
+}
+
+// readHello stops at the limit, since the file may be huge, or a pipe with no end.
+func readHello(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("--hello: %w", err)
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	switch hello, err := io.ReadAll(io.LimitReader(file, envelope.MaxValue+1)); {
+	case err != nil:
+		return nil, fmt.Errorf("--hello: %w", err)
+	case len(hello) > envelope.MaxValue:
+		return nil, fmt.Errorf("--hello: %s is over the limit of %d bytes", path, envelope.MaxValue)
+	default:
+		return hello, nil
+	}
 }
 
 func (j *joiner) limited(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -85,7 +118,7 @@ type visitor func(s *schemaless.Session, buf []byte, first bool) error
 
 // stay is schemaless.Join, for which ending before any state has come is a failure.
 func (j *joiner) stay(ctx context.Context, join facet.Join, visit visitor) (joined bool, err error) {
-	err = schemaless.Join(ctx, j.dial, join, func(s *schemaless.Session, buf []byte) error {
+	err = schemaless.Join(ctx, transport.Failover(dial), join, func(s *schemaless.Session, buf []byte) error {
 		first := !joined
 		joined = true
 		return visit(s, buf, first)

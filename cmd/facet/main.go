@@ -48,6 +48,9 @@ server's filters show it. The server must set Config.AllowTools.`,
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
 	completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Args = knownTopic
 	if err := root.ExecuteContext(ctx); err != nil {
 		for line := range strings.SplitSeq("facet: "+strings.TrimPrefix(err.Error(), "facet: "), "\n") {
 			_, _ = fmt.Fprintln(stderr, escape(line)) // there is nowhere else to say it
@@ -72,6 +75,14 @@ func misuse(cmd *cobra.Command, err error) error {
 func arguments(cmd *cobra.Command, args []string) error {
 	if want := strings.Fields(cmd.Use)[1:]; len(args) != len(want) {
 		return misuse(cmd, fmt.Errorf("%s takes %s", cmd.Name(), strings.Join(want, " and ")))
+	}
+	return nil
+}
+
+// knownTopic refuses what Cobra's help command would only remark on.
+func knownTopic(help *cobra.Command, args []string) error {
+	if _, rest, err := help.Root().Find(args); err != nil || len(rest) > 0 {
+		return misuse(help.Root(), fmt.Errorf("there is no help on %q", strings.Join(args, " ")))
 	}
 	return nil
 }

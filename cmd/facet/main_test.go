@@ -7,9 +7,11 @@ import (
 	"errors"
 	"io"
 	"math"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -176,6 +178,12 @@ func TestMistakesGetAPlainMessage(t *testing.T) {
 		"--bots is from 1":       {"load", g.addr, "--bots", "1001"},
 		"--time above 0":         {"load", g.addr, "--time", "0"},
 		"at most 1h":             {"load", g.addr, "--time", "2h"},
+		`no help on "nope"`:      {"help", "nope"},
+		`no help on "watch me"`:  {"help", "watch", "me"},
+		`unknown command "more"`: {"completion", "bash", "more"},
+		`"" names no host`:       {"watch", g.addr + ","},
+		"--hello: open":          {"watch", g.addr, "--hello", "no-such-file"},
+		"is over the limit":      {"watch", g.addr, "--hello", os.Args[0]},
 		"names no host":          {"watch", ""},
 		"or an https":            {"watch", "ftp://" + g.addr},
 		"Config.AllowTools":      {"watch", g.addr, g.fingerprint},
@@ -196,10 +204,37 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 	for _, command := range []string{"watch", "record", "replay", "load"} {
 		out, _ := facetRuns(t, 0, command, "--help")
 		require.Contains(t, out, "Examples:\n  facet "+command)
+		same, _ := facetRuns(t, 0, "help", command)
+		require.Equal(t, out, same)
 	}
 	out, _ := facetRuns(t, 0, "--version")
 	require.Contains(t, out, "facet version ")
 	var script strings.Builder
 	require.Zero(t, run(t.Context(), []string{"completion", "bash"}, &script, io.Discard))
 	require.Contains(t, script.String(), "__start_facet")
+}
+
+func TestAnyAddressOfAListWillDo(t *testing.T) {
+	t.Parallel()
+	dead := httptest.NewServer(http.NotFoundHandler())
+	defer dead.Close()
+	g := host(t, facet.Config{AllowTools: true}, true)
+	out, _ := facetRuns(t, 0, "watch", "ws://"+dead.Listener.Addr().String()+", "+g.addr, g.fingerprint)
+	require.Contains(t, out, "spawn 0v1")
+}
+
+func TestAHelloFileIsReadOnlyAsFarAsItsLimit(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "ticket")
+	require.NoError(t, os.WriteFile(path, make([]byte, 16<<10), 0o600))
+	hello, err := readHello(path)
+	require.NoError(t, err)
+	require.Len(t, hello, 16<<10)
+
+	require.NoError(t, os.Truncate(path, 64<<20))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err = readHello(path)
+	runtime.ReadMemStats(&after)
+	require.ErrorContains(t, err, "over the limit of 16384 bytes")
+	require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(8<<20))
 }
