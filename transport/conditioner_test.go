@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -266,15 +267,20 @@ func BenchmarkPipe(b *testing.B) {
 // A batcher holds what it is sent until it is flushed.
 type batcher struct {
 	transport.Conn
+	mu   sync.Mutex
 	held [][]byte
 }
 
 func (b *batcher) Send(msg []byte) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	b.held = append(b.held, msg)
 	return nil
 }
 
 func (b *batcher) Flush() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	for _, msg := range b.held {
 		_ = b.Conn.Send(msg) // a failure shows as a missing message
 	}
