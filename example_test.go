@@ -13,6 +13,7 @@ import (
 	"github.com/facet/facet/globalid"
 	"github.com/facet/facet/quictransport"
 	"github.com/facet/facet/schema"
+	"github.com/facet/facet/serdes"
 	"github.com/facet/facet/transport"
 )
 
@@ -131,6 +132,31 @@ func ExampleNet_Connect() {
 	// 2 ann
 }
 
+func ExampleNet_BeginConnect() {
+	dial, stop := serve(newGame(facet.Config{Dedicated: true}))
+	defer stop()
+	game := newGame(facet.Config{})
+	game.OnConnect(func() {
+		fmt.Println(game.Status())
+		game.Close()
+	})
+	check(game.BeginConnect(dial, facet.Join{Name: "ann"}))
+	fmt.Println(game.Status())
+	check(game.Run(context.Background())) // or Update, in each of an engine's frames
+	// Output:
+	// connecting
+	// online
+}
+
+func ExampleNet_Run() {
+	game := newGame(facet.Config{})
+	ctx, stop := context.WithCancel(context.Background()) // such as signal.NotifyContext's
+	game.OnTick(func(time.Duration) { stop() })
+	game.OnLeave(func(_ *facet.Player, why *facet.Error) { fmt.Println(why) })
+	check(game.Run(ctx))
+	// Output: shut down
+}
+
 func ExampleNet_Update() {
 	game := newGame(facet.Config{TickRate: 50})
 	defer game.Close()
@@ -206,6 +232,25 @@ func ExamplePlayer_Kick() {
 	// Output: kicked: "the match has begun"
 }
 
+func ExamplePlayer_Redirect() {
+	ln := transport.NewLoopback(transport.Limits{})
+	rooms, err := facet.NewRooms(ln)
+	check(err)
+	defer rooms.Close()
+	lobby := newGame(facet.Config{Dedicated: true})
+	lobby.OnJoin(func(p *facet.Player) { check(p.Redirect(facet.Redirect{Room: "match"})) })
+	for name, n := range map[string]*facet.Net{"lobby": lobby, "match": newGame(facet.Config{Dedicated: true})} {
+		_, err = rooms.Open(name, n)
+		check(err)
+	}
+
+	game := newGame(facet.Config{})
+	defer game.Close()
+	check(game.Connect(context.Background(), ln.Dial, facet.Join{Room: "lobby"}))
+	fmt.Println(game.Room())
+	// Output: match
+}
+
 func ExampleNewKind() {
 	game := newGame(facet.Config{})
 	game.OnJoin(func(*facet.Player) { Health.Set(game.World(), Hero.Spawn(game, nil), 50) })
@@ -226,6 +271,24 @@ func ExampleNewMessage() {
 	game.OnConnect(func() { check(Chat.Send(game, "hello")) })
 	play(game)
 	// Output: ann: hello
+}
+
+func ExampleMessage_SendTo() {
+	game := newGame(facet.Config{Name: "ann"})
+	game.OnJoin(func(p *facet.Player) { check(Chat.SendTo(game, p.ID(), "welcome, "+p.Name())) })
+	Chat.Receive(game, func(text string) { fmt.Println(text) })
+	play(game)
+	// Output: welcome, ann
+}
+
+func ExampleSerdes() {
+	wind := facet.NewMessage[float64]("wind", facet.ToClients, facet.Serdes(serdes.Quantized[float64](0.5)))
+	game, err := facet.New(schema.Must(wind.Entry()), facet.Config{})
+	check(err)
+	game.OnJoin(func(*facet.Player) { check(wind.Broadcast(game, 3.4)) })
+	wind.Receive(game, func(speed float64) { fmt.Println(speed) })
+	play(game)
+	// Output: 3.5
 }
 
 func ExampleNewRequest() {

@@ -1,6 +1,7 @@
 package facettest_test
 
 import (
+	"errors"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -55,5 +56,27 @@ func ExampleNew() {
 			game.Converge()
 			facettest.NeverSawValue(bob, Card, func(card string) bool { return card == "the ace of ann" })
 		})
+	}
+}
+
+func ExampleGame_Converge() {
+	_ = func(t *testing.T, game *facettest.Game, secret ecs.Entity) { // inside synctest.Test
+		bob := game.Join("bob")
+		if err := bob.Simulate(transport.Conditions{Loss: 0.3}); err != nil {
+			t.Fatal(err)
+		}
+		game.Advance(5 * time.Second)
+		game.Converge()
+		bob.NeverSaw(secret)
+	}
+}
+
+func ExampleGame_TryJoin() {
+	_ = func(t *testing.T) { // inside synctest.Test
+		game := facettest.New(t, Schema, facet.Config{MaxPlayers: 1})
+		game.Join("ann")
+		if _, err := game.TryJoin(facet.Join{Name: "bob"}); !errors.Is(err, facet.Full) {
+			t.Errorf("a second player got %v", err)
+		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/metrics"
+	"github.com/facet/facet/transport"
 )
 
 func Example() {
@@ -34,4 +35,15 @@ func Example() {
 	mux.ServeHTTP(scrape, httptest.NewRequest(http.MethodGet, "/metrics", nil))
 	fmt.Println(regexp.MustCompile(`facet_ticks_total \d+`).FindString(scrape.Body.String()))
 	// Output: facet_ticks_total 3
+}
+
+func ExampleCollector_WatchRooms() {
+	rooms, err := facet.NewRooms(transport.NewLoopback(transport.Limits{}))
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer rooms.Close()
+	collector := metrics.New()
+	collector.WatchRooms(rooms) // each room counts from when it opens
+	prometheus.MustRegister(collector)
 }

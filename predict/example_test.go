@@ -11,6 +11,7 @@ import (
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/predict"
 	"github.com/facet/facet/schema"
+	"github.com/facet/facet/serdes"
 )
 
 type Vec struct{ X, Y float64 }
@@ -52,6 +53,19 @@ func play(game *facet.Net, ticks int) {
 	for range ticks {
 		check(game.Update(time.Second / 60))
 	}
+}
+
+func ExampleNewInput() {
+	throttle := predict.NewInput[float64]("throttle", predict.Serdes(serdes.Quantized[float64](0.25)))
+	game, err := facet.New(schema.Must(throttle.Entry()), facet.Config{})
+	check(err)
+	defer game.Close()
+	check(throttle.Set(game, 0.7))
+	for range 30 {
+		check(game.Update(time.Second / 60))
+	}
+	fmt.Println(throttle.Get(game, game.Me().ID))
+	// Output: 0.75 true
 }
 
 func ExampleInput_Drive() {

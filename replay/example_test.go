@@ -1,6 +1,7 @@
 package replay_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"log"
@@ -9,9 +10,11 @@ import (
 	"time"
 
 	"github.com/facet/facet"
+	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/quictransport"
 	"github.com/facet/facet/replay"
 	"github.com/facet/facet/schemaless"
+	"github.com/facet/facet/server"
 )
 
 func check(err error) {
@@ -82,6 +85,57 @@ func ExamplePlayback_Seek() {
 	// Output:
 	// 0v1 unit map[Level:3]
 	// 0v1 x 2
+}
+
+func ExampleNewRecorder() {
+	world := ecs.NewWorld()
+	srv := server.New(world, army, server.Config{})
+	check(srv.MarkPlayerReady(srv.AddPlayer()))
+	var file bytes.Buffer // Create writes to a path instead
+	recorder, err := replay.NewRecorder(&file, srv.GenerateHandshake())
+	check(err)
+	for second := range time.Duration(3) {
+		check(srv.SetNetworked(world.Spawn(), nil))
+		for _, buf := range srv.CollectUpdates() {
+			check(recorder.AddAt(second*time.Second, buf))
+		}
+	}
+	check(recorder.Close())
+
+	recording, err := replay.Read(bytes.NewReader(file.Bytes()), int64(file.Len()))
+	check(err)
+	fmt.Println(recording.Duration())
+	// Output: 2s
+}
+
+func ExamplePlayback_PlayTo() {
+	recording, err := replay.Open("testdata/version1.facet")
+	check(err)
+	defer recording.Close()
+	view, err := schemaless.New(recording.Handshake())
+	check(err)
+	playback, err := recording.Play(view)
+	check(err)
+	for now := time.Duration(0); err == nil; now += time.Second { // the game's loop
+		err = playback.PlayTo(now)
+		fmt.Println(now, view.Len(), err)
+	}
+	// Output:
+	// 0s 2 <nil>
+	// 1s 2 <nil>
+	// 2s 1 <nil>
+	// 3s 0 EOF
+}
+
+func ExampleRecording_Serve() {
+	ln, err := quictransport.Listen("127.0.0.1:40001", quictransport.Config{})
+	check(err)
+	recording, err := replay.Open("match.facet")
+	check(err)
+	defer recording.Close()
+	stands, err := recording.Serve(facet.Config{}, ln)
+	check(err)
+	check(stands.Run(context.Background())) // until the recording ends
 }
 
 func ExampleRecording_ServeLive() {
