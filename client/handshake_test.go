@@ -147,7 +147,7 @@ func TestAfterCloseOnlyQuestionsSucceed(t *testing.T) {
 	r := rig.New(t, schema.Share(rig.X))
 	p := r.Join()
 	r.Close()
-	p.Client.Close()
+	p.Close()
 	for end, closed := range map[any]error{r.Server: server.ErrClosed, p.Client: client.ErrClosed} {
 		for method, call := range reflect.ValueOf(end).Methods() {
 			results := call.Type().NumOut()

@@ -21,8 +21,8 @@ import (
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/rig"
 	"github.com/facet/facet/schema"
-	"github.com/facet/facet/transport"
 	"github.com/facet/facet/server"
+	"github.com/facet/facet/transport"
 )
 
 var shared = schema.Must(

@@ -1,6 +1,7 @@
 package interest_test
 
 import (
+	"errors"
 	"math"
 	"runtime"
 	"testing"
@@ -253,4 +254,19 @@ func TestASteadyUpdateAllocatesNothing(t *testing.T) {
 		walk()
 	}
 	assert.Zero(t, testing.AllocsPerRun(200, walk))
+}
+
+func TestWhatMovedWhileItsViewersWereBadAppearsOnceTheyAreGood(t *testing.T) {
+	g := newGame(t, true, interest.Config{CellSize: 10, Near: 20})
+	p, team, e := g.Join(), g.Filter(), g.add(Vec{})
+	g.watch(team, interest.Radius(20))
+	g.tick()
+	require.Error(t, team.Set(nil))
+	Position.Set(g.World, e, Vec{X: 15})
+	g.tick()
+	require.False(t, p.Has(e))
+	require.ErrorIs(t, errors.Join(g.faults...), filter.ErrBad)
+	g.Must(team.Set(p.ID))
+	g.tick()
+	require.True(t, p.Has(e))
 }
