@@ -2,6 +2,7 @@ package facet_test
 
 import (
 	"flag"
+	"io"
 	"net"
 	"testing"
 	"time"
@@ -136,4 +137,14 @@ func TestAListenThatIsOvertakenClosesItsListeners(t *testing.T) {
 		require.ErrorIs(l, joiner.takeError(), facet.ErrMisuse)
 		require.Equal(l, facet.Online, joiner.Status())
 	})
+}
+
+func TestALaunchThatCannotListenClosesItsListener(t *testing.T) {
+	ln := transport.NewLoopback(transport.Limits{})
+	carrier := transport.Carrier{Listen: func(_, _, _ string) (transport.Listener, error) { return ln, nil }}
+	launch := facet.Launch{Server: true, Output: io.Discard}
+	_, err := launch.Start(t.Context(), rules, facet.Config{}, carrier, (*facet.Net).Close)
+	require.ErrorIs(t, err, facet.ErrClosed)
+	_, err = ln.Dial(t.Context(), "", "")
+	require.ErrorIs(t, err, net.ErrClosed)
 }

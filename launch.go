@@ -3,6 +3,7 @@ package facet
 import (
 	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -11,7 +12,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/facet/facet/internal/address"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/transport"
 )
@@ -80,7 +80,7 @@ func (l *Launch) Start(ctx context.Context, s *schema.Schema, cfg Config, carrie
 		err = l.listen(n, carrier)
 	case l.Join.Addr != "":
 		join := l.Join
-		join.Addr, join.Name = strings.Join(address.Split(join.Addr, l.Port), ","), cfg.Name
+		join.Addr, join.Name = withPorts(join.Addr, l.Port), cfg.Name
 		err = n.Connect(ctx, transport.Failover(carrier.Dial), join)
 	}
 	if err != nil {
@@ -88,6 +88,19 @@ func (l *Launch) Start(ctx context.Context, s *schema.Schema, cfg Config, carrie
 		return nil, err
 	}
 	return n, nil
+}
+
+// withPorts adds a port to each bare host of a list. A URL is the carrier's to read.
+func withPorts(list string, port int) string {
+	addrs := strings.Split(list, ",")
+	for i, addr := range addrs {
+		addr = strings.TrimSpace(addr)
+		if _, _, err := net.SplitHostPort(addr); err != nil && addr != "" && !strings.Contains(addr, "/") {
+			addr = net.JoinHostPort(strings.Trim(addr, "[]"), strconv.Itoa(port))
+		}
+		addrs[i] = addr
+	}
+	return strings.Join(addrs, ",")
 }
 
 func (l *Launch) listen(n *Net, carrier transport.Carrier) error {
@@ -100,5 +113,8 @@ func (l *Launch) listen(n *Net, carrier transport.Carrier) error {
 		line += " with --fingerprint " + trusted.Fingerprint()
 	}
 	_, _ = fmt.Fprintln(cmp.Or(l.Output, io.Writer(os.Stdout)), line) // a closed output is no reason to stop
-	return n.Listen(ln)
+	if err := n.Listen(ln); err != nil { // setup has closed the game, or connected it
+		return errors.Join(err, ln.Close())
+	}
+	return nil
 }

@@ -94,10 +94,10 @@ func ExampleNewRecorder() {
 	var file bytes.Buffer // Create writes to a path instead
 	recorder, err := replay.NewRecorder(&file, srv.GenerateHandshake())
 	check(err)
-	for second := range time.Duration(3) {
+	for at := time.Duration(0); at <= 2*time.Second; at += time.Second {
 		check(srv.SetNetworked(world.Spawn(), nil))
 		for _, buf := range srv.CollectUpdates() {
-			check(recorder.AddAt(second*time.Second, buf))
+			check(recorder.AddAt(at, buf))
 		}
 	}
 	check(recorder.Close())

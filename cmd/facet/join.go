@@ -7,14 +7,13 @@ import (
 	"io"
 	"net"
 	"os"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/facet/facet"
-	"github.com/facet/facet/internal/address"
-	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/quictransport"
 	"github.com/facet/facet/schemaless"
 	"github.com/facet/facet/transport"
@@ -53,41 +52,48 @@ func (j *joiner) prepare(list string) (err error) {
 	if j.limit < 0 {
 		return errors.New("--time is negative")
 	}
-	addrs := address.Split(list, facet.DefaultPort)
-	for _, addr := range addrs {
-		if _, err := dialerFor(addr); err != nil {
+	for addr := range strings.SplitSeq(list, ",") {
+		if _, _, err := resolve(addr); err != nil {
 			return err
 		}
 	}
-	if j.join.Addr = strings.Join(addrs, ","); j.helloFile != "" {
+	if j.join.Addr = list; j.helloFile != "" {
 		j.join.Hello, err = readHello(j.helloFile)
 	}
 	return err
 }
 
-// dialerFor chooses the carrier by the form of the address.
-func dialerFor(addr string) (transport.Dialer, error) {
-	scheme, _, isURL := strings.Cut(addr, "://")
-	switch host, _, _ := net.SplitHostPort(addr); {
-	case !isURL && host == "":
-		return nil, fmt.Errorf("the address %q names no host", addr)
+// resolve chooses the carrier by the form of the address, and gives a bare host its port.
+func resolve(addr string) (transport.Dialer, string, error) {
+	addr = strings.TrimSpace(addr)
+	switch scheme, _, isURL := strings.Cut(addr, "://"); {
 	case !isURL:
-		return quictransport.Dialer(quictransport.Config{}), nil
+		host, port, err := net.SplitHostPort(addr)
+		if err != nil {
+			host, port = strings.Trim(addr, "[]"), strconv.Itoa(facet.DefaultPort)
+		}
+		if host == "" {
+			return nil, "", fmt.Errorf("the address %q names no host", addr)
+		}
+		return quictransport.Dialer(quictransport.Config{}), net.JoinHostPort(host, port), nil
 	case scheme == "https":
-		return webtransport.Dialer(webtransport.Config{}), nil
+		return webtransport.Dialer(webtransport.Config{}), addr, nil
 	case scheme == "ws", scheme == "wss":
-		return wstransport.Dialer(wstransport.Config{}), nil
+		return wstransport.Dialer(wstransport.Config{}), addr, nil
 	}
-	return nil, fmt.Errorf("the address %q is not host[:port], or an https, ws or wss URL", addr)
+	return nil, "", fmt.Errorf("the address %q is not host[:port], or an https, ws or wss URL", addr)
 }
 
 func dial(ctx context.Context, addr, fingerprint string) (transport.Conn, error) {
-	dialer, err := dialerFor(addr)
+	dialer, addr, err := resolve(addr)
 	if err != nil {
 		return nil, err
 	}
 	return dialer(ctx, addr, fingerprint)
 }
+
+// maxHello is the limit of facet.Join's Hello.
+const maxHello = 16 << 10
 
 // readHello stops at the limit, since the file may be huge, or a pipe with no end.
 func readHello(path string) ([]byte, error) {
@@ -96,11 +102,11 @@ func readHello(path string) ([]byte, error) {
 		return nil, fmt.Errorf("--hello: %w", err)
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	switch hello, err := io.ReadAll(io.LimitReader(file, envelope.MaxValue+1)); {
+	switch hello, err := io.ReadAll(io.LimitReader(file, maxHello+1)); {
 	case err != nil:
 		return nil, fmt.Errorf("--hello: %w", err)
-	case len(hello) > envelope.MaxValue:
-		return nil, fmt.Errorf("--hello: %s is over the limit of %d bytes", path, envelope.MaxValue)
+	case len(hello) > maxHello:
+		return nil, fmt.Errorf("--hello: %s is over the limit of %d bytes", path, maxHello)
 	default:
 		return hello, nil
 	}
