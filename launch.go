@@ -113,7 +113,9 @@ func (l *Launch) listen(n *Net, carrier transport.Carrier) error {
 		line += " with --fingerprint " + trusted.Fingerprint()
 	}
 	_, _ = fmt.Fprintln(cmp.Or(l.Output, io.Writer(os.Stdout)), line) // a closed output is no reason to stop
-	if err := n.Listen(ln); err != nil {                              // setup has closed the game, or connected it
+
+	// It fails if setup has closed the game, or connected it.
+	if err := n.Listen(ln); err != nil {
 		return errors.Join(err, ln.Close())
 	}
 	return nil
