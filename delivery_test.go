@@ -26,7 +26,7 @@ func TestAMessageThatNamesTwoNewEntitiesFindsBoth(t *testing.T) {
 		var scores []int32
 		duel.Receive(ann.Net, func(refs [2]globalid.Ref) {
 			for _, r := range refs {
-				e, _ := ann.Entity(r)
+				e, _ := ann.ViewEntity(r)
 				scores = append(scores, get(score, ann.View(), e))
 			}
 		})
@@ -47,7 +47,7 @@ func TestAnEntityDeletedDuringAPauseDoesNotResolve(t *testing.T) {
 		victim, ann := srv.spawn(nil), l.join("ann")
 		var resolved []bool
 		hit.Receive(ann.Net, func(r globalid.Ref) {
-			_, ok := ann.Entity(r)
+			_, ok := ann.ViewEntity(r)
 			resolved = append(resolved, ok)
 		})
 		ann.conn.deaf = true

@@ -42,7 +42,7 @@ var (
 	notice = facet.NewMessage[string]("notice", facet.ToClients)
 	emote  = facet.NewMessage[string]("emote", facet.BothWays, facet.Unreliable())
 	vote   = facet.NewMessage[int]("vote", facet.ToServer, facet.Rate(1, 2))
-	ask    = facet.NewRequest[string, string]("ask", facet.BothWays, facet.Timeout(2*time.Second))
+	ask    = facet.NewRequest[string, string]("ask", facet.BothWays, facet.ReplyTimeout(2*time.Second))
 	tank   = facet.NewKind("tank", score, place, loose)
 
 	rules = schema.Must(
@@ -279,7 +279,7 @@ func (p *peer) spawn(owner *peer) ecs.Entity {
 
 // copyOf returns p's copy of the server's entity, or 0.
 func (p *peer) copyOf(srv *peer, e ecs.Entity) ecs.Entity {
-	mine, _ := p.Entity(srv.Ref(srv.World(), e))
+	mine, _ := p.ViewEntity(srv.Ref(srv.World(), e))
 	return mine
 }
 

@@ -65,7 +65,7 @@ func TestAMessageFollowsTheStateBeforeItAndPrecedesDeletions(t *testing.T) {
 		ann := l.join("ann")
 		var scores []int32
 		hit.Receive(ann.Net, func(r globalid.Ref) {
-			e, _ := ann.Entity(r)
+			e, _ := ann.ViewEntity(r)
 			scores = append(scores, get(score, ann.View(), e))
 		})
 		name := func(e ecs.Entity) { require.NoError(l, hit.Broadcast(srv.Net, srv.Ref(srv.World(), e))) }

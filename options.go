@@ -30,8 +30,8 @@ func Rate(perSecond float64, burst int) Option {
 // MaxSize limits the encoded bytes, to at most 512 KiB. The default is 64 KiB, or what fits a datagram.
 func MaxSize(bytes int) Option { return option(func(r *route) { r.maxSize = bytes }) }
 
-// Timeout is how long a request waits for its reply; 10 s by default.
-func Timeout(d time.Duration) Option { return option(func(r *route) { r.timeout = d }) }
+// ReplyTimeout is how long a request waits for its reply; 10 s by default.
+func ReplyTimeout(d time.Duration) Option { return option(func(r *route) { r.timeout = d }) }
 
 // Serdes names the codec of a message, or of a request's question or reply, whichever has its type.
 func Serdes(c serdes.AnyCodec) Option {

@@ -17,8 +17,8 @@ func (n *Net) Ref(w *ecs.World, e ecs.Entity) globalid.Ref {
 	return 0
 }
 
-// Entity returns the entity of View that a Ref from the server names.
-func (n *Net) Entity(r globalid.Ref) (ecs.Entity, bool) { return n.guest.client.GetClientEntity(r) }
+// ViewEntity returns the entity of View that a Ref from the server names.
+func (n *Net) ViewEntity(r globalid.Ref) (ecs.Entity, bool) { return n.guest.client.GetClientEntity(r) }
 
 // Resolve returns the entity of World that a Ref from a player names, if that player sees it.
 func (n *Net) Resolve(from *Player, r globalid.Ref) (ecs.Entity, bool) {

@@ -41,7 +41,7 @@ func TestASlowPlayerIsPausedAndThenBroughtUpToDate(t *testing.T) {
 
 		born, resolved := srv.spawn(nil), 0
 		hit.Receive(ann.Net, func(r globalid.Ref) {
-			if _, ok := ann.Entity(r); ok {
+			if _, ok := ann.ViewEntity(r); ok {
 				resolved++
 			}
 		})

@@ -153,7 +153,7 @@ type GatewayStats struct {
 	// Breaks counts the times that a gap, silence or a lost lease ended its players' links to one room.
 	Breaks uint64
 	// The traffic from and to rooms, in NATS messages and their payloads.
-	MessagesIn, MessagesOut, BytesIn, BytesOut uint64
+	MessagesReceived, MessagesSent, BytesReceived, BytesSent uint64
 }
 
 // Stats returns the gateway's counters.
@@ -161,8 +161,8 @@ func (g *Gateway) Stats() GatewayStats {
 	counts := &g.endpoint.Counts
 	return GatewayStats{
 		Players: int(g.players.Load()), Routed: g.routed.Load(), Matched: g.matched.Load(), Refused: g.refusals.Load(),
-		Breaks: counts.Breaks.Load(), MessagesIn: counts.MessagesIn.Load(), MessagesOut: counts.MessagesOut.Load(),
-		BytesIn: counts.BytesIn.Load(), BytesOut: counts.BytesOut.Load(),
+		Breaks: counts.Breaks.Load(), MessagesReceived: counts.MessagesReceived.Load(), MessagesSent: counts.MessagesSent.Load(),
+		BytesReceived: counts.BytesReceived.Load(), BytesSent: counts.BytesSent.Load(),
 	}
 }
 

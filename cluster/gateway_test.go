@@ -224,9 +224,9 @@ func TestATickIsOneBatchHoweverManyPlayers(t *testing.T) {
 			n.OnTick(func(time.Duration) { label.Set(n.World(), n.Players()[0].Data.(ecs.Entity), fmt.Sprint(n.Tick())) })
 		})
 		time.Sleep(time.Second)
-		before := l.gateway.Stats().MessagesIn
+		before := l.gateway.Stats().MessagesReceived
 		time.Sleep(ticks * 50 * time.Millisecond)
-		require.InDelta(l, ticks, l.gateway.Stats().MessagesIn-before, 1)
+		require.InDelta(l, ticks, l.gateway.Stats().MessagesReceived-before, 1)
 	})
 }
 

@@ -43,6 +43,6 @@ func (c *Client) Player() *facet.Player { return c.game.Server.Player(c.Me().ID)
 
 // Copy returns the entity of this client's View that stands for e of the server's World, or 0.
 func (c *Client) Copy(e ecs.Entity) ecs.Entity {
-	local, _ := c.Entity(refOf(e))
+	local, _ := c.ViewEntity(refOf(e))
 	return local
 }

@@ -118,6 +118,15 @@ func (r Relation[T]) Remove(w *ecs.World, e, target ecs.Entity) bool {
 	return column != nil && column.Rows().Links.Remove(row)
 }
 
+// Target returns the target of e in an Exclusive relation, such as its parent in ChildOf, and
+// whether it has one. In any other relation it returns the first that Targets yields.
+func (r Relation[T]) Target(w *ecs.World, e ecs.Entity) (ecs.Entity, bool) {
+	for target := range r.Targets(w, e) {
+		return target, true
+	}
+	return 0, false
+}
+
 // Targets yields the target and value of each of e's pairs. The loop may change the world; pairs
 // that it adds may or may not be yielded.
 func (r Relation[T]) Targets(w *ecs.World, e ecs.Entity) iter.Seq2[ecs.Entity, T] {

@@ -145,7 +145,7 @@ func ExampleTeleport() {
 	Position.Set(game.World(), e, Vec{X: 100})
 	predict.Teleport(game, e)
 
-	seen, _ := game.Entity(game.Ref(game.World(), e))
+	seen, _ := game.ViewEntity(game.Ref(game.World(), e))
 	at := Vec{}
 	for at.X == 0 {
 		play(game, 1)
@@ -205,7 +205,7 @@ func ExampleRewind() {
 	})
 	play(game, 60)
 
-	seen, _ := game.Entity(game.Ref(game.World(), target))
+	seen, _ := game.ViewEntity(game.Ref(game.World(), target))
 	aim, _ := drawn.Get(seen)
 	check(Move.Set(game, Controls{Aim: aim, Fire: true}))
 	play(game, 1)
@@ -221,7 +221,7 @@ func ExampleSimulates() {
 	other := Runner.Spawn(game, nil)
 	play(game, 10)
 
-	seen, _ := game.Entity(game.Ref(game.World(), other))
+	seen, _ := game.ViewEntity(game.Ref(game.World(), other))
 	fmt.Println(predict.Simulates(game, game.World(), other), predict.Simulates(game, game.View(), seen))
 	// Output: true false
 }

@@ -253,7 +253,7 @@ func (l *lab) truth(e ecs.Entity) vec { return get(place, l.server.World(), e) }
 
 // copyOf returns p's copy of the server's entity, or 0.
 func (p *peer) copyOf(e ecs.Entity) ecs.Entity {
-	mine, _ := p.Entity(p.lab.server.Ref(p.lab.server.World(), e))
+	mine, _ := p.ViewEntity(p.lab.server.Ref(p.lab.server.World(), e))
 	return mine
 }
 

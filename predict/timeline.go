@@ -169,7 +169,7 @@ func (t *timeline) FromServer(body []byte) {
 		}
 	case teleportRecord:
 		ref, tick := globalid.Ref(r.Uvarint()), r.Uvarint()
-		if e, ok := t.net.Entity(ref); ok && r.Finish() == nil {
+		if e, ok := t.net.ViewEntity(ref); ok && r.Finish() == nil {
 			t.receiveTeleport(store.Entity(e), tick)
 		}
 	}

@@ -167,7 +167,7 @@ func (m *match) spawnAvatar() (served, seen ecs.Entity) {
 
 func (m *match) await(served ecs.Entity) ecs.Entity {
 	m.run(2*time.Second, nil)
-	seen, ok := m.client.Entity(m.server.Ref(m.server.World(), served))
+	seen, ok := m.client.ViewEntity(m.server.Ref(m.server.World(), served))
 	if !ok {
 		m.check(errors.New("an entity did not reach the client"))
 	}

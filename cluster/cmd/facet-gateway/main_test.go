@@ -269,7 +269,7 @@ func TestItUsesAnOutsideNATSWithTLSAndIsReadyOnlyWithIt(t *testing.T) {
 func TestTheMonitorNamesEachCounterAndIsNotReadyWhileShuttingDown(t *testing.T) {
 	running, stop := context.WithCancel(t.Context())
 	handler := monitor(running, func(context.Context) error { return nil }, func() cluster.GatewayStats {
-		return cluster.GatewayStats{Players: 1, Routed: 2, Matched: 3, Refused: 4, Breaks: 5, MessagesIn: 6, MessagesOut: 7, BytesIn: 8, BytesOut: 9}
+		return cluster.GatewayStats{Players: 1, Routed: 2, Matched: 3, Refused: 4, Breaks: 5, MessagesReceived: 6, MessagesSent: 7, BytesReceived: 8, BytesSent: 9}
 	})
 	get := func(path string) *httptest.ResponseRecorder {
 		w := httptest.NewRecorder()

@@ -45,8 +45,8 @@ func collect(s cluster.GatewayStats, to chan<- prometheus.Metric) {
 	send(counter, "matched_total", s.Matched, "Connections redirected to a room that a server matched them with.")
 	send(counter, "refused_total", s.Refused, "Connections that the gateway turned away after their handshake.")
 	send(counter, "breaks_total", s.Breaks, "Times that a gap, silence or a lost lease ended the links to a room.")
-	send(counter, "received_messages_total", s.MessagesIn, "NATS messages from rooms.")
-	send(counter, "sent_messages_total", s.MessagesOut, "NATS messages to rooms.")
-	send(counter, "received_bytes_total", s.BytesIn, "Payload of the NATS messages from rooms.")
-	send(counter, "sent_bytes_total", s.BytesOut, "Payload of the NATS messages to rooms.")
+	send(counter, "received_messages_total", s.MessagesReceived, "NATS messages from rooms.")
+	send(counter, "sent_messages_total", s.MessagesSent, "NATS messages to rooms.")
+	send(counter, "received_bytes_total", s.BytesReceived, "Payload of the NATS messages from rooms.")
+	send(counter, "sent_bytes_total", s.BytesSent, "Payload of the NATS messages to rooms.")
 }

@@ -56,7 +56,7 @@ type Config struct {
 }
 
 // Counts are an Endpoint's totals.
-type Counts struct{ MessagesIn, MessagesOut, BytesIn, BytesOut, Breaks atomic.Uint64 }
+type Counts struct{ MessagesReceived, MessagesSent, BytesReceived, BytesSent, Breaks atomic.Uint64 }
 
 // maxEnded is how many ended trunks an Endpoint remembers. A repeat of a first batch would otherwise
 // start its trunk again, and the gateway could join the two streams into one.
@@ -187,8 +187,8 @@ func (e *Endpoint) forget(t *trunk) {
 
 // Deliver handles a message from the bus, which it does not keep. Calls come one at a time.
 func (e *Endpoint) Deliver(msg []byte) {
-	e.Counts.MessagesIn.Add(1)
-	e.Counts.BytesIn.Add(uint64(len(msg)))
+	e.Counts.MessagesReceived.Add(1)
+	e.Counts.BytesReceived.Add(uint64(len(msg)))
 	for more := true; more; more = len(msg) > 0 {
 		var batch []byte
 		batch, msg = cutBatch(msg)
@@ -242,8 +242,8 @@ func (e *Endpoint) pronounce(why error, to ID, trunk, lease uint64) {
 }
 
 func (e *Endpoint) publish(to ID, msg []byte) error {
-	e.Counts.MessagesOut.Add(1)
-	e.Counts.BytesOut.Add(uint64(len(msg)))
+	e.Counts.MessagesSent.Add(1)
+	e.Counts.BytesSent.Add(uint64(len(msg)))
 	return e.cfg.Publish(to, msg)
 }
 
