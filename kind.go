@@ -19,12 +19,12 @@ import (
 // clients have a factory for.
 type Kind struct {
 	tag         ecs.Tag
-	members     []*store.Def
 	declaration spec.Declaration
 	err         error
 }
 
-// NewKind declares a kind. Its components and tags are shared in the schema as usual.
+// NewKind declares a kind. Each of its components and tags needs a schema.Share, or schema.New
+// refuses the kind. [Kind.Spawn] marks one that is shared with no mode reliable.
 func NewKind(name string, components ...ecs.ID) *Kind {
 	k := &Kind{tag: ecs.NewTag("kind." + name)}
 	var names []term.Term
@@ -32,7 +32,7 @@ func NewKind(name string, components ...ecs.ID) *Kind {
 		if def := store.KeyOf(id).Def; def == nil || def.IsRelation {
 			k.err = spec.Fault(schema.ErrInvalid, name, errors.New("a kind is made of components and tags"))
 		} else {
-			k.members, names = append(k.members, def), append(names, term.New(def.Name))
+			k.declaration.Members, names = append(k.declaration.Members, def), append(names, term.New(def.Name))
 		}
 	}
 	slices.SortFunc(names, func(a, b term.Term) int { return strings.Compare(a.Name, b.Name) })
@@ -66,7 +66,7 @@ func (k *Kind) Spawn(n *Net, owner *Player) ecs.Entity {
 	if owner != nil {
 		n.report(srv.SetOwner(e, owner.id))
 	}
-	for _, def := range k.members {
+	for _, def := range k.declaration.Members {
 		if entry := shared.Find(def); entry != nil && entry.Mode == 0 {
 			n.report(srv.SetReliable(e, entry.ID, filter.All))
 		}

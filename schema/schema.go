@@ -25,7 +25,8 @@ type Schema spec.Schema
 type Entry spec.Entry
 
 // Share returns the entry for a component, a tag, a relation, or a pair from pairs.Of or
-// Relation.For. With no [Mode] the id replicates only where a server's Set… call marks it.
+// Relation.For. With no [Mode] the id replicates only where a server's Set… call marks it, or
+// where facet's Kind.Spawn does, which marks such a component of its kind reliable.
 //
 // A pair from For takes the codec, the preprocessor, [Delta] and the [Field] rules of its relation,
 // wherever it has none of its own and they fit those it has. Both ceilings apply to either kind.
@@ -44,7 +45,7 @@ func Share(id ecs.ID, options ...Option) Entry {
 }
 
 // New returns the schema of the entries, whose order does not matter. Its error lists every entry
-// at fault.
+// at fault, such as a kind with a component that is not shared.
 //
 // It refuses a type that its codec would not bring across intact, and names the field: one that is
 // unexported, an interface, a func, a channel or an ecs.Entity. Send a globalid.Ref or use a pair in
@@ -65,6 +66,11 @@ func New(entries ...Entry) (*Schema, error) {
 	}
 	for _, d := range declarations {
 		items = append(items, d.Item)
+		for _, def := range d.Members {
+			if byDef[def] == nil {
+				faults = append(faults, fmt.Errorf("%w: %s %q has %q, which needs a valid Share", ErrNotShared, d.Kind, d.Name, def.Name))
+			}
+		}
 	}
 	if _, err := manifest.New(items).Marshal(); err != nil {
 		faults = append(faults, fmt.Errorf("%w: too large for a handshake: %w", ErrInvalid, err))

@@ -2,14 +2,17 @@ package spec
 
 import (
 	"github.com/facet/facet/internal/manifest"
+	"github.com/facet/facet/internal/store"
 )
 
 // Declaration is an item of a schema that a higher package defines, such as a message. The schema
-// only checks its name and puts it in the handshake.
+// only checks its name and members, and puts it in the handshake.
 type Declaration struct {
 	manifest.Item
 	// Owner is the declaring package's own record of it.
 	Owner any
+	// Members are the ids that it is made of, which the schema must share.
+	Members []*store.Def
 }
 
 // Entry is the underlying type of schema.Entry: a share, a declaration, both, or a fault.
