@@ -43,6 +43,7 @@ type host struct {
 	handedOver bitset.Marks // since the last send
 	words      bitset.Sparse
 	authority  authority
+	inputCheck inputCheck
 }
 
 func (h *host) init(n *Net, srv *server.Server) {

@@ -13,6 +13,7 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/predict"
+	"github.com/facet/facet/schema"
 	"github.com/facet/facet/transport"
 )
 
@@ -117,6 +118,7 @@ func TestSmoothWorksWithAServerThatHasNoPredict(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := newLab(t, setup{link: slowLink})
 		defer l.close()
+		l.schema = schema.Must(schema.Share(place, schema.Acked), schema.Share(posed, schema.Acked), prop.Entry())
 		l.server = l.bare(l.cfg)
 		require.NoError(t, l.server.Listen(l.ln))
 		l.me = l.bare(facet.Config{})
@@ -130,7 +132,8 @@ func TestSmoothWorksWithAServerThatHasNoPredict(t *testing.T) {
 		stop := l.glide(e)
 		assert.InEpsilon(t, speed, largest(l.strides(e, time.Second)), 0.2)
 		stop()
-		l.rest(e, 0)
+		l.run(3 * time.Second)
+		assert.Equal(t, l.truth(e), l.me.draws(e))
 	})
 }
 

@@ -62,6 +62,8 @@ type Rig struct {
 //
 // On the owner, View holds the predicted values of the rig's state, and so do the client's hooks.
 // Both ends round that state as its codecs do.
+//
+// Call it in every role. A server that neither drives nor reads an input tells OnError so, once.
 func (in Input[I]) Drive(n *facet.Net, rig Rig, step func(Step[I])) error {
 	t := timelineOf(n)
 	c, err := in.in(t)
@@ -87,7 +89,7 @@ func (in Input[I]) Drive(n *facet.Net, rig Rig, step func(Step[I])) error {
 		}
 		step(s)
 	}
-	t.drivers = append(t.drivers, d)
+	t.drivers, c.used = append(t.drivers, d), true
 	return nil
 }
 
@@ -109,6 +111,9 @@ type driver struct {
 func newDriver(t *timeline, rig Rig) (*driver, error) {
 	d := &driver{t: t, selector: rig.For, snap: cmp.Or(rig.Snap, math.Inf(1)), decay: cmp.Or(rig.Decay, defaultDecay)}
 	_, _, err := t.entries(rig.For)
+	if rig.For == (ecs.Tag{}) {
+		err = fmt.Errorf("predict: %w: a rig has no For: give it a kind's Tag", facet.ErrMisuse)
+	}
 	if len(rig.State) == 0 {
 		err = fmt.Errorf("predict: %w: a rig has no State", facet.ErrMisuse)
 	}

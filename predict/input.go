@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/filter"
@@ -91,7 +92,7 @@ func (in Input[I]) in(t *timeline) (*inputs[I], error) {
 			return c, nil
 		}
 	}
-	return nil, fmt.Errorf("predict: input %q: %w: add its Entry", in.declared.Name, schema.ErrNotShared)
+	return nil, fmt.Errorf("predict: input %q: %w: add its Entry to the schema", in.declared.Name, schema.ErrNotShared)
 }
 
 // Set makes v the local player's input for the coming ticks, until the next Set. Call it from
@@ -134,11 +135,19 @@ func (in Input[I]) Get(n *facet.Net, p filter.Player) (v I, arrived bool) {
 	if t.game.Report(err); err != nil {
 		return v, false
 	}
+	c.used = true
 	return c.served(t.feeds[p])
+}
+
+// Uses reports whether Drive or Get has been called for an input.
+func (t *timeline) Uses(input *spec.Declaration) bool {
+	return slices.ContainsFunc(t.channels, func(c channel) bool { return c.usedAs(input) })
 }
 
 // channel is an input in one Net, whatever its type.
 type channel interface {
+	// usedAs reports whether it is this input, and has been driven or read.
+	usedAs(input *spec.Declaration) bool
 	// encoded returns the local player's present input.
 	encoded() []byte
 	// remember keeps it at a place in the client's ring.
@@ -153,11 +162,14 @@ type channel interface {
 type inputs[I any] struct {
 	declared *declaration
 	index    int
+	used     bool
 
 	current, scratch I
 	bytes, spare     []byte
 	ring             []I
 }
+
+func (c *inputs[I]) usedAs(input *spec.Declaration) bool { return c.used && input.Owner == c.declared }
 
 // decode leaves the value in scratch.
 func (c *inputs[I]) decode(data []byte) bool {

@@ -172,7 +172,6 @@ func TestMistakesInSettingUpAreNamed(t *testing.T) {
 	assert.ErrorIs(t, second(predict.Smooth(n, loose)), schema.ErrNotShared)
 	assert.ErrorIs(t, second(predict.NewSpawns(n, loose, 0)), schema.ErrNotShared)
 	assert.ErrorIs(t, predict.NewInput[int]("other").Set(n, 1), schema.ErrNotShared)
-	assert.ErrorIs(t, drive(predict.Rig{State: state}), schema.ErrNotShared)
 	assert.ErrorIs(t, drive(predict.Rig{For: link, State: []ecs.ID{loose}}), schema.ErrNotShared)
 	assert.ErrorIs(t, second(schema.New(predict.NewInput[func()]("func").Entry())), schema.ErrCodec)
 	for want, err := range map[string]error{
@@ -180,6 +179,7 @@ func TestMistakesInSettingUpAreNamed(t *testing.T) {
 		"a quaternion four": second(predict.Smooth(n, place, predict.Quaternion())),
 		"a limit of 1m0s":   second(predict.Rewind(n, place, time.Minute)),
 		"a negative life":   second(predict.NewSpawns(n, place, -1)),
+		"has no For":        drive(predict.Rig{State: state}),
 		"has no State":      drive(predict.Rig{For: link}),
 		"is sent once":      drive(predict.Rig{For: link, State: []ecs.ID{once}}),
 		`"place.Z"`:         drive(predict.Rig{For: link, State: state, DeadBands: map[string]float64{"place.Z": 1}}),

@@ -110,7 +110,11 @@ func (t *timeline) entries(id ecs.ID) (server, client *catalog.Entry, err error)
 	server, client = t.server.Catalog().Find(key.Def), t.client.Catalog.Find(key.Def)
 	switch {
 	case server == nil:
-		err = fmt.Errorf("predict: %v: %w", key, schema.ErrNotShared)
+		remedy := "add a schema.Share of it to the schema"
+		if _, tag := id.(ecs.Tag); tag {
+			remedy += ", or its kind's Entry"
+		}
+		err = fmt.Errorf("predict: %v: %w: %s", key, schema.ErrNotShared, remedy)
 	case key.Def.IsRelation:
 		err = fmt.Errorf("predict: %v: %w: it takes a component", key, facet.ErrMisuse)
 	}

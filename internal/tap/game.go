@@ -61,6 +61,8 @@ type Timeline interface {
 	// FromPlayer reports whether the bytes were well formed.
 	FromPlayer(p filter.Player, body []byte) bool
 	AppendStamp(dst []byte, p filter.Player, sent Sent) []byte
+	// Uses reports whether the game has driven or read an input.
+	Uses(input *spec.Declaration) bool
 	// Forget runs when p leaves or loses its link.
 	Forget(p filter.Player)
 
