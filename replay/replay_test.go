@@ -15,6 +15,7 @@ import (
 	"github.com/facet/facet"
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
 	"github.com/facet/facet/handshake"
 	"github.com/facet/facet/replay"
 	"github.com/facet/facet/server"
@@ -167,6 +168,37 @@ func TestAFinishedRecordingWaitsForItsFirstSpectator(t *testing.T) {
 		watchUntil(t, time.Now().Add(moments[1].at-100*time.Millisecond), n)
 		require.Equal(t, moments[1].state, dump(n, n.View()))
 	})
+}
+
+func TestASpectatorOwnsNothingOfAWorldAndOnlyItsOwnOfAPlayer(t *testing.T) {
+	for _, everything := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			b := newBattle(t)
+			w, srv, ann, bob := b.Server.World(), b.Server.Server(), b.ann.Me().ID, b.Join("bob").Me().ID
+			anns, bobs := w.Spawn(), w.Spawn()
+			require.NoError(t, errors.Join(srv.SetNetworked(anns, nil), srv.SetOwner(anns, ann), srv.SetNetworked(bobs, nil), srv.SetOwner(bobs, bob)))
+			recorder, _ := b.record(t, everything, 0)
+			b.Advance(2 * time.Second)
+			require.NoError(t, recorder.Close())
+
+			join := spectate(t, func(ln transport.Listener) (*facet.Net, error) { return open(t, b.path).Serve(facet.Config{}, ln) })
+			spectators := []*facet.Net{join(), join()}
+			watchUntil(t, time.Now().Add(time.Second), spectators...)
+			for _, n := range spectators {
+				owner := func(e ecs.Entity) filter.Player {
+					seen, _ := n.ViewEntity(b.Server.Ref(w, e))
+					return n.Owner(n.View(), seen)
+				}
+				require.NotContains(t, []filter.Player{0, ann, bob}, n.Me().ID)
+				require.Equal(t, bob, owner(bobs))
+				if everything {
+					require.Equal(t, ann, owner(anns))
+				} else {
+					require.Equal(t, n.Me().ID, owner(anns))
+				}
+			}
+		})
+	}
 }
 
 func bare() (handshake.Info, []byte) {

@@ -16,10 +16,17 @@ import (
 	"github.com/facet/facet/transport"
 )
 
+// lastRecordedPlayer is where spectators' IDs start, so that none is taken for a player in the file.
+// A live file's players are not known in advance. It leaves an ID within a 32-bit int.
+const lastRecordedPlayer = 1 << 30
+
 // Serve returns a dedicated server that shows the recording in place of a world; call its Run.
 // Spectators join it as they would the game, under cfg's Accept and limits, and what they send is
 // ignored. It plays in real time from the first one's arrival, the same for all, and closes at the
 // end. A cut or damage goes to its OnError first.
+//
+// Spectators' IDs are above 2³⁰, apart from the recorded players'. So a spectator of a world owns
+// nothing, and one of a player owns just what that player did.
 func (r *Recording) Serve(cfg facet.Config, listeners ...transport.Listener) (*facet.Net, error) {
 	return r.serve(&relay{}, cfg, listeners)
 }
@@ -40,6 +47,7 @@ func (r *Recording) serve(relay *relay, cfg facet.Config, listeners []transport.
 	if relay.net, err = facet.Serve(nil, cfg, listeners...); err != nil {
 		return nil, err
 	}
+	tap.Of[tap.Server](relay.net.Server()).Graph().SkipPlayers(lastRecordedPlayer)
 	relay.playback, relay.stream = r.play(relay.mirror.Apply), scribe.NewStream()
 	tap.Of[*tap.Game](relay.net).Relay = relay
 	return relay.net, nil

@@ -91,6 +91,9 @@ func (g *Graph) AddPlayer() (Player, uint32) {
 	return p, slot
 }
 
+// SkipPlayers makes every later player's number higher than last. Those passed over count as gone.
+func (g *Graph) SkipPlayers(last Player) { g.issued = max(g.issued, last) }
+
 // RemovePlayer takes p out of every filter, with its aliases and its owner group.
 func (g *Graph) RemovePlayer(p Player) {
 	m := g.members[p]
