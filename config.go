@@ -10,6 +10,7 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/internal/door"
 	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/store"
 	"github.com/facet/facet/server"
 	"github.com/facet/facet/transport"
 )
@@ -17,7 +18,7 @@ import (
 // Config holds a Net's settings. Its zero value works.
 type Config struct {
 	// World is the authoritative world, and View the one that the local player sees. By default
-	// both are new. They must differ.
+	// both are new, and then no entity of one is alive in the other. They must differ.
 	World, View *ecs.World
 	// Replicator configures the server.Server. Net sets its Epoch and OnError.
 	Replicator server.Config
@@ -116,7 +117,7 @@ func (c *Config) complete() error {
 			return fmt.Errorf("%w: Config.%s is negative", ErrMisuse, name)
 		}
 	}
-	c.World, c.View = cmp.Or(c.World, ecs.NewWorld()), cmp.Or(c.View, ecs.NewWorld())
+	c.World, c.View = cmp.Or(c.World, ecs.NewWorld()), cmp.Or(c.View, (*ecs.World)(store.NewView()))
 	c.TickRate = cmp.Or(c.TickRate, 60)
 	c.SendRate, c.DatagramRate = cmp.Or(c.SendRate, min(20, c.TickRate)), cmp.Or(c.DatagramRate, min(20, c.TickRate))
 	c.MaxCatchUp, c.MaxPlayers, c.JoinsPerTick = cmp.Or(c.MaxCatchUp, 8), cmp.Or(c.MaxPlayers, 64), cmp.Or(c.JoinsPerTick, 4)

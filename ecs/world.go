@@ -16,7 +16,8 @@ import (
 // Entity is an index and a generation. 0 is no entity, and a deleted one never comes alive again.
 type Entity uint64
 
-// String gives the index and generation, as in "7v2".
+// String gives the index and generation, as in "7v2". An entity of a View that a facet.Net made
+// reads "view:7v2".
 func (e Entity) String() string { return store.Entity(e).String() }
 
 // ID is a component, tag, relation or pair. Only Facet's packages implement it.

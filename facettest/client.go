@@ -6,6 +6,7 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/store"
 )
 
 // Client is one player's Net. It remembers all that it was sent, for the Never assertions.
@@ -42,7 +43,22 @@ func (c *Client) dropped() bool {
 func (c *Client) Player() *facet.Player { return c.game.Server.Player(c.Me().ID) }
 
 // Copy returns the entity of this client's View that stands for e of the server's World, or 0.
+// An entity of another world ends the test.
 func (c *Client) Copy(e ecs.Entity) ecs.Entity {
+	c.game.t.Helper()
+	c.game.requireServers("Copy", e)
+	return c.copy(e)
+}
+
+func (c *Client) copy(e ecs.Entity) ecs.Entity {
 	local, _ := c.ViewEntity(refOf(e))
 	return local
+}
+
+// requireServers ends the test unless e is 0, or is or was in the server's World.
+func (g *Game) requireServers(call string, e ecs.Entity) {
+	g.t.Helper()
+	if e != 0 && !(*store.World)(g.Server.World()).Spawned(store.Entity(e)) {
+		g.t.Fatalf("facettest: %s takes an entity of the server's World, and %v is of another world", call, e)
+	}
 }

@@ -81,7 +81,7 @@ func (k *comparison) differ(format string, args ...any) {
 func (k *comparison) entities() {
 	srv, me := k.game.Server.Server(), k.Me().ID
 	for e := range k.game.Server.World().Entities() {
-		switch local := k.Copy(e); {
+		switch local := k.copy(e); {
 		case !srv.Sees(me, e):
 		case local == 0:
 			k.differ("lacks entity %v", e)
@@ -107,8 +107,8 @@ func (k *comparison) missing(entry *catalog.Entry) {
 	for row := range theirs.Rows().All() {
 		e, id := theirs.Rows().Item(row)
 		mode, hidden := k.server.Showing(k.Me().ID, e, id)
-		local, localID := store.Entity(k.Copy(ecs.Entity(e))), id
-		localID.Target = store.Entity(k.Copy(ecs.Entity(id.Target)))
+		local, localID := store.Entity(k.copy(ecs.Entity(e))), id
+		localID.Target = store.Entity(k.copy(ecs.Entity(id.Target)))
 		switch {
 		case mode == 0 || local == 0:
 		case !k.view.Has(local, localID):

@@ -265,3 +265,16 @@ func TestTheSeedChoosesWhatSimulateLoses(t *testing.T) {
 	require.Equal(t, arrivals(1), arrivals(1))
 	require.NotEqual(t, arrivals(1), arrivals(2))
 }
+
+func TestAnEntityOfTheWrongWorldNamesNothing(t *testing.T) {
+	play(t, func(t *testing.T, s scene) {
+		local := s.ann.Copy(s.a)
+		require.True(t, s.ann.View().Alive(local))
+		require.False(t, s.Server.World().Alive(local))
+		require.False(t, s.ann.View().Alive(s.a))
+		const want = " takes an entity of the server's World, and view:0v1 is of another world"
+		require.Contains(t, s.judge.verdict(func() { s.ann.NeverSaw(local) }), "NeverSaw"+want)
+		require.Contains(t, s.judge.verdict(func() { s.ann.NeverSaw(local, Card) }), "NeverSaw"+want)
+		require.Contains(t, s.judge.verdict(func() { s.ann.Copy(local) }), "Copy"+want)
+	})
+}

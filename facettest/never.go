@@ -19,13 +19,15 @@ func (c *Client) sightingsOf(id ecs.ID) []sighting {
 }
 
 // NeverSaw fails the test if e, an entity of the server's World, has ever reached this client.
-// With ids it fails only if one of those components, tags or relations of e has.
+// With ids it fails only if one of those components, tags or relations of e has. An entity of
+// another world ends the test.
 func (c *Client) NeverSaw(e ecs.Entity, ids ...ecs.ID) {
 	t := c.game.t
 	t.Helper()
 	if e == 0 {
 		t.Fatalf("facettest: NeverSaw was given entity 0, which no client can see")
 	}
+	c.game.requireServers("NeverSaw", e)
 	if len(ids) == 0 && c.sightings.entities[refOf(e)] {
 		t.Errorf("facettest: %q saw entity %v", c.name, e)
 	}

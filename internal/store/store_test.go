@@ -10,13 +10,32 @@ import (
 )
 
 func TestAnIndexIsRetiredAtItsLastGeneration(t *testing.T) {
-	var w World
-	w.Spawn()
-	w.generations[0] = math.MaxInt32
-	last := w.At(0)
-	require.True(t, w.Delete(last, nil))
-	require.Equal(t, NewEntity(1, 1), w.Spawn())
-	require.False(t, w.Alive(last))
+	for last, w := range map[int32]*World{1<<30 - 1: {}, math.MaxInt32: NewView()} {
+		first := w.Spawn()
+		w.generations[0] = last - 1
+		require.True(t, w.Delete(w.At(0), nil))
+		e := w.Spawn()
+		require.Equal(t, NewEntity(0, uint32(last)), e)
+		require.Equal(t, first.OfView(), e.OfView())
+		require.True(t, w.Delete(e, nil))
+		require.Equal(t, NewEntity(1, first.Generation()), w.Spawn())
+		require.False(t, w.Alive(e))
+	}
+}
+
+func TestAWorldKnowsWhatItSpawned(t *testing.T) {
+	world, view := new(World), NewView()
+	for w, other := range map[*World]*World{world: view, view: world} {
+		e := w.Spawn()
+		require.True(t, w.Spawned(e))
+		w.Delete(e, nil)
+		require.True(t, w.Spawned(e))
+		require.False(t, other.Spawned(e))
+		for _, never := range []Entity{0, e + 1, e + 1<<32} {
+			require.False(t, w.Spawned(never))
+		}
+	}
+	require.Equal(t, "0v2 view:0v2", world.Spawn().String()+" "+view.Spawn().String())
 }
 
 func TestGatherAndScatterMatchValueByValueCopies(t *testing.T) {

@@ -4,15 +4,23 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
-	"math"
 	"slices"
 
 	"github.com/facet/facet/internal/bitset"
 	"github.com/facet/facet/internal/hooks"
 )
 
-// Entity is a generation in the high half and an index in the low half. Generations start at 1.
+// Entity is a generation in the high half and an index in the low half. Generations start at 1,
+// or in a world from NewView at viewBit + 1.
 type Entity uint64
+
+const (
+	// viewBit is set in each generation of a view and in no other, so neither takes the other's
+	// entities for its own. Only a server's generations go on the wire, and they stay small.
+	viewBit = 1 << 30
+	// maxUses is how many entities may have one index. It masks a generation's count.
+	maxUses = viewBit - 1
+)
 
 // NewEntity joins an index and a generation.
 func NewEntity(index, generation uint32) Entity { return Entity(generation)<<32 | Entity(index) }
@@ -23,8 +31,16 @@ func (e Entity) Index() uint32 { return uint32(e) }
 // Generation tells the entity from the others that have used its index.
 func (e Entity) Generation() uint32 { return uint32(e >> 32) }
 
-// String gives the index and generation, as in "7v2".
-func (e Entity) String() string { return fmt.Sprintf("%dv%d", e.Index(), e.Generation()) }
+// OfView reports whether a world from NewView made e.
+func (e Entity) OfView() bool { return e.Generation()&^maxUses == viewBit }
+
+// String gives the index and generation, as in "7v2", or for a view's entity "view:7v2".
+func (e Entity) String() string {
+	if e.OfView() {
+		return fmt.Sprintf("view:%dv%d", e.Index(), e.Generation()&maxUses)
+	}
+	return fmt.Sprintf("%dv%d", e.Index(), e.Generation())
+}
 
 // Watcher follows a world's changes. Its methods must not change the world.
 type Watcher interface {
@@ -40,6 +56,7 @@ type World struct {
 	generations []int32 // by index; negated while the index is free
 	free        []uint32
 	alive       int
+	base        int32 // what generations count from: 0 or viewBit
 
 	byDef []Table // by Def.number
 	rows  []*Rows // in the order they were made
@@ -55,6 +72,9 @@ type World struct {
 	deletion
 }
 
+// NewView returns an empty world whose entities equal none of a zero World's.
+func NewView() *World { return &World{base: viewBit} }
+
 // Spawn makes an entity.
 func (w *World) Spawn() Entity {
 	w.alive++
@@ -64,15 +84,15 @@ func (w *World) Spawn() Entity {
 		w.generations[index] = 1 - w.generations[index]
 		return w.At(index)
 	}
-	w.generations = append(w.generations, 1)
-	return NewEntity(uint32(len(w.generations)-1), 1)
+	w.generations = append(w.generations, w.base+1)
+	return NewEntity(uint32(len(w.generations)-1), uint32(w.base+1))
 }
 
 // release frees a deleted entity's index, unless it has run out of generations.
 func (w *World) release(e Entity) {
 	w.alive--
 	w.generations[e.Index()] = -int32(e.Generation())
-	if e.Generation() < math.MaxInt32 {
+	if e.Generation()&maxUses < maxUses {
 		w.free = append(w.free, e.Index())
 	}
 }
@@ -81,6 +101,15 @@ func (w *World) release(e Entity) {
 func (w *World) Alive(e Entity) bool {
 	i := uint(e.Index())
 	return i < uint(len(w.generations)) && int64(w.generations[i]) == int64(e>>32)
+}
+
+// Spawned reports whether e exists or once did.
+func (w *World) Spawned(e Entity) bool {
+	if uint(e.Index()) >= uint(len(w.generations)) {
+		return false
+	}
+	latest := w.generations[e.Index()]
+	return uint32(w.base) < e.Generation() && e.Generation() <= uint32(max(latest, -latest))
 }
 
 // At returns the entity at index, which must be in use.
