@@ -69,6 +69,8 @@ func Smooth[T any](n *facet.Net, c ecs.Component[T], blends ...Blend) (*Smoothed
 // Get returns the value to draw for an entity of View, and whether it has one. For one that this
 // client predicts, that is between the last two ticks, plus what is left of past corrections. For
 // any other it is the server's at the Net's ViewTick. Nothing that it returns feeds the simulation.
+//
+// In a Net with no local player, such as one that a recording plays into, it is View's value.
 func (s *Smoothed[T]) Get(e ecs.Entity) (v T, ok bool) {
 	if !s.draw(store.Entity(e)) {
 		return v, false
@@ -118,7 +120,7 @@ func (s *smooth[T]) draw(e store.Entity) bool {
 	if k := s.trackOf(e); k != nil {
 		m.b = append(m.b[:0], k.before...)
 		m.shape.Mix(m.a, m.b, 1-s.t.clock.fraction())
-	} else if len(state.list) > 0 && !s.writtenHere(e) {
+	} else if len(state.list) > 0 && s.t.hasPlayer() && !s.writtenHere(e) {
 		m.at(state.list, s.t.view.time, s.rested)
 	}
 	if len(state.offset) > 0 {

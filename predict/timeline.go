@@ -98,6 +98,9 @@ func (t *timeline) ring() uint64 { return 1 << bits.Len(uint(max(2*t.game.Rates.
 // patience returns for how many ticks a client waits for a whole send: half a second.
 func (t *timeline) patience() uint64 { return uint64(t.game.Rates.Tick+1) / 2 }
 
+// hasPlayer reports whether View is filled over a link. Otherwise the clocks stand still.
+func (t *timeline) hasPlayer() bool { return t.net.Me().ID != 0 }
+
 // ticks converts a time to ticks.
 func (t *timeline) ticks(d time.Duration) float64 { return float64(d) / float64(t.game.Rates.Step()) }
 
