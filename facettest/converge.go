@@ -28,19 +28,25 @@ const maxDifferences = 10
 // as by a lost link, is a difference until the test closes it.
 //
 // Rules that change the world at every tick keep a client behind for ever, so stop them first.
+// The failure marks each wrong value that the server changed in the last second.
 func (g *Game) Converge() {
 	g.t.Helper()
+	moving := motion{}
 	for deadline := time.Now().Add(patience); ; g.tick() {
 		var found []string
 		for _, c := range g.clients {
-			found = append(found, c.differences()...)
+			found = append(found, c.differences(moving)...)
 		}
 		if len(found) == 0 {
 			return
 		}
 		if time.Now().After(deadline) {
-			g.t.Fatalf("facettest: %d differences are left after %v:\n%s",
-				len(found), patience, strings.Join(found[:min(len(found), maxDifferences)], "\n"))
+			count := fmt.Sprintf("%d differences are", len(found))
+			if len(found) == 1 {
+				count = "1 difference is"
+			}
+			g.t.Fatalf("facettest: %s left after %v:\n%s",
+				count, patience, strings.Join(found[:min(len(found), maxDifferences)], "\n"))
 		}
 	}
 }
@@ -50,10 +56,11 @@ type comparison struct {
 	*Client
 	world, view *store.World
 	server      tap.Server
+	moving      motion
 	found       []string
 }
 
-func (c *Client) differences() []string {
+func (c *Client) differences(moving motion) []string {
 	n := c.game.Server
 	if c.Status() == facet.Idle {
 		if c.dropped() {
@@ -64,7 +71,7 @@ func (c *Client) differences() []string {
 	if c.Status() != facet.Online || c.Player() == nil {
 		return []string{fmt.Sprintf("%q has no link to the server", c.name)}
 	}
-	k := comparison{Client: c, world: (*store.World)(n.World()), view: (*store.World)(c.View()), server: tap.Of[tap.Server](n.Server())}
+	k := comparison{Client: c, world: (*store.World)(n.World()), view: (*store.World)(c.View()), server: tap.Of[tap.Server](n.Server()), moving: moving}
 	k.entities()
 	for number := 1; number <= k.server.Catalog().Len(); number++ {
 		entry := k.server.Catalog().Entry(number)
@@ -119,7 +126,7 @@ func (k *comparison) missing(entry *catalog.Entry) {
 				localRow = ours.Rows().Links.Find(local, localID.Target)
 			}
 			if err := compare(entry, hidden, theirs.Value(row), ours.Value(localRow)); err != nil {
-				k.differ("has %v of entity %v wrong: %v", id, e, err)
+				k.differ("has %v of entity %v wrong: %v%s", id, e, err, k.moving.hint(entry, e, id, theirs.Value(row)))
 			}
 		}
 	}

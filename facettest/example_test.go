@@ -6,6 +6,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/facettest"
@@ -43,6 +45,23 @@ func TestHandsStayPrivate(t *testing.T) {
 		game.Converge()
 		bob.NeverSaw(game.Server.Server().Owned(ann.Me().ID)[0], Card)
 		bob.NeverReceived("the ace of ann")
+	})
+}
+
+func TestAClientIsSetUpBeforeItsFirstState(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		game := facettest.New(t, Schema, facet.Config{})
+		deal(game.Server)
+		var shown []string
+		ann := game.Join("ann", func(n *facet.Net) { // your client's set-up
+			Card.OnAdd(n.View(), func(_ ecs.Entity, card string) { shown = append(shown, card) })
+		})
+		game.Converge()
+		require.Equal(t, []string{"the ace of ann"}, shown)
+
+		bob, card := game.Join("bob"), game.Server.Server().Owned(ann.Me().ID)[0]
+		why := game.Server.Server().Explain(bob.Me().ID, card, Card)
+		require.Contains(t, why.String(), `does not see "card"`)
 	})
 }
 

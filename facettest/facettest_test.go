@@ -278,3 +278,23 @@ func TestAnEntityOfTheWrongWorldNamesNothing(t *testing.T) {
 		require.Contains(t, s.judge.verdict(func() { s.ann.Copy(local) }), "Copy"+want)
 	})
 }
+
+func TestNewOutsideABubbleSaysWhatToDo(t *testing.T) {
+	j := &judge{TB: t}
+	require.Contains(t, j.verdict(func() { facettest.New(j, army, facet.Config{}) }), "call New inside synctest.Test")
+}
+
+func TestConvergeMarksOnlyTheValuesThatAreStillChanging(t *testing.T) {
+	play(t, func(t *testing.T, s scene) {
+		unit.Mut(s.ann.View(), s.ann.Copy(s.a)).Level = 9
+		said := s.judge.verdict(s.Converge)
+		require.Contains(t, said, "1 difference is left")
+		require.NotContains(t, said, "still changing")
+
+		s.Server.OnTick(func(time.Duration) { *x.Mut(s.Server.World(), s.a)++ })
+		said = s.judge.verdict(s.Converge)
+		require.Contains(t, said, "2 differences are left")
+		require.Regexp(t, "has x of entity 0v1 wrong: .*still changing", said)
+		require.Equal(t, 1, strings.Count(said, "still changing"))
+	})
+}

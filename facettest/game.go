@@ -39,7 +39,7 @@ type Game struct {
 // reaches a Net's OnError fails the test. t must be the one that synctest.Test gives.
 func New(t testing.TB, s *schema.Schema, cfg facet.Config) *Game {
 	t.Helper()
-	synctest.Wait() // outside a bubble this panics, which is clearer than a test that sleeps
+	requireBubble(t)
 	g := &Game{t: t, schema: s, cfg: cfg, network: &network{Loopback: transport.NewLoopback(transport.Limits{})}}
 	var err error
 	if g.Server, err = facet.Serve(s, cfg, g.network); err != nil {
@@ -53,6 +53,18 @@ func New(t testing.TB, s *schema.Schema, cfg facet.Config) *Game {
 		g.Server.Close()
 	})
 	return g
+}
+
+// requireBubble ends a test that would otherwise sleep. Only Wait's panic tells of a missing bubble.
+func requireBubble(t testing.TB) {
+	t.Helper()
+	defer func() {
+		t.Helper()
+		if cause := recover(); cause != nil {
+			t.Fatalf("facettest: call New inside synctest.Test(t, func(t *testing.T) { ... }), with the inner t: %v", cause)
+		}
+	}()
+	synctest.Wait()
 }
 
 // Join adds a client, and plays until it has its full state. Each setup function runs before it
