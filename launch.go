@@ -53,6 +53,9 @@ func Flags(fs *flag.FlagSet) *Launch {
 
 // Start returns a Net in the role that the flags ask for, or offline. It calls setup, which
 // registers the game's callbacks, before it listens or connects over the carrier.
+//
+// It refuses --fingerprint and --room without --connect, and --bind, --cert and --key without
+// --server or --host.
 func (l *Launch) Start(ctx context.Context, s *schema.Schema, cfg Config, carrier transport.Carrier, setup func(*Net)) (*Net, error) {
 	serving := l.Server || l.Host
 	switch {
@@ -62,6 +65,10 @@ func (l *Launch) Start(ctx context.Context, s *schema.Schema, cfg Config, carrie
 		return nil, fmt.Errorf("%w: --port is from 0 to 65535, and --max-clients is not negative", ErrMisuse)
 	case (l.Cert == "") != (l.Key == ""):
 		return nil, fmt.Errorf("%w: --cert and --key go together", ErrMisuse)
+	case l.Join.Addr == "" && (l.Join.Fingerprint != "" || l.Join.Room != ""):
+		return nil, fmt.Errorf("%w: --fingerprint and --room need --connect", ErrMisuse)
+	case !serving && (l.Bind != "" || l.Cert != ""):
+		return nil, fmt.Errorf("%w: --bind, --cert and --key need --server or --host", ErrMisuse)
 	case serving && carrier.Listen == nil:
 		return nil, fmt.Errorf("%w: this carrier cannot listen", ErrMisuse)
 	case l.Join.Addr != "" && carrier.Dial == nil:

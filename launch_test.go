@@ -84,7 +84,8 @@ func TestFlagsThatContradictEachOtherAreErrors(t *testing.T) {
 	for args, text := range map[string]string{
 		"--server --host": "choose one", "--host --connect x": "choose one", "--port 70000": "--port",
 		"--max-clients -1": "--max-clients", "--cert c": "--key", "--server": "cannot listen",
-		"--connect x": "cannot dial",
+		"--connect x": "cannot dial", "--fingerprint abc": "need --connect", "--room r": "need --connect",
+		"--host --room r": "need --connect", "--bind ::1": "need --server", "--connect x --cert c --key k": "need --server",
 	} {
 		_, _, err := launch(t, transport.Carrier{}, strings.Fields(args)...)
 		require.ErrorIs(t, err, facet.ErrMisuse)

@@ -41,7 +41,7 @@ func setup(game *facet.Net) {
 
 	// A player sends what it does, and sees View.
 	game.OnClientTick(func(time.Duration) { _ = Dig.Send(game, struct{}{}) })
-	game.OnDisconnect(func(error) { game.Close() })
+	game.OnDisconnect(func(why error) { log.Print("disconnected: ", why); game.Close() })
 	Won.Receive(game, func(winner string) {
 		for _, gold := range Gold.All(game.View()) {
 			fmt.Printf("%q won. I have %d gold.\n", winner, gold)
