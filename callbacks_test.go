@@ -20,7 +20,8 @@ func TestNilCallbacksAreIgnored(t *testing.T) {
 		for _, n := range []*facet.Net{srv.Net, ann.Net} {
 			for _, cancel := range []func(){
 				n.OnTick(nil), n.OnClientTick(nil), n.OnJoin(nil), n.OnLeave(nil), n.OnSuspend(nil), n.OnResume(nil),
-				n.OnConnect(nil), n.OnDisconnect(nil), n.OnLinkLost(nil), n.OnReconnect(nil), n.OnRoster(nil), n.OnError(nil),
+				n.OnConnect(nil), n.OnDisconnect(nil), n.OnLinkLost(nil), n.OnReconnect(nil), n.OnMemberJoin(nil), n.OnMemberLeave(nil),
+				n.OnError(nil),
 				n.OnTiming(nil), say.Handle(n, nil), say.Receive(n, nil), ask.Handle(n, nil), ask.Receive(n, nil),
 				tank.OnAppear(n, nil), facet.Validate(n, aim, nil),
 			} {

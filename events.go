@@ -14,7 +14,8 @@ type events struct {
 	connect               hooks.List[func()]
 	reconnect             hooks.List[func(bool)]
 	linkLost, disconnect  hooks.List[func(error)]
-	roster                hooks.List[func(Member, bool)]
+	memberJoin            hooks.List[func(Member)]
+	memberLeave           hooks.List[func(Member, Reason)]
 	errors                hooks.List[func(error)]
 }
 
@@ -62,10 +63,14 @@ func (n *Net) OnLinkLost(fn func(why error)) (cancel func()) { return n.events.l
 // longer had its player, and it has joined as a new one.
 func (n *Net) OnReconnect(fn func(resumed bool)) (cancel func()) { return n.events.reconnect.Add(fn) }
 
-// OnRoster runs fn where there is a local player, when any player joins or leaves, and at first
-// for those who are there.
-func (n *Net) OnRoster(fn func(m Member, joined bool)) (cancel func()) {
-	return n.events.roster.Add(fn)
+// OnMemberJoin runs fn where there is a local player, when any player joins, and at first for those
+// who are there.
+func (n *Net) OnMemberJoin(fn func(m Member)) (cancel func()) { return n.events.memberJoin.Add(fn) }
+
+// OnMemberLeave runs fn where there is a local player, when a player goes from its Roster. why is 0
+// if the local player had no link at the time, or has itself left.
+func (n *Net) OnMemberLeave(fn func(m Member, why Reason)) (cancel func()) {
+	return n.events.memberLeave.Add(fn)
 }
 
 // OnError runs fn for the faults that have no caller to return to. While there is no such

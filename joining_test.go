@@ -220,12 +220,13 @@ func TestTheRosterFollowsJoinsAndLeaves(t *testing.T) {
 		l.serve(facet.Config{})
 		ann, bob := l.join("ann"), l.begin(facet.Join{Name: "bob"})
 		var events []string
-		bob.OnRoster(func(m facet.Member, joined bool) { events = append(events, fmt.Sprint(m.Name, " ", joined)) })
+		bob.OnMemberJoin(func(m facet.Member) { events = append(events, m.Name+" joined") })
+		bob.OnMemberLeave(func(m facet.Member, why facet.Reason) { events = append(events, fmt.Sprint(m.Name, " ", why)) })
 		l.settle()
 		l.join("<b>cy\n")
 		ann.Disconnect()
 		l.settle()
-		require.Equal(l, []string{"ann true", "bob true", "<b>cy\n true", "ann false"}, events)
+		require.Equal(l, []string{"ann joined", "bob joined", "<b>cy\n joined", "ann left"}, events)
 		require.Equal(l, []string{"bob", "<b>cy\n"}, bob.names())
 	})
 }

@@ -161,7 +161,7 @@ func (g *guest) receiveFrame(frame []byte, records envelope.Records) {
 	}
 	for kind, body := range records.All() { // so that the frame's hooks can name a new player
 		if kind == envelope.Joined {
-			g.updateRoster(readMember(kind, body), true)
+			g.addMember(readJoined(body))
 		}
 	}
 	if g.records = records; len(records) > 0 || full {
@@ -199,8 +199,10 @@ func (g *guest) handleRecords() {
 	}
 	for kind, body := range records.All() {
 		switch kind {
-		case envelope.Joined, envelope.Left:
-			g.updateRoster(readMember(kind, body), kind == envelope.Joined)
+		case envelope.Joined:
+			g.addMember(readJoined(body))
+		case envelope.Left:
+			g.removeMember(readLeft(body))
 		case envelope.Message, envelope.Request:
 			g.net.deliver(nil, kind, body, false)
 		case envelope.Reply:

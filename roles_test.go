@@ -250,7 +250,8 @@ func TestSubscriptionsCanBeCancelled(t *testing.T) {
 			srv.OnLeave(func(*facet.Player, *facet.Error) { fired() }), say.Handle(srv.Net, func(*facet.Player, string) { fired() }),
 			ann.OnClientTick(func(time.Duration) { fired() }), ann.OnConnect(fired), ann.OnReconnect(func(bool) { fired() }),
 			ann.OnLinkLost(func(error) { fired() }), ann.OnDisconnect(func(error) { fired() }),
-			ann.OnRoster(func(facet.Member, bool) { fired() }), tank.OnAppear(ann.Net, func(ecs.Entity) { fired() }),
+			ann.OnMemberJoin(func(facet.Member) { fired() }), ann.OnMemberLeave(func(facet.Member, facet.Reason) { fired() }),
+			tank.OnAppear(ann.Net, func(ecs.Entity) { fired() }),
 		} {
 			cancel()
 		}

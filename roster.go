@@ -14,9 +14,6 @@ type Member struct {
 	ID filter.Player
 	// Name is untrusted text, and not unique.
 	Name string
-	// Reason is set only as OnRoster tells of a leave, and says why. It is 0 if the local player had
-	// no link at the time.
-	Reason Reason
 }
 
 // Me returns the local player, whose ID is 0 while there is none.
@@ -59,38 +56,39 @@ func (h *host) appendRoster(dst []byte, to *Player) []byte {
 	return dst
 }
 
-func readMember(kind envelope.Kind, body []byte) Member {
+func readJoined(body []byte) Member {
 	r := wire.NewReader(body)
-	id := filter.Player(r.Uint32())
-	if kind == envelope.Left {
-		return Member{ID: id, Reason: Reason(r.Byte())}
-	}
-	return Member{ID: id, Name: string(r.Rest())}
+	return Member{ID: filter.Player(r.Uint32()), Name: string(r.Rest())}
 }
 
-// note puts m in the roster or takes it out, and reports whether that is news.
-func (g *guest) note(m Member, joined bool) (Member, bool) {
-	i, known := slices.BinarySearchFunc(g.roster, m, func(a, b Member) int { return cmp.Compare(a.ID, b.ID) })
-	switch {
-	case joined == known:
-		return m, false
-	case joined:
-		g.roster = slices.Insert(g.roster, i, m)
-	default:
-		m.Name = g.roster[i].Name
-		g.roster = slices.Delete(g.roster, i, i+1)
-	}
-	return m, true
+func readLeft(body []byte) (filter.Player, Reason) {
+	r := wire.NewReader(body)
+	return filter.Player(r.Uint32()), Reason(r.Byte())
 }
 
-func (g *guest) updateRoster(m Member, joined bool) {
-	if joined && m.ID == g.me.ID {
+func (g *guest) findMember(id filter.Player) (i int, known bool) {
+	return slices.BinarySearchFunc(g.roster, id, func(m Member, id filter.Player) int { return cmp.Compare(m.ID, id) })
+}
+
+func (g *guest) addMember(m Member) {
+	if m.ID == g.me.ID {
 		g.me = m // a resumed player keeps the name that it joined with
 	}
-	if m, news := g.note(m, joined); news {
-		for fn := range g.net.events.roster.All() {
-			fn(m, joined)
-		}
+	if i, known := g.findMember(m.ID); !known {
+		g.roster = slices.Insert(g.roster, i, m)
+		fire(&g.net.events.memberJoin, m)
+	}
+}
+
+func (g *guest) removeMember(id filter.Player, why Reason) {
+	i, known := g.findMember(id)
+	if !known {
+		return
+	}
+	m := g.roster[i]
+	g.roster = slices.Delete(g.roster, i, i+1)
+	for fn := range g.net.events.memberLeave.All() {
+		fn(m, why)
 	}
 }
 
@@ -99,12 +97,12 @@ func (g *guest) pruneRoster(records envelope.Records) {
 	listed := map[filter.Player]bool{}
 	for kind, body := range records.All() {
 		if kind == envelope.Joined {
-			listed[readMember(kind, body).ID] = true
+			listed[readJoined(body).ID] = true
 		}
 	}
 	for _, m := range slices.Clone(g.roster) {
 		if !listed[m.ID] {
-			g.updateRoster(m, false)
+			g.removeMember(m.ID, 0)
 		}
 	}
 }

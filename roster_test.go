@@ -16,7 +16,7 @@ func TestOthersHearWhyAPlayerLeft(t *testing.T) {
 		srv := l.serve(facet.Config{ResumeGrace: time.Second})
 		ann, quitter, kicked, lost, unnoticed := l.join("ann"), l.join("quitter"), l.join("kicked"), l.join("lost"), l.join("unnoticed")
 		reasons := map[string]facet.Reason{}
-		ann.OnRoster(func(m facet.Member, _ bool) { reasons[m.Name] = m.Reason })
+		ann.OnMemberLeave(func(m facet.Member, why facet.Reason) { reasons[m.Name] = why })
 		quitter.Disconnect()
 		srv.player(kicked).Kick("")
 		lost.unplug()
