@@ -21,8 +21,7 @@ func ExampleServer_Explain() {
 	//   yes entity: 0v1 is networked
 	//       in  any of
 	//           in  source "seated": players 1, 2
-	//           out group "referees"
-	//               out players: nobody
+	//           out group "referees": nobody, since it is not set
 	//   yes present: the entity has it
 	//   yes mark: reliable, by the schema's rule
 	//   NO  ceiling: the schema limits who may get it

@@ -64,6 +64,8 @@ func (n *Node) trace(q Question, stamp uint64) Trace {
 		t.Members = g.describe(n.players, n.except)
 	case n.op == opAlias:
 		t.Members = g.describe([]Player{g.aliases[n.key]}, false)
+	case n.unsetGroup():
+		t.Members = "nobody, since it is not set"
 	case n.op == opOwner && q.Owner != 0:
 		t.Members = g.describe([]Player{q.Owner}, false)
 	}
@@ -73,12 +75,21 @@ func (n *Node) trace(q Question, stamp uint64) Trace {
 // operands returns what n's answer follows from.
 func (n *Node) operands(q Question) []*Node {
 	switch g := n.graph; {
+	case n.unsetGroup():
+		return nil
 	case n.op == opGroup:
 		return []*Node{g.groupMembers(n.key)}
 	case n.op == opOwnerGroup && q.Owner != 0:
 		return []*Node{g.groupMembers(ownerGroup(q.Owner))}
 	}
 	return n.inputs
+}
+
+// unsetGroup reports whether n is a group that SetGroup has not given members, or has given nil. An
+// owner group is then its owner.
+func (n *Node) unsetGroup() bool {
+	_, owners := n.key.(ownerGroup)
+	return n.op == opGroup && !owners && n.graph.groups[n.key] == nil
 }
 
 // describe spells out a leaf's players, but for those who have left.
