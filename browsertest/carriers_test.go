@@ -242,6 +242,7 @@ func otherOriginsAreRefusedUnlessListed(f *fixture) {
 	ended := f.state("ended")
 	assert.Contains(f, ended, "WebTransportError")
 	assert.Contains(f, ended, "refused this page")
+	assert.Contains(f, ended, fmt.Sprintf("must list %q in webtransport.Config.Origins", f.url))
 
 	udp, ws := f.listen(f.url)
 	f.dial(f.serve(webdial.Handler(udp, nil)), time.Minute)
@@ -253,4 +254,6 @@ func otherOriginsAreRefusedUnlessListed(f *fixture) {
 func malformedURLIsAnError(f *fixture) {
 	f.dial("http://", time.Minute)
 	assert.Contains(f, f.state("ended"), "Invalid URL")
+	f.dial(strings.TrimPrefix(f.url, "http://"), time.Minute)
+	assert.Contains(f, f.state("ended"), "must be an https or http URL")
 }

@@ -173,6 +173,10 @@ func TestDialTakesNamesAndWildcards(t *testing.T) {
 	}
 	_, err := quictransport.Dial(t.Context(), "localhost", cfg)
 	require.ErrorContains(t, err, "missing port")
+	for _, addr := range []string{"localhost", "http://localhost", "http://localhost:" + port + "/play", "localhost:" + port + "/play"} {
+		_, err = quictransport.Dial(t.Context(), addr, cfg)
+		assert.ErrorContains(t, err, "must be host:port", addr)
+	}
 }
 
 func TestMessageLargerThanEveryBuffer(t *testing.T) {

@@ -32,7 +32,7 @@ func TestUntrustedCertificateIsRefused(t *testing.T) {
 	_, err := quictransport.Dial(t.Context(), ln.Addr().String(), quictransport.Config{})
 	var untrusted *tls.CertificateVerificationError
 	require.ErrorAs(t, err, &untrusted)
-	assert.ErrorContains(t, err, "needs its fingerprint")
+	assert.ErrorContains(t, err, "needs its fingerprint, in --fingerprint, Join.Fingerprint")
 }
 
 func TestFingerprintDecides(t *testing.T) {
@@ -41,6 +41,7 @@ func TestFingerprintDecides(t *testing.T) {
 			Fingerprint: strings.Repeat("0", 64), TLS: &tls.Config{InsecureSkipVerify: true},
 		})
 		require.ErrorIs(t, err, transport.ErrFingerprint)
+		assert.ErrorContains(t, err, "changes at each restart")
 
 		_, err = n.dial(t.Context(), quictransport.Config{Fingerprint: " "})
 		require.ErrorContains(t, err, "64 hexadecimal digits")

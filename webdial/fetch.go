@@ -37,3 +37,6 @@ func fetch(ctx context.Context, address string, cfg Config) (host, text string, 
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxOffer+1))
 	return strings.TrimSuffix(request.URL.Host, ":"+request.URL.Port()), string(body), err
 }
+
+// foreignOrigin returns nothing, since native Go sends no origin.
+func foreignOrigin(string) string { return "" }

@@ -30,3 +30,12 @@ func fetch(ctx context.Context, address string, _ Config) (host, text string, er
 	}
 	return url.Get("hostname").String(), body.String(), nil
 }
+
+// foreignOrigin returns the page's origin, if its host or port is not that of address.
+func foreignOrigin(address string) string {
+	page := js.Global().Get("location")
+	if url, err := jsapi.URL(address); err != nil || !page.Truthy() || url.Get("host").Equal(page.Get("host")) {
+		return ""
+	}
+	return page.Get("origin").String()
+}

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/facet/facet/internal/link"
 	"github.com/facet/facet/transport"
 	"github.com/facet/facet/webtransport"
 	"github.com/facet/facet/wstransport"
@@ -48,6 +49,9 @@ func Dialer(cfg Config) transport.Dialer {
 		if fingerprint != "" {
 			return nil, errors.New("webdial: the server supplies the fingerprints, so the dialer takes none")
 		}
+		if err := link.CheckURL(url, "https", "http"); err != nil {
+			return nil, fmt.Errorf("webdial: dial %q: %w", url, err)
+		}
 		conn, why := dialWebTransport(ctx, url, cfg)
 		if why == nil || ctx.Err() != nil {
 			return conn, why
@@ -78,7 +82,13 @@ func dialWebTransport(ctx context.Context, url string, cfg Config) (transport.Co
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil || len(offer) > maxOffer {
 		return nil, fmt.Errorf("webdial: %q is not the URL of a webdial.Handler: it answered %.40q", url, offer)
 	}
-	return webtransport.Dialer(cfg.WebTransport)(ctx, "https://"+host+":"+port+"/", cmp.Or(cfg.WebTransport.Fingerprint, fingerprints))
+	udp := "https://" + host + ":" + port + "/"
+	conn, err := webtransport.Dialer(cfg.WebTransport)(ctx, udp, cmp.Or(cfg.WebTransport.Fingerprint, fingerprints))
+	// A browser does not tell a page why its handshake failed, so name the likely cause.
+	if origin := foreignOrigin(udp); err != nil && origin != "" && strings.Contains(err.Error(), "WebTransportError") {
+		err = fmt.Errorf("%w (the page is on another host or port, so the server must list %q in webtransport.Config.Origins)", err, origin)
+	}
+	return conn, err
 }
 
 func statusError(status int) error { return fmt.Errorf("the server answered with status %d", status) }

@@ -133,3 +133,17 @@ func TestAConfiguredFingerprintIsNotReplacedByTheOffer(t *testing.T) {
 	_, err := webdial.Dialer(webdial.Config{WebTransport: pinned, Patience: time.Minute})(t.Context(), url, "")
 	assert.ErrorIs(t, err, transport.ErrFingerprint)
 }
+
+func TestAnAddressThatIsNoURLNamesTheFormWanted(t *testing.T) {
+	site := strings.TrimPrefix(serve(t, http.NotFound), "http://")
+	for name, dial := range map[string]transport.Dialer{
+		"webdial":      webdial.Dialer(webdial.Config{OnFallback: func(why error) { t.Error("fell back:", why) }}),
+		"webtransport": webtransport.Dialer(webtransport.Config{}),
+		"wstransport":  wstransport.Dialer(wstransport.Config{}),
+	} {
+		for _, address := range []string{site, site + "/play", strings.Replace(site, "127.0.0.1", "localhost", 1), "/play", ""} {
+			_, err := dial(t.Context(), address, "")
+			assert.ErrorContains(t, err, "URL, such as https://", "%s %q", name, address)
+		}
+	}
+}

@@ -5,7 +5,6 @@ package webtransport
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -19,8 +18,8 @@ import (
 
 func dial(ctx context.Context, address string, cfg Config) (*carrier, error) {
 	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "https" {
-		return nil, cmp.Or(err, errors.New("the address must be an https URL"))
+	if err != nil {
+		return nil, err
 	}
 	addr := net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "443"))
 	conn, socket, err := quicport.Dial(ctx, addr, quicport.WebProtocol, cfg.quic())

@@ -19,6 +19,9 @@ import (
 // that it is given replaces cfg's.
 func Dialer(cfg Config) transport.Dialer {
 	return func(ctx context.Context, url, fingerprint string) (transport.Conn, error) {
+		if err := link.CheckURL(url, "https"); err != nil {
+			return nil, fmt.Errorf("webtransport: dial %q: %w", url, err)
+		}
 		ctx, cancel := context.WithTimeout(ctx, link.HandshakeTimeout(cfg.HandshakeTimeout))
 		defer cancel()
 		cfg := cfg

@@ -18,6 +18,9 @@ import (
 // relative to the page. A fingerprint that it is given replaces cfg's; a browser takes none.
 func Dialer(cfg Config) transport.Dialer {
 	return func(ctx context.Context, url, fingerprint string) (transport.Conn, error) {
+		if err := link.CheckURL(url, "https", "http", "wss", "ws"); err != nil {
+			return nil, fmt.Errorf("wstransport: dial %q: %w", url, err)
+		}
 		ctx, cancel := context.WithTimeout(ctx, link.HandshakeTimeout(cfg.HandshakeTimeout))
 		defer cancel()
 		mux, err := dial(ctx, url, fingerprint, cfg)

@@ -21,7 +21,8 @@ func Pin(conf *tls.Config, fingerprints string) error {
 	next := conf.VerifyConnection
 	conf.VerifyConnection = func(state tls.ConnectionState) error {
 		if got := FingerprintOf(state.PeerCertificates[0].Raw); !slices.Contains(want, got) {
-			return fmt.Errorf("%w: the server has %v, not %v", transport.ErrFingerprint, got, want)
+			return fmt.Errorf("%w: the server has %v, not %v (a generated certificate changes at each restart, "+
+				"unless the server keeps it, as with --cert and --key)", transport.ErrFingerprint, got, want)
 		}
 		if next != nil {
 			return next(state)

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/quic-go/quic-go"
 
@@ -43,7 +44,7 @@ func Dial(ctx context.Context, addr, protocol string, cfg Config) (*quic.Conn, *
 		return socket.Dial(ctx, udp, tlsConf, cfg.quic(dialerWindow, protocol != Protocol))
 	})
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		err = fmt.Errorf("%w (a self-signed server needs its fingerprint)", err)
+		err = fmt.Errorf("%w (a self-signed server needs its fingerprint, in --fingerprint, Join.Fingerprint or Config.Fingerprint)", err)
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, socket.Close())
@@ -53,9 +54,13 @@ func Dial(ctx context.Context, addr, protocol string, cfg Config) (*quic.Conn, *
 
 // resolve returns the name that the certificate should have, and where to try.
 func resolve(ctx context.Context, addr string) (string, []netip.AddrPort, error) {
+	const form = "the address must be host:port, such as example.com:40000"
+	if strings.Contains(addr, "/") {
+		return "", nil, errors.New(form + "; a URL is for webdial")
+	}
 	host, service, err := net.SplitHostPort(addr)
 	if err != nil {
-		return "", nil, err
+		return "", nil, fmt.Errorf("%s: %w", form, err)
 	}
 	port, err := net.DefaultResolver.LookupPort(ctx, "udp", service)
 	if err != nil {
