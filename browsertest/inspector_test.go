@@ -69,6 +69,24 @@ func testInspector(t *testing.T, browser *browsertest.Browser) {
 		return p
 	}
 
+	t.Run("PanelsSayLoadingUntilTheirDataComes", func(t *testing.T) {
+		answer := make(chan struct{})
+		slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/debug/api/rooms" {
+				select {
+				case <-answer:
+				case <-t.Context().Done():
+				}
+			}
+			site.Config.Handler.ServeHTTP(w, r)
+		}))
+		t.Cleanup(slow.Close)
+		p := inspection{browser.Open(t, slow.URL+"/debug/"), t}
+		p.Wait("[...document.querySelectorAll('.panel')].filter(e => e.textContent.includes('Loading')).length === 6")
+		close(answer)
+		p.Wait("!document.body.textContent.includes('Loading')")
+	})
+
 	t.Run("AClickExplainsWhatAPlayerDoesNotSee", func(t *testing.T) {
 		p := open(t)
 		p.click(`[data-key="player 2"]`)
