@@ -40,7 +40,7 @@ type inputClock struct {
 
 // advance reports whether the clock jumped over ticks.
 func (c *inputClock) advance(t *timeline, elapsed float64) (jumped bool) {
-	newest := float64(t.stamps.newest)
+	newest, first := float64(t.stamps.newest), !c.started
 	c.time += elapsed
 	if len(c.wanted.readings) > 0 {
 		off, most := c.wanted.readings[0].value-c.shift, nudge*elapsed
@@ -50,7 +50,7 @@ func (c *inputClock) advance(t *timeline, elapsed float64) (jumped bool) {
 		off = max(-most, min(off, most))
 		c.time, c.shift = c.time+off, c.shift+off
 	}
-	if behind := !c.started || c.time < newest; behind {
+	if behind := first || c.time < newest; behind {
 		ahead := min(t.ticks(t.net.Link().RTT), float64(t.ring()/2)) + margin
 		c.time, c.started, c.wanted = newest+math.Ceil(ahead), true, worst{}
 	}
@@ -58,7 +58,8 @@ func (c *inputClock) advance(t *timeline, elapsed float64) (jumped bool) {
 	if limit := max(newest+float64(t.ring()*3/4), float64(c.tick)); c.time > limit && t.stamps.stamped {
 		c.time, c.shift = limit, c.shift+limit-c.time
 	}
-	if due := uint64(math.Ceil(c.time)); due > c.tick+uint64(t.game.MaxCatchUp) {
+	// It starts with a jump even in a young game, since input for the ticks before would come too late.
+	if due := uint64(math.Ceil(c.time)); first || due > c.tick+uint64(t.game.MaxCatchUp) {
 		c.skipped, c.tick = c.tick, due-1
 		return true
 	}

@@ -32,8 +32,12 @@ func (l *lab) requireSteady(e ecs.Entity) {
 func TestTheClientRunsTwoToEightTicksAheadOnOrdinaryLinks(t *testing.T) {
 	for _, latency := range []time.Duration{0, 15 * time.Millisecond, 60 * time.Millisecond} {
 		inLab(t, setup{link: transport.Conditions{Latency: latency}}, func(l *lab) {
-			l.run(2*time.Second, func() { require.InDelta(l, 5, l.lead(), 3) })
-			assert.InDelta(l, l.lead(), l.me.Stats().Lead, 1.5)
+			var sum, frames float64 // one frame's lead is out by up to a tick, as the two ends take turns
+			l.run(2*time.Second, func() {
+				require.InDelta(l, 5, l.lead(), 3)
+				sum, frames = sum+l.lead(), frames+1
+			})
+			assert.InDelta(l, sum/frames, l.me.Stats().Lead, 1.5)
 		})
 	}
 }
@@ -147,4 +151,21 @@ func TestAClockThatIsOutsideTheWindowBeforeAnyInputArrivesIsBroughtBack(t *testi
 		assert.True(l, second(move.Get(l.server.Net, l.me.Me().ID)))
 		assert.InDelta(l, 6, l.lead(), 2)
 	})
+}
+
+func TestPredictingFromTheFirstTickNeedsNoCorrection(t *testing.T) {
+	for _, period := range []time.Duration{frame, tick, 2 * tick} {
+		synctest.Test(t, func(t *testing.T) {
+			l := newLab(t, setup{local: true})
+			defer l.close()
+			l.server = l.add(l.cfg)
+			l.me, l.server.period = l.server, period
+			var e ecs.Entity
+			l.me.OnJoin(func(p *facet.Player) { e = walker.Spawn(l.me.Net, p) })
+			l.me.push(stick{X: 1})
+			l.run(2 * time.Second)
+			assert.Greater(t, l.truth(e).X, 100*stride)
+			assert.Zero(t, l.me.Stats().Corrections, period)
+		})
+	}
 }

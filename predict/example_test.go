@@ -140,7 +140,7 @@ func ExampleTeleport() {
 	drawn, err := predict.Smooth(game, Position)
 	check(err)
 	e := Runner.Spawn(game, nil)
-	play(game, 60)
+	play(game, 30)
 
 	Position.Set(game.World(), e, Vec{X: 100})
 	predict.Teleport(game, e)
