@@ -52,7 +52,8 @@ type Config struct {
 	// AllowTools admits, through Accept, clients that send no handshake, and sends them the server's.
 	AllowTools bool
 
-	// IdleTimeout is the silence that ends a link; 10 s by default.
+	// IdleTimeout is the silence that ends a link; 10 s by default. A client takes the server's,
+	// unless it sets its own.
 	IdleTimeout time.Duration
 	// ResumeGrace is how long a player whose link was lost keeps its place. By default it has none.
 	ResumeGrace time.Duration
@@ -97,6 +98,7 @@ type Admission struct {
 // The limits that are not settings.
 const (
 	heartbeatEvery = time.Second
+	defaultIdle    = 10 * time.Second
 	connectTimeout = 10 * time.Second // for a client to get its full state
 	maxPending     = door.MaxPending
 	maxAccepts     = 64 // concurrent calls of Config.Accept
@@ -121,7 +123,7 @@ func (c *Config) complete() error {
 	c.TickRate = cmp.Or(c.TickRate, 60)
 	c.SendRate, c.DatagramRate = cmp.Or(c.SendRate, min(20, c.TickRate)), cmp.Or(c.DatagramRate, min(20, c.TickRate))
 	c.MaxCatchUp, c.MaxPlayers, c.JoinsPerTick = cmp.Or(c.MaxCatchUp, 8), cmp.Or(c.MaxPlayers, 64), cmp.Or(c.JoinsPerTick, 4)
-	c.AcceptTimeout, c.IdleTimeout = cmp.Or(c.AcceptTimeout, 5*time.Second), cmp.Or(c.IdleTimeout, 10*time.Second)
+	c.AcceptTimeout = cmp.Or(c.AcceptTimeout, 5*time.Second)
 	c.PauseAt, c.SlowTimeout = cmp.Or(c.PauseAt, 256<<10), cmp.Or(c.SlowTimeout, 30*time.Second)
 	c.MaxWaiting, c.InboundRate = cmp.Or(c.MaxWaiting, 4<<20), cmp.Or(c.InboundRate, 256<<10)
 	c.RejoinRate = cmp.Or(c.RejoinRate, 1)
@@ -134,11 +136,14 @@ func (c *Config) complete() error {
 		return fmt.Errorf("%w: Config.SendRate or DatagramRate is over TickRate", ErrMisuse)
 	case c.Replicator.MaxDatagram > transport.MaxDatagram:
 		return fmt.Errorf("%w: Config.Replicator.MaxDatagram is over the %d bytes that a link carries", ErrMisuse, transport.MaxDatagram)
-	case c.IdleTimeout < 2*heartbeatEvery:
+	case c.serverIdle() < 2*heartbeatEvery:
 		return fmt.Errorf("%w: Config.IdleTimeout is under two heartbeats (%v)", ErrMisuse, 2*heartbeatEvery)
 	}
 	return checkName("Config.Name", c.Name)
 }
+
+// serverIdle is a server's IdleTimeout. The field stays 0 if it is not set, so that a client can tell.
+func (c *Config) serverIdle() time.Duration { return cmp.Or(c.IdleTimeout, defaultIdle) }
 
 func checkName(what, name string) error {
 	if len(name) > envelope.MaxName || !utf8.ValidString(name) {

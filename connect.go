@@ -33,6 +33,7 @@ type remote struct {
 
 	token envelope.Token
 	grace time.Duration
+	idle  time.Duration // the silence that ends a link
 
 	dialled  chan dialled // nil unless a dial is under way
 	stopDial context.CancelFunc
@@ -40,6 +41,7 @@ type remote struct {
 	deadline time.Time // of this attempt
 	giveUpAt time.Time
 	backoff  time.Duration
+	failure  error // of the last attempt to resume, if one has ended
 
 	redirects    int
 	redirectedAt time.Time
@@ -155,9 +157,11 @@ func (g *guest) checkDeadlines() {
 	n, r := g.net, g.remote
 	switch {
 	case r == nil:
+	case r.status == Reconnecting && !g.welcomed && !n.now.Before(r.giveUpAt): // once welcomed, it has its place
+		g.giveUp()
 	case r.status != Online && (r.dialled != nil || g.link.conn != nil) && !n.now.Before(r.deadline):
 		g.lose(&Error{LinkLost, fmt.Sprintf("no full state came from %s within %v", r.join.Addr, connectTimeout)})
-	case r.status == Online && n.now.Sub(g.link.heard) >= n.cfg.IdleTimeout:
+	case r.status == Online && n.now.Sub(g.link.heard) >= r.idle:
 		g.lose(&Error{LinkLost, "timed out"})
 	}
 }

@@ -28,7 +28,7 @@ func (h *host) receive(p *Player) {
 			break
 		}
 	}
-	if p.calls.expire(n.now); !p.local && n.now.Sub(p.link.heard) >= n.cfg.IdleTimeout {
+	if p.calls.expire(n.now); !p.local && n.now.Sub(p.link.heard) >= n.cfg.serverIdle() {
 		h.lose(p, &Error{LinkLost, "timed out"})
 	}
 }

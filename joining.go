@@ -2,7 +2,6 @@ package facet
 
 import (
 	"crypto/rand"
-	"math"
 
 	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/transport"
@@ -108,13 +107,13 @@ func (h *host) welcome(p *Player, e entrant, resumed bool) {
 	n := h.net
 	p.link, p.flow = n.newLink(e.conn), flow{began: n.now, needsRoster: true}
 	greeting := envelope.Greeting{
-		Player: uint32(p.id), Resumed: resumed,
+		Player: uint32(p.id), Resumed: resumed, IdleMillis: envelope.Millis(n.cfg.serverIdle()),
 		Tick: uint32(n.cfg.TickRate), Send: uint32(n.cfg.SendRate), Datagram: uint32(n.cfg.DatagramRate),
 	}
 	if !p.local {
 		p.link.condition(n.conditions)
 		if n.cfg.ResumeGrace > 0 {
-			greeting.GraceMillis = uint32(min(max(n.cfg.ResumeGrace.Milliseconds(), 1), math.MaxUint32))
+			greeting.GraceMillis = envelope.Millis(n.cfg.ResumeGrace)
 			_, _ = rand.Read(greeting.Token[:]) // it never fails
 			h.setTokens(p, greeting.Token, e.token)
 		}

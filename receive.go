@@ -1,6 +1,7 @@
 package facet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -138,6 +139,7 @@ func (g *guest) receiveWelcome(body []byte) {
 	n.game.Rates = tap.Rates{Tick: int(greeting.Tick), Send: int(greeting.Send), Datagram: int(greeting.Datagram)}
 	if r := g.remote; r != nil {
 		g.me.Name, r.token, r.grace = r.join.Name, greeting.Token, time.Duration(greeting.GraceMillis)*time.Millisecond
+		r.idle = cmp.Or(n.cfg.IdleTimeout, time.Duration(greeting.IdleMillis)*time.Millisecond)
 		_ = n.sendRecord(&g.link, envelope.TokenAck, nil, false) // the next poll reports a failure
 	}
 }

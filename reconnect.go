@@ -26,6 +26,7 @@ func (g *guest) lose(why error) {
 	switch {
 	case r.status == Online && r.grace > 0 && errors.Is(why, LinkLost):
 		r.status, r.giveUpAt, r.backoff, r.retryAt = Reconnecting, n.now.Add(r.grace), firstBackoff, n.now
+		r.failure = nil
 		g.detach(false)
 		fire(&n.events.linkLost, why)
 		return
@@ -34,15 +35,23 @@ func (g *guest) lose(why error) {
 		r.token, r.retryAt = envelope.Token{}, n.now // start afresh
 		g.detach(false)
 		return
-	case n.now.Before(r.giveUpAt) && (!refused || slices.Contains([]Reason{LinkLost, Busy, Internal}, refusal.Reason)):
+	case !refused || slices.Contains([]Reason{LinkLost, Busy, Internal}, refusal.Reason): // until checkDeadlines gives up
 		// Half of the pause is random, so that a crowd does not come back all at once.
 		r.retryAt = n.now.Add(r.backoff/2 + time.Duration(randomNumber()%uint64(r.backoff/2)))
-		r.backoff = min(2*r.backoff, lastBackoff)
+		r.backoff, r.failure = min(2*r.backoff, lastBackoff), why
 		r.cancelDial()
 		g.detach(false)
 		return
-	case !refused:
-		why = fmt.Errorf("%w: %w", &Error{LinkLost, "it could not resume in time"}, why)
+	}
+	g.leave(why)
+}
+
+// giveUp ends the connection, and any attempt under way, when the grace is over.
+func (g *guest) giveUp() {
+	r := g.remote
+	var why error = &Error{LinkLost, fmt.Sprintf("could not resume within %v", r.grace)}
+	if r.failure != nil {
+		why = fmt.Errorf("%w: %w", why, r.failure)
 	}
 	g.leave(why)
 }

@@ -1,8 +1,10 @@
 package envelope_test
 
 import (
+	"math"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
@@ -53,7 +55,19 @@ func TestAGreetingWithImpossibleRatesIsRefused(t *testing.T) {
 		{Tick: 60, Send: 20, Datagram: 20}, {Player: 1, Send: 1, Datagram: 1}, {Player: 1, Tick: 60, Datagram: 20},
 		{Player: 1, Tick: 60, Send: 20, Datagram: 61}, {Player: 1, Tick: 1001, Send: 20, Datagram: 20},
 	} {
+		g.IdleMillis = 2000
 		_, err := envelope.ParseGreeting(g.Append(nil))
 		require.Error(t, err, "%+v", g)
 	}
+}
+
+func TestAGreetingNeedsAnIdleTimeoutAndHoldsTheLongest(t *testing.T) {
+	g := envelope.Greeting{Player: 1, Tick: 60, Send: 20, Datagram: 20}
+	_, err := envelope.ParseGreeting(g.Append(nil))
+	require.ErrorContains(t, err, "idle")
+
+	g.IdleMillis = envelope.Millis(365 * 24 * time.Hour)
+	g, err = envelope.ParseGreeting(g.Append(nil))
+	require.NoError(t, err)
+	require.Equal(t, uint32(math.MaxUint32), g.IdleMillis)
 }

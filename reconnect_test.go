@@ -1,0 +1,58 @@
+package facet_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/transport"
+)
+
+func TestAClientTakesTheServersIdleTimeoutUnlessItSetsItsOwn(t *testing.T) {
+	for _, c := range []struct{ server, client, want time.Duration }{
+		{2 * time.Second, 0, 2 * time.Second}, {15 * time.Second, 0, 15 * time.Second}, {2 * time.Second, 6 * time.Second, 6 * time.Second},
+	} {
+		inLab(t, func(l *lab) {
+			srv, ann := l.serve(facet.Config{IdleTimeout: c.server}), l.offline(facet.Config{IdleTimeout: c.client})
+			require.NoError(l, ann.BeginConnect(ann.dial, facet.Join{}))
+			l.settle()
+			srv.frozen = true
+			require.InDelta(l, c.want, l.until(func() bool { return ann.gone != nil }), float64(time.Second))
+		})
+	}
+}
+
+func TestADefaultClientResumesWithinAHastyServersGrace(t *testing.T) {
+	inLab(t, func(l *lab) {
+		srv := l.serve(facet.Config{IdleTimeout: 2 * time.Second, ResumeGrace: 5 * time.Second})
+		ann := l.join("ann")
+		ann.conn.deaf = true
+		require.NoError(l, ann.conn.Set(transport.Conditions{Loss: 1}))
+		l.run(4 * time.Second)
+		require.Equal(l, []string{"connect", "link lost", "reconnect true"}, ann.log)
+		require.Equal(l, []string{"join ann", "suspend ann", "resume ann"}, srv.log)
+	})
+}
+
+func TestTheEndOfTheGraceEndsADialThatHangs(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.serve(facet.Config{ResumeGrace: 5 * time.Second})
+		ann, ended := l.offline(facet.Config{}), make(chan struct{}, 1)
+		require.NoError(l, ann.BeginConnect(func(ctx context.Context, addr, _ string) (transport.Conn, error) {
+			conn, err := ann.dial(ctx, addr, "")
+			if err != nil {
+				<-ctx.Done()
+				ended <- struct{}{}
+			}
+			return conn, err
+		}, facet.Join{}))
+		l.settle()
+		ann.unplug()
+		require.InDelta(l, 5*time.Second, l.until(func() bool { return ann.gone != nil }), float64(3*step))
+		require.Equal(l, &facet.Error{Reason: facet.LinkLost, Text: "could not resume within 5s"}, ann.gone)
+		require.Len(l, ended, 1)
+	})
+}
