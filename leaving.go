@@ -5,9 +5,11 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/store"
 )
 
 // Keep is the tag that passes an entity to the server when its owner leaves, instead of deleting it.
+// Whoever owns it, it also outlives a leaver's entity that it depends on through a Cascade relation.
 var Keep = ecs.NewTag("facet.keep")
 
 // lose handles the end of p's link, which p may come back from.
@@ -98,15 +100,24 @@ func (h *host) remove(i int) {
 	for fn := range n.events.leave.All() {
 		fn(p, p.dismissed)
 	}
-	for _, e := range h.srv.Owned(p.id) {
-		if !n.cfg.KeepOwned && !Keep.Has(n.cfg.World, e) {
-			n.cfg.World.Delete(e)
-		}
+	if !n.cfg.KeepOwned {
+		h.deleteOwned(p)
 	}
 	h.srv.RemovePlayer(p.id)
 	delete(h.byID, p.id)
 	p.waiting = nil
 	h.announce(p, envelope.Left)
+}
+
+// deleteOwned deletes a leaver's entities, and what depends on them, except those with Keep.
+func (h *host) deleteOwned(p *Player) {
+	w := h.net.cfg.World
+	kept := func(e store.Entity) bool { return Keep.Has(w, ecs.Entity(e)) }
+	for _, e := range h.srv.Owned(p.id) {
+		if !Keep.Has(w, e) {
+			(*store.World)(w).Delete(store.Entity(e), kept)
+		}
+	}
 }
 
 func (h *host) dismissLocal(why Reason) {

@@ -8,6 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/facet/facet"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/pairs"
+	"github.com/facet/facet/schema"
 	"github.com/facet/facet/transport"
 )
 
@@ -104,6 +107,36 @@ func TestALeaversEntitiesGoUnlessKept(t *testing.T) {
 			require.True(l, bob.Client().Owns(bob.copyOf(srv, given)))
 		})
 	}
+}
+
+func TestKeepStopsTheCascadeFromALeaversEntity(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.schema = schema.Must(schema.Share(score, schema.Reliable), schema.Share(pairs.ChildOf, schema.Reliable))
+		srv := l.serve(facet.Config{})
+		ann, bob, w := l.join("ann"), l.join("bob"), srv.World()
+		child := func(parent ecs.Entity, owner *peer) ecs.Entity {
+			e := srv.spawn(owner)
+			pairs.ChildOf.Add(w, e, parent)
+			return e
+		}
+		hero := srv.spawn(ann)
+		bag := child(hero, nil)
+		sword, flag := child(hero, ann), child(bag, nil)
+		gem := child(sword, nil)
+		facet.Keep.Add(w, sword)
+		facet.Keep.Add(w, flag)
+		l.settle()
+		ann.Disconnect()
+		l.settle()
+		for e, survives := range map[ecs.Entity]bool{hero: false, bag: false, sword: true, flag: true, gem: true} {
+			require.Equal(l, survives, w.Alive(e))
+			require.Equal(l, survives, bob.copyOf(srv, e) != 0)
+		}
+		require.Equal(l, 3, bob.View().Len())
+		require.Zero(l, srv.Owner(w, sword))
+		_, attached := pairs.ChildOf.Target(w, sword)
+		require.False(l, attached)
+	})
 }
 
 func TestDrainRefusesNewcomersAndEndsWithTheLastPlayer(t *testing.T) {
