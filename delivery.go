@@ -22,6 +22,7 @@ type binding struct {
 	*route
 	number   int
 	handlers [2]hooks.List[handler] // by the direction that they receive, less 1
+	missed   bool                   // OnError has been told that the server has no handler
 }
 
 type routes struct {
@@ -104,6 +105,11 @@ func (n *Net) deliver(from *Player, kind envelope.Kind, body []byte, datagram bo
 	case err != nil:
 		n.report(fmt.Errorf("facet: %v from the server: %w", b.route, err))
 		n.refuseCall(from, call, &Error{Reason: Malformed})
+	case handlers.Empty() && call == 0:
+		if from != nil && !b.missed { // once, or a client could fill the log
+			b.missed = true
+			n.report(fmt.Errorf("%w: a player sent %v, and the server has no handler for it: call its Handle", ErrMisuse, b.route))
+		}
 	case handlers.Empty():
 		n.refuseCall(from, call, &Error{Internal, "nothing handles this request"})
 	default:

@@ -74,7 +74,8 @@ func (n *Net) OnMemberLeave(fn func(m Member, why Reason)) (cancel func()) {
 }
 
 // OnError runs fn for the faults that have no caller to return to. While there is no such
-// function they are logged with slog. What a hostile client causes is only counted: see Stats.
+// function they are logged with slog. What a hostile client causes is only counted: see Stats. A
+// message that the server has no handler for is reported, once for each name.
 func (n *Net) OnError(fn func(error)) (cancel func()) { return n.events.errors.Add(fn) }
 
 func (n *Net) report(err error) {

@@ -104,6 +104,7 @@ func TestLocalDeliveryIsNeverInsideTheSend(t *testing.T) {
 func TestASendThatCannotGoIsAnError(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv := l.serve(facet.Config{})
+		vote.Handle(srv.Net, func(*facet.Player, int) {})
 		ann := l.join("ann")
 		require.ErrorIs(l, say.Send(ann.Net, strings.Repeat("x", 64<<10+1)), facet.ErrTooLarge)
 		require.ErrorIs(l, say.Broadcast(srv.Net, strings.Repeat("x", 64<<10+1)), facet.ErrTooLarge)
@@ -262,5 +263,28 @@ func TestAMessageTravelsInItsCodec(t *testing.T) {
 		require.ErrorIs(l, wind.Broadcast(srv.Net, 1e6), facet.ErrTooLarge)
 		l.settle()
 		require.Equal(l, 1.5, got)
+	})
+}
+
+func TestOnlyTheServerReportsAMessageWithNoHandlerAndOnlyOnce(t *testing.T) {
+	inLab(t, func(l *lab) {
+		srv := l.serve(facet.Config{})
+		ann, bob := l.join("ann"), l.join("bob")
+		for name, message := range map[string]facet.Message[string]{"emote": emote, "notice": notice} {
+			require.NoError(l, message.Broadcast(srv.Net, name))
+		}
+		for _, p := range []*peer{ann, bob, ann} {
+			require.NoError(l, vote.Send(p.Net, 1))
+		}
+		l.settle()
+		err := srv.takeError()
+		require.ErrorIs(l, err, facet.ErrMisuse)
+		require.ErrorContains(l, err, `message "vote"`)
+
+		require.NoError(l, emote.Send(ann.Net, "wave"))
+		require.NoError(l, vote.Send(bob.Net, 2))
+		l.settle()
+		require.ErrorContains(l, srv.takeError(), `message "emote"`)
+		require.Empty(l, ann.errs)
 	})
 }

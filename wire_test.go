@@ -68,6 +68,7 @@ func TestTheWirePageShowsTheBytesThatAreSent(t *testing.T) {
 			}
 		})
 		facet.Validate(srv.Net, score, func(w facet.Write[int32]) (int32, error) { return min(w.New, 5), nil })
+		say.Handle(srv.Net, func(*facet.Player, string) {})
 		ask.Handle(srv.Net, func(_ *facet.Player, _ string, reply func(string, error)) { reply("ok", nil) })
 		var got []string
 		agreed := helloFor(srv).Handshake
