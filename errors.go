@@ -3,6 +3,8 @@ package facet
 import (
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 )
 
 // The errors that the calls of this package wrap.
@@ -69,10 +71,14 @@ type Error struct {
 	Text string
 }
 
-// Error returns the reason, and the text in quotes.
+// Error returns the reason, and the text in quotes. A printable text that has quotes of its own is
+// put in backquotes, so that it needs no escapes.
 func (e *Error) Error() string {
 	if e.Text == "" {
 		return e.Reason.Error()
+	}
+	if strings.Contains(e.Text, `"`) && !strings.ContainsFunc(e.Text, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		return fmt.Sprintf("%v: %#q", e.Reason, e.Text)
 	}
 	return fmt.Sprintf("%v: %q", e.Reason, e.Text)
 }

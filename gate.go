@@ -97,8 +97,8 @@ func (g *gate) checkHandshake(data []byte) *Error {
 	if err := theirs.UnmarshalBinary(data); err != nil {
 		return &Error{Malformed, err.Error()}
 	}
-	if err := theirs.Verify(g.agreed); err != nil { // worded from the client's side, which reads it
-		return &Error{Mismatch, err.Error()}
+	if mismatch, ok := errors.AsType[*handshake.MismatchError](theirs.Verify(g.agreed)); ok {
+		return &Error{Mismatch, mismatch.Between("client", "server")}
 	}
 	return nil
 }

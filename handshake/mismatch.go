@@ -22,6 +22,16 @@ func (e *MismatchError) Error() string {
 	return b.String()
 }
 
+// Between lists the differences on one line, joined by "; ", for a reader who may be at either end.
+// local and peer name the two ends, such as "client" and "server".
+func (e *MismatchError) Between(local, peer string) string {
+	items := make([]string, len(e.Differences))
+	for i, d := range e.Differences {
+		items[i] = d.describe("on the "+local, "on the "+peer)
+	}
+	return strings.Join(items, "; ")
+}
+
 // Unwrap returns [ErrMismatch].
 func (e *MismatchError) Unwrap() error { return ErrMismatch }
 
@@ -36,7 +46,9 @@ type Difference struct {
 }
 
 // String describes the difference, with the peer's text quoted and cut short.
-func (d Difference) String() string {
+func (d Difference) String() string { return d.describe("here", "at the peer") }
+
+func (d Difference) describe(here, there string) string {
 	subject := d.Kind
 	if strings.Trim(subject, "abcdefghijklmnopqrstuvwxyz ") != "" || len(subject) > maxKind {
 		subject = manifest.Quote(subject)
@@ -49,11 +61,11 @@ func (d Difference) String() string {
 	}
 	switch {
 	case d.Where == "" && d.Local == manifest.Present && d.Peer == "":
-		return subject + ": only here"
+		return subject + ": only " + here
 	case d.Where == "" && d.Peer == manifest.Present && d.Local == "":
-		return subject + ": only at the peer"
+		return subject + ": only " + there
 	}
-	return subject + ": " + side(d.Local) + " here, " + side(d.Peer) + " at the peer"
+	return subject + ": " + side(d.Local) + " " + here + ", " + side(d.Peer) + " " + there
 }
 
 // maxKind is the length of the longest kind that is printed without quotes.
