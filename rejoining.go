@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/admission"
 )
 
 // Each link costs the server a full state. A link that lasts has paid for it, so only those that
@@ -25,7 +26,7 @@ type visitor struct {
 
 // visitorOf takes the player that the link is for, or nil for a newcomer.
 func visitorOf(account, addr string, p *Player) visitor {
-	switch site := siteOf(addr); {
+	switch site := admission.Site(addr, true); { // loopback has none: a proxy on this machine stands for everybody
 	case account != "":
 		return visitor{account: account}
 	case site.IsValid():
@@ -34,19 +35,6 @@ func visitorOf(account, addr string, p *Player) visitor {
 		return visitor{player: p.id}
 	}
 	return visitor{}
-}
-
-// siteOf returns a peer's IPv4 address or IPv6 /64. Loopback has none, since a proxy on this
-// machine stands for everybody.
-func siteOf(peer string) netip.Addr {
-	addr, _ := netip.ParseAddr(peer) // a proxy's middleware leaves no port
-	if withPort, err := netip.ParseAddrPort(peer); err == nil {
-		addr = withPort.Addr()
-	}
-	if addr = addr.Unmap(); addr.IsLoopback() {
-		return netip.Addr{}
-	}
-	return netip.PrefixFrom(addr, min(addr.BitLen(), 64)).Masked().Addr()
 }
 
 // chargeStay runs as p's link ends.
