@@ -94,6 +94,7 @@ func (n *Net) BeginConnect(dial transport.Dialer, join Join) error {
 			return
 		}
 		n.host.dismissLocal(Left)
+		n.guest.roamed = true
 		n.guest.remote, n.game.Ticks = &remote{dial: dial, join: join, status: Connecting}, 0
 		n.freeze()
 		n.guest.redial()

@@ -106,7 +106,7 @@ func (n *Net) deliver(from *Player, kind envelope.Kind, body []byte, datagram bo
 		n.report(fmt.Errorf("facet: %v from the server: %w", b.route, err))
 		n.refuseCall(from, call, &Error{Reason: Malformed})
 	case handlers.Empty() && call == 0:
-		if from != nil && !b.missed { // once, or a client could fill the log
+		if from != nil && from.expectsRules() && !b.missed { // once, or a client could fill the log
 			b.missed = true
 			n.report(fmt.Errorf("%w: a player sent %v, and the server has no handler for it: call its Handle", ErrMisuse, b.route))
 		}

@@ -17,6 +17,7 @@ type guest struct {
 	client *client.Client
 	inside *tap.Client
 	remote *remote // nil unless the role is Client
+	roamed bool    // it has been one
 
 	link   link
 	me     Member

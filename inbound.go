@@ -93,7 +93,9 @@ func (h *host) receiveRecord(p *Player, kind envelope.Kind, body []byte, datagra
 	case kind == envelope.Ack:
 		return h.srv.ApplyUpstream(p.id, body) == nil
 	case kind == envelope.Timeline:
-		h.inputCheck.arrived(&n.game)
+		if p.expectsRules() {
+			h.inputCheck.arrived(&n.game)
+		}
 		return n.game.Timeline == nil || n.game.Timeline.FromPlayer(p.id, body)
 	case kind == envelope.Report:
 		r := wire.NewReader(body)

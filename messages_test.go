@@ -288,3 +288,17 @@ func TestOnlyTheServerReportsAMessageWithNoHandlerAndOnlyOnce(t *testing.T) {
 		require.Empty(l, ann.errs)
 	})
 }
+
+func TestAClientThatIsOfflineAgainIsNotBlamedForHavingNoRules(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.serve(facet.Config{})
+		alone, dropped := l.offline(facet.Config{}), l.join("ann")
+		dropped.Disconnect()
+		l.settle()
+		require.NoError(l, vote.Send(alone.Net, 1))
+		require.NoError(l, vote.Send(dropped.Net, 1))
+		l.settle()
+		require.ErrorContains(l, alone.takeError(), `message "vote"`)
+		require.Empty(l, dropped.errs)
+	})
+}

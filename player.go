@@ -109,6 +109,10 @@ func (p *Player) Redirect(to Redirect) error {
 	return nil
 }
 
+// expectsRules reports whether it is a fault that the server ignores what p sends. A program that is
+// only a client has no rules, and plays offline for a moment once its connection has ended.
+func (p *Player) expectsRules() bool { return !p.local || !p.net.guest.roamed }
+
 func (p *Player) dismiss(why *Error) {
 	if p.dismissed == nil {
 		p.dismissed = why
