@@ -112,6 +112,10 @@ func (h *host) update(dt time.Duration) {
 	for _, p := range h.players {
 		if p.link.conn != nil {
 			p.link.beat(n.now)
+		}
+	}
+	for _, p := range h.players { // after every heartbeat, which would otherwise start a second batch
+		if p.link.conn != nil {
 			p.link.flush(n.now)
 		}
 	}

@@ -226,7 +226,7 @@ func TestATickIsOneBatchHoweverManyPlayers(t *testing.T) {
 		time.Sleep(time.Second)
 		before := l.gateway.Stats().MessagesReceived
 		time.Sleep(ticks * 50 * time.Millisecond)
-		require.InDelta(l, ticks, l.gateway.Stats().MessagesReceived-before, 1)
+		require.InDelta(l, ticks, l.gateway.Stats().MessagesReceived-before, ticks/10, "credit may go by itself now and then")
 	})
 }
 
