@@ -28,6 +28,7 @@ type Conditioner struct {
 
 	mu       sync.Mutex
 	out, in  delayLine
+	trickle  trickle
 	timer    *time.Timer // for the next parcel on either line
 	stopPump context.CancelFunc
 	err      error       // why the connection ended
@@ -64,6 +65,7 @@ func (c *Conditioner) Set(cond Conditions) error {
 	if c.closing != nil && c.flushEnd.IsZero() {
 		return nil // nothing is left to affect
 	}
+	c.addProgress(c.conn.Stats()) // the time so far counts under the old conditions
 	if cond.Bandwidth != c.out.Bandwidth {
 		// The queue before the old limit must not hold up traffic under the new.
 		c.out.allClear, c.out.datagramsClear = time.Time{}, time.Time{}
@@ -163,11 +165,11 @@ func (c *Conditioner) Flush() { Flush(c.conn) }
 func (c *Conditioner) Peer() Peer { return c.conn.Peer() }
 
 // Stats returns the wrapped Conn's, with the simulated link added to RTT, Loss
-// and Queued.
+// and Queued. StreamSent and StreamReceived grow as bytes cross the simulated link.
 func (c *Conditioner) Stats() Stats {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s := c.conn.Stats()
+	s := c.addProgress(c.conn.Stats())
 	s.RTT += 2*c.out.Latency + c.out.Jitter
 	s.Loss += (1 - s.Loss) * c.out.Loss
 	s.Queued += c.out.streamBytes

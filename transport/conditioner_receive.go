@@ -95,6 +95,9 @@ func (c *Conditioner) arrive(p parcel) {
 	case c.in.transparent():
 		c.deliverIn(p)
 	default:
+		if !p.Datagram {
+			c.trickle.overtake()
+		}
 		c.add(&c.in, p)
 	}
 }

@@ -23,9 +23,13 @@ const (
 // A parcel is a message on its way or, if end is set, the end of the stream.
 type parcel struct {
 	Message
-	end     error
-	due     time.Time
-	packets int // of a reliable message: how many have yet to get through
+	end error
+	due time.Time
+
+	// Of a reliable message:
+	packets     int       // how many have yet to get through
+	first, last time.Time // when its first and last bytes arrive, if none is lost
+	crossed     int       // bytes that have got through
 }
 
 // A delayLine is one direction of a conditioned link. It only does the
@@ -39,6 +43,7 @@ type delayLine struct {
 
 	stream      queue.Ring[parcel]
 	streamBytes int
+	crossed     uint64   // bytes of reliable messages that have got through
 	datagrams   []parcel // by due time
 
 	// When the bandwidth limit has let through all that was offered, and when it
@@ -64,6 +69,8 @@ func (l *delayLine) add(now time.Time, p parcel) {
 	}
 	l.allClear = later(now, l.allClear).Add(l.transmission(len(p.Data)))
 	p.due = l.allClear.Add(l.flight(l.streamJitter))
+	p.first = p.due.Add(-l.transmission(len(p.Data)))
+	p.last = p.due
 	p.packets = 1 + len(p.Data)/packetPayload
 	l.stream.Push(p)
 	l.streamBytes += len(p.Data)
@@ -144,7 +151,29 @@ func (l *delayLine) getsThrough(p *parcel) bool {
 			p.packets--
 		}
 	}
+	l.cross(p, len(p.Data)-p.packets*packetPayload)
 	return p.packets == 0
+}
+
+// progress returns how many bytes of reliable messages have got through by now,
+// with those of a message that the bandwidth limit is still letting through.
+func (l *delayLine) progress(now time.Time) uint64 {
+	if l.stream.Len() == 0 {
+		return l.crossed
+	}
+	if p := l.stream.Front(); now.After(p.first) && now.Before(p.last) {
+		share := float64(now.Sub(p.first)) / float64(p.last.Sub(p.first))
+		l.cross(p, int(share*(1-l.Loss)*float64(len(p.Data))))
+	}
+	return l.crossed
+}
+
+// cross records that at least size bytes of p have got through.
+func (l *delayLine) cross(p *parcel, size int) {
+	if size > p.crossed {
+		l.crossed += uint64(size - p.crossed)
+		p.crossed = size
+	}
 }
 
 func (l *delayLine) clear() {

@@ -35,8 +35,9 @@ type pipeEnd struct {
 	limits   Limits
 	inbox    *queue.Inbox
 
-	err  error // why the connection ended
-	sent uint64
+	err        error // why the connection ended
+	sent       uint64
+	streamSent uint64 // the reliable part of sent
 }
 
 // newPipe gives limits to the listening end, and their mirror image to the other.
@@ -63,6 +64,7 @@ func (e *pipeEnd) Send(msg []byte) error {
 	if messages >= maxHeldMessages {
 		return errTooMany(messages)
 	}
+	e.streamSent += uint64(len(msg))
 	e.deliver(msg, false)
 	return nil
 }
@@ -112,12 +114,14 @@ func (e *pipeEnd) Stats() Stats {
 	defer e.mu.Unlock()
 	_, queued := e.other.inbox.Held()
 	return Stats{
-		Queued:        queued,
-		Backlog:       e.limits.Backlog,
-		MaxSend:       e.limits.MaxSend,
-		MaxDatagram:   MaxDatagram,
-		BytesSent:     e.sent,
-		BytesReceived: e.other.sent,
+		Queued:         queued,
+		Backlog:        e.limits.Backlog,
+		MaxSend:        e.limits.MaxSend,
+		MaxDatagram:    MaxDatagram,
+		StreamSent:     e.streamSent,
+		StreamReceived: e.other.streamSent,
+		BytesSent:      e.sent,
+		BytesReceived:  e.other.sent,
 	}
 }
 

@@ -107,6 +107,11 @@ type Stats struct {
 	MaxSend     int // bytes in the largest message that Send takes
 	MaxDatagram int // bytes in the largest message that SendDatagram takes
 
+	// StreamReceived grows as the bytes of reliable messages arrive, and StreamSent
+	// as they are handed to the network, even in the middle of a message. They show
+	// that a large message is moving. Only their growth has a meaning.
+	StreamSent, StreamReceived uint64
+
 	// Totals as on the wire, with the carrier's framing and retransmissions.
 	BytesSent, BytesReceived uint64
 	// PacketsLost falls when a packet that was given up for lost turns up.

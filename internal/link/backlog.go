@@ -25,6 +25,8 @@ type backlog struct {
 	// queued counts the bytes of messages without their headers, and one for an
 	// empty message. It includes chunks that were popped and are not yet done.
 	queued int
+	// sent counts, in the same way, the bytes that the carrier has taken.
+	sent uint64
 }
 
 func (b *backlog) pushMessage(msg []byte) {
@@ -48,7 +50,8 @@ func (b *backlog) push(p []byte, counted bool) {
 	}
 }
 
-// pop returns the oldest chunk, or nil. The caller writes it and calls done.
+// pop returns the oldest chunk, or nil. The caller writes it and calls done,
+// or drop if the write failed.
 func (b *backlog) pop() *chunk {
 	if b.chunks.Len() == 0 {
 		return nil
@@ -56,7 +59,14 @@ func (b *backlog) pop() *chunk {
 	return b.chunks.Pop()
 }
 
+// done frees a chunk that the carrier has taken.
 func (b *backlog) done(c *chunk) {
+	b.sent += uint64(c.cost)
+	b.drop(c)
+}
+
+// drop frees a chunk, written or not.
+func (b *backlog) drop(c *chunk) {
 	b.queued -= c.cost
 	c.data, c.cost = c.data[:0], 0
 	chunks.Put(c)
@@ -64,6 +74,6 @@ func (b *backlog) done(c *chunk) {
 
 func (b *backlog) clear() {
 	for b.chunks.Len() > 0 {
-		b.done(b.pop())
+		b.drop(b.pop())
 	}
 }

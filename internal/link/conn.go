@@ -46,6 +46,7 @@ type Carrier interface {
 type Conn struct {
 	carrier Carrier
 	limits  transport.Limits
+	frames  *frameReader
 	inbox   *queue.Inbox
 
 	wake    queue.Signal  // the writer has work
@@ -75,6 +76,7 @@ func newConn(c Carrier, limits transport.Limits) *Conn {
 	conn := &Conn{
 		carrier: c,
 		limits:  limits,
+		frames:  newFrameReader(c, limits.MaxReceive),
 		inbox:   queue.NewInbox(maxInboxDatagrams),
 		wake:    queue.NewSignal(),
 		stopped: make(chan struct{}),
@@ -141,8 +143,11 @@ func (c *Conn) Peer() transport.Peer { return c.carrier.Peer() }
 func (c *Conn) Stats() transport.Stats {
 	s := c.carrier.Stats()
 	s.Backlog, s.MaxSend, s.MaxDatagram = c.limits.Backlog, c.limits.MaxSend, transport.MaxDatagram
+	s.StreamReceived = c.frames.received.Load()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s.Queued, s.DatagramsShed = c.backlog.queued, s.DatagramsShed+c.mailbox.Shed
+	s.StreamSent = c.backlog.sent
+	s.Queued = c.backlog.queued
+	s.DatagramsShed += c.mailbox.Shed
 	return s
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 
 	"github.com/facet/facet/transport"
 )
@@ -48,14 +49,15 @@ func Violation(reason string) *transport.CloseError {
 type frameReader struct {
 	r          *bufio.Reader
 	maxMessage int
+	received   atomic.Uint64 // bytes of bodies, whole or not; any goroutine may load it
 }
 
-func newFrameReader(r io.Reader, maxMessage int) frameReader {
-	return frameReader{bufio.NewReaderSize(r, readBuffer), maxMessage}
+func newFrameReader(r io.Reader, maxMessage int) *frameReader {
+	return &frameReader{r: bufio.NewReaderSize(r, readBuffer), maxMessage: maxMessage}
 }
 
 // header returns the size of the next message, for body.
-func (f frameReader) header() (int, error) {
+func (f *frameReader) header() (int, error) {
 	var header uint64
 	for i := 0; ; i++ {
 		if i == maxHeader {
@@ -82,11 +84,11 @@ func (f frameReader) header() (int, error) {
 
 // body doubles its buffer only when the peer has filled it, so that announcing
 // a message costs the peer as much as it costs us.
-func (f frameReader) body(size int) ([]byte, error) {
+func (f *frameReader) body(size int) ([]byte, error) {
 	data := make([]byte, min(size, firstAllocation))
 	for filled := 0; ; {
-		if _, err := io.ReadFull(f.r, data[filled:]); err != nil {
-			return nil, streamError(err)
+		if err := f.fill(data[filled:]); err != nil {
+			return nil, err
 		}
 		filled = len(data)
 		if filled == size {
@@ -98,7 +100,20 @@ func (f frameReader) body(size int) ([]byte, error) {
 	}
 }
 
-func (f frameReader) closeFrame() error {
+// fill reads all of p, and counts each piece as it arrives.
+func (f *frameReader) fill(p []byte) error {
+	for len(p) > 0 {
+		n, err := io.ReadAtLeast(f.r, p, 1)
+		if err != nil {
+			return streamError(err)
+		}
+		f.received.Add(uint64(n))
+		p = p[n:]
+	}
+	return nil
+}
+
+func (f *frameReader) closeFrame() error {
 	fixed, err := f.body(4 + 2)
 	if err != nil {
 		return err

@@ -10,17 +10,16 @@ const (
 )
 
 func (c *Conn) readStream() error {
-	frames := newFrameReader(c.carrier, c.limits.MaxReceive)
 	for {
 		// The header comes before the wait, since a close frame needs no room.
-		size, err := frames.header()
+		size, err := c.frames.header()
 		if err != nil {
 			return err
 		}
 		if !c.waitForRoom() {
 			return nil
 		}
-		data, err := frames.body(size)
+		data, err := c.frames.body(size)
 		if err != nil {
 			return err
 		}

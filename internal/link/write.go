@@ -62,11 +62,12 @@ func (c *Conn) writeBlocking(ch *chunk) error {
 	for next := ch; next != nil; {
 		_, err := c.carrier.Write(next.data)
 		c.mu.Lock()
-		c.backlog.done(next)
 		if err != nil {
+			c.backlog.drop(next)
 			c.mu.Unlock()
 			return err
 		}
+		c.backlog.done(next)
 		next = c.backlog.pop()
 		c.blocked = next != nil
 		c.mu.Unlock()
