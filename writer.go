@@ -16,11 +16,12 @@ import (
 
 // unitState is what a client knows of one writable unit of one value, as encodings.
 type unitState struct {
-	server    []byte // the newest from the server
-	serverSeq uint64
-	local     []byte // what View held when last looked at
-	unsent    bool
-	write     uint64 // the last write of it that has no verdict yet, or 0
+	server     []byte // the newest from the server, in a buffer or a verdict
+	serverSeq  uint64 // the collect that it is from
+	verdictSeq uint64 // the collect of the last verdict that set it, or 0
+	local      []byte // what View held when last looked at
+	unsent     bool
+	write      uint64 // the last write of it that has no verdict yet, or 0
 }
 
 // pending reports whether the local value is newer than any that the server can have sent.
@@ -90,14 +91,18 @@ func (w *writer) stateOf(c *watched, e store.Entity) []unitState {
 
 // incoming keeps the echo of an older write from undoing a newer one.
 func (w *writer) incoming(c *watched, e store.Entity, v reflect.Value) {
-	seq, fresh, s := w.net.guest.inside.Applying.Seq, w.stateOf(c, e) == nil, c.values.At(e.Index())
-	s.entity, s.units = e, bitset.Extend(s.units, len(c.Units))
+	fresh := w.stateOf(c, e) == nil
+	s := c.values.At(e.Index())
+	s.entity = e
+	s.units = bitset.Extend(s.units, len(c.Units))
 	for i := range s.units {
 		u, unit := &s.units[i], &c.Units[i]
 		if fresh {
 			*u = unitState{server: u.server, local: u.local}
 		}
-		stale := seq < u.serverSeq // a verdict has told of a later value
+		// The client has put the buffers in order, piece by piece. Only a verdict can know better.
+		seq := w.net.guest.inside.AsOf(e, c.Entry.Def, unit.Fields)
+		stale := seq < u.verdictSeq
 		if !stale {
 			u.server, _ = unit.Append(u.server[:0], v) // it has just been decoded
 			u.serverSeq = seq
@@ -210,7 +215,8 @@ func (w *writer) receiveVerdict(body []byte) {
 			return
 		}
 		if data, u := c.Units[i].Read(&r), &units[i]; r.Err() == nil && u.serverSeq <= g.asOf {
-			u.server, u.serverSeq = append(u.server[:0], data...), g.asOf
+			u.server = append(u.server[:0], data...)
+			u.serverSeq, u.verdictSeq = g.asOf, g.asOf
 		}
 	}
 	for i := range units {

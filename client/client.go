@@ -68,7 +68,7 @@ func New(w *ecs.World, s *schema.Schema, cfg Config) *Client {
 		cfg.OnError = func(err error) { fault.Log("facet client", err) }
 	}
 	c := &Client{cfg: cfg, world: (*store.World)(w), catalog: catalog.New(s)}
-	c.taps.Catalog, c.taps.Later = c.catalog, c.later
+	c.taps = tap.Client{Catalog: c.catalog, Later: c.later, AsOf: c.asOf}
 	c.tapped = tap.NewPoint(&c.taps)
 	c.addShares()
 	c.shapes = c.shapeOf

@@ -1,6 +1,8 @@
 package client
 
 import (
+	"cmp"
+
 	"github.com/facet/facet/internal/bitset"
 	"github.com/facet/facet/internal/catalog"
 	"github.com/facet/facet/internal/codec"
@@ -115,6 +117,20 @@ func (c *Client) release(p *part, row uint32) {
 	} else {
 		c.shares.held.Remove(row, p.index)
 	}
+}
+
+// asOf is tap.Client.AsOf. That a piece is absent is as of the last frame, since only frames add and remove.
+func (c *Client) asOf(e store.Entity, def *store.Def, fields uint64) (seq uint64) {
+	parts := c.shares.byDef[def].parts
+	if whole := parts[0].stamps.Get(e.Index()); whole != 0 {
+		return whole
+	}
+	for _, p := range parts[1:] {
+		if p.subject.Selection(fields) != 0 {
+			seq = max(seq, cmp.Or(p.stamps.Get(e.Index()), c.last))
+		}
+	}
+	return cmp.Or(seq, c.last)
 }
 
 // ends returns the entity that has the value at row, and a pair's target.

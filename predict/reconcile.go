@@ -25,6 +25,7 @@ type driven struct {
 // track is one component of a driven entity.
 type track struct {
 	server    wire.History // by tick
+	newest    uint64       // the tick of the last of those
 	predicted [][]byte     // a ring, by tick; empty where it was absent
 	// The floats before and after the last step, which drawing lies between.
 	before, after []float64
@@ -43,10 +44,12 @@ func (d *driver) incoming(i int, e store.Entity, v reflect.Value) {
 	if p == nil || p.driver != d {
 		return
 	}
-	tick := d.t.client.Applying.Tick
+	// A late buffer that brings or takes one piece leaves the others as new as they were.
+	k := &p.tracks[i]
+	k.newest = max(k.newest, d.t.client.Applying.Tick)
 	s.buf, _ = s.onClient.Codec.Append(s.buf[:0], v) // it has just been decoded
-	p.tracks[i].server.Add(tick, s.buf)
-	p.heard = max(p.heard, tick)
+	k.server.Add(k.newest, s.buf)
+	p.heard = max(p.heard, k.newest)
 	if predicted, ok := s.value(d.view(), e); ok {
 		v.Set(predicted)
 	}

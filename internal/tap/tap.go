@@ -51,10 +51,14 @@ type Server interface {
 // Client is the inside of a client.Client.
 type Client struct {
 	Catalog *catalog.Catalog
-	// Applying is the header of the buffer whose values are being written, or were last.
+	// Applying is the header of the buffer whose values are being written, or were last. It does not
+	// date a value: one that travels in pieces may hold some from a later buffer, and some from an earlier.
 	Applying wire.Header
-	// Incoming sees each decoded value of a component before it is written, and may change it.
-	// It must not change the world.
+	// AsOf returns the sequence number of the buffer that some fields of e's incoming value are
+	// from. fields has bit i set for field i.
+	AsOf func(e store.Entity, def *store.Def, fields uint64) uint64
+	// Incoming sees each decoded value of a component before it is written, and may change it. The
+	// value replaces all that came before it, whatever their buffers. It must not change the world.
 	Incoming map[*store.Def][]func(e store.Entity, v reflect.Value)
 	// Between, while it is set, runs after a frame's values and hooks and before its deletions.
 	Between func()
