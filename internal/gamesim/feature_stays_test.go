@@ -1,0 +1,135 @@
+package gamesim
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/facet/facet"
+)
+
+// Clients are cut off and resume, are redirected, kicked, or leave, and servers are replaced by new
+// runs. No player is suspended or dropped unless the game has disturbed it.
+
+func init() { register(joinStays) }
+
+func joinStays(g *game) {
+	g.newRealm = append(g.newRealm, watchPlayers)
+	resumed, renewed := g.counter("a client resumes"), g.counter("a client finds a new run of its server")
+	g.newPerson = append(g.newPerson, func(p *person) {
+		watchLink(p)
+		p.net.OnReconnect(func(same bool) {
+			if same {
+				resumed()
+			} else {
+				renewed()
+			}
+		})
+	})
+
+	g.personAction("cut a link", 2, func(p *person) bool {
+		if p.travelling {
+			return false
+		}
+		tellClient, tellServer := !g.oneIn(6), g.oneIn(2)
+		g.logf("%v is cut off; it is told: %t; the server is told: %t", p, tellClient, tellServer)
+		p.disturb()
+		g.network.cut(func(l *link) bool { return l.person == p }, tellClient, tellServer)
+		return true
+	})
+	g.personAction("redirect", 1, func(p *person) bool {
+		// Most go east, so that the clients are mostly together.
+		to := g.realms[0]
+		if p.realm == to {
+			to = g.realms[1]
+		}
+		if !p.steady || to != g.realms[0] && !g.oneIn(3) {
+			return false
+		}
+		g.logf("%v is redirected to %v", p, to)
+		g.must(p.player().Redirect(facet.Redirect{Addr: to.addr}))
+		sendAway(p, to)
+		return true
+	})
+	g.personAction("kick or leave", 1, func(p *person) bool {
+		if !p.steady || g.oneIn(2) {
+			return false
+		}
+		player := p.player()
+		sendAway(p, g.realms[0])
+		p.expectEnd = pickOne(g, []facet.Reason{facet.Kicked, facet.Left})
+		g.logf("%v's stay ends: %v", p, p.expectEnd)
+		if p.expectEnd == facet.Kicked {
+			player.Kick("out")
+		} else {
+			p.net.Disconnect()
+			p.connect()
+		}
+		return true
+	})
+	g.action("replace a server", 1, func() bool {
+		if g.oneIn(2) || slices.ContainsFunc(g.people, func(p *person) bool { return p.travelling }) {
+			return false
+		}
+		replaceRealm(g, g.dice.IntN(len(g.realms)))
+		return true
+	})
+}
+
+func sendAway(p *person, to *realm) {
+	p.disturb()
+	p.travelling = true
+	p.realm = to
+}
+
+func replaceRealm(g *game, i int) {
+	old := g.realms[i]
+	g.logf("%v is replaced by a new run", old)
+	old.stop()
+	g.realms[i] = g.startRealm(old.addr)
+	for _, p := range g.people {
+		if p.realm == old {
+			p.realm = g.realms[i]
+		}
+	}
+}
+
+func watchPlayers(r *realm) {
+	g := r.game
+	r.net.OnSuspend(func(player *facet.Player) {
+		if p := g.personOf(player); p.steady && p.player() == player {
+			g.failf("%v suspended %v, whose link was healthy", r, p)
+		}
+	})
+	r.net.OnLeave(func(player *facet.Player, why *facet.Error) {
+		g.logf("player %d leaves %v: %v", player.ID(), r, why)
+		p := g.personOf(player)
+		chosen := slices.Contains([]facet.Reason{facet.Left, facet.Kicked, facet.Redirected, facet.LinkLost}, why.Reason)
+		if !r.stopped && (!chosen || p.player() == player) {
+			g.failf("%v dropped %v: %v", r, p, why)
+		}
+	})
+}
+
+func watchLink(p *person) {
+	g := p.game
+	p.net.OnLinkLost(func(why error) {
+		if p.steady {
+			g.failf("%v lost a healthy link: %v", p, why)
+		}
+	})
+	var was *facet.Player
+	p.net.OnConnect(func() { was = p.player() })
+	p.net.OnReconnect(func(resumed bool) {
+		kept := was != nil && slices.Contains(p.realm.net.Players(), was)
+		if p.steady && kept && (!resumed || p.player() != was) {
+			g.failf("%v came back within the grace, and as a new player", p)
+		}
+		was = p.player()
+	})
+	p.net.OnDisconnect(func(why error) {
+		if p.expectEnd == 0 || !errors.Is(why, p.expectEnd) {
+			g.failf("%v was disconnected: %v", p, why)
+		}
+		p.expectEnd = 0
+	})
+}
