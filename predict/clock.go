@@ -15,6 +15,16 @@ func (w *worst) add(now, window, value float64) {
 	w.readings = append(w.readings, reading{now, value})
 }
 
+// value returns the highest reading, or 0 if there is none.
+func (w *worst) value() float64 {
+	if len(w.readings) == 0 {
+		return 0
+	}
+	return w.readings[0].value
+}
+
+func (w *worst) clear() { w.readings = w.readings[:0] }
+
 // window is for how long one slow packet sets a clock, in seconds.
 const window = 2
 
@@ -26,37 +36,46 @@ const (
 	nudge, hurry = 0.05, 0.5
 )
 
-// inputClock runs ahead of the server by as much as input needs to get there in time.
+// inputClock runs ahead of the server by as much as input needs to get there in time. It never goes back.
 type inputClock struct {
 	time    float64 // tick is simulated as soon as time is past tick-1
 	tick    uint64
 	skipped uint64 // the tick before the last jump
 	started bool
+	// outdated is the last tick before a freeze. How late its packets were says nothing of the link.
+	outdated uint64
+	frame    float64 // the last advance, in ticks
 	// shift is all that has been added to the machine's own pace. The server's word on a packet
 	// says what shift should have been when that was sent, so its delay causes no overshoot.
-	shift  float64
-	wanted worst
+	shift    float64
+	wanted   worst
+	follower follower
 }
 
 // advance reports whether the clock jumped over ticks.
 func (c *inputClock) advance(t *timeline, elapsed float64) (jumped bool) {
 	newest, first := float64(t.stamps.newest), !c.started
+	c.follower.observe(t)
+	if elapsed > 2*c.frame+float64(t.game.MaxCatchUp) { // a freeze, and not a machine that is always slow
+		c.outdated = c.tick
+	}
+	c.frame = elapsed
 	c.time += elapsed
-	if len(c.wanted.readings) > 0 {
-		off, most := c.wanted.readings[0].value-c.shift, nudge*elapsed
-		if math.Abs(off) > 2 {
-			most = hurry * elapsed
-		}
-		off = max(-most, min(off, most))
-		c.time, c.shift = c.time+off, c.shift+off
+	if c.follower.active {
+		c.wanted.clear()
+		c.adjust(c.follower.stride(t, c.time-elapsed, elapsed) - elapsed)
+	} else {
+		c.adjust(c.correction(elapsed))
 	}
-	if behind := first || c.time < newest; behind {
-		ahead := min(t.ticks(t.net.Link().RTT), float64(t.ring()/2)) + margin
-		c.time, c.started, c.wanted = newest+math.Ceil(ahead), true, worst{}
+	if first || c.time < newest {
+		c.set(t)
 	}
-	// With no word from the server it stops, before the histories run out.
-	if limit := max(newest+float64(t.ring()*3/4), float64(c.tick)); c.time > limit && t.stamps.stamped {
-		c.time, c.shift = limit, c.shift+limit-c.time
+	// With no word from the server it stops. Whatever it ran ahead, a stalled server must use up
+	// before it comes to fresh input. The histories set a limit too.
+	reach := min(c.follower.lead.value()+t.silence(), float64(t.ring()*3/4))
+	if limit := max(newest+reach, float64(c.tick)); c.time > limit && t.stamps.stamped {
+		c.adjust(limit - c.time)
+		c.time = limit // exactly, since any more would be a further tick
 	}
 	// It starts with a jump even in a young game, since input for the ticks before would come too late.
 	if due := uint64(math.Ceil(c.time)); first || due > c.tick+uint64(t.game.MaxCatchUp) {
@@ -66,11 +85,43 @@ func (c *inputClock) advance(t *timeline, elapsed float64) (jumped bool) {
 	return false
 }
 
+func (c *inputClock) adjust(ticks float64) {
+	c.time += ticks
+	c.shift += ticks
+}
+
+// correction returns what to add to the machine's own pace, while the server keeps up with that.
+func (c *inputClock) correction(elapsed float64) float64 {
+	if len(c.wanted.readings) == 0 {
+		return 0
+	}
+	off, most := c.wanted.value()-c.shift, nudge*elapsed
+	if math.Abs(off) > 2 {
+		most = hurry * elapsed
+	}
+	return max(-most, min(off, most))
+}
+
+// set puts the clock a round trip ahead of the newest tick, and forgets what the server has said of it.
+func (c *inputClock) set(t *timeline) {
+	ahead := math.Ceil(min(t.ticks(t.net.Link().RTT), float64(t.ring()/2)) + margin)
+	c.time = float64(t.stamps.newest) + ahead
+	c.started = true
+	c.outdated = c.tick
+	c.wanted.clear()
+	c.follower.lead.clear()
+	c.follower.lead.add(t.local, 0, ahead)
+}
+
 // hear takes the server's word that the packet with this tick came so many ticks early.
 func (c *inputClock) hear(t *timeline, tick uint64, early int64) {
-	if sent := t.sentAt(tick); sent != nil && !sent.repeated {
-		c.wanted.add(t.local, window*float64(t.game.Rates.Tick), sent.shift+margin-float64(early))
+	sent := t.sentAt(tick)
+	if sent == nil || sent.repeated || tick <= c.outdated {
+		return
 	}
+	span, short := window*float64(t.game.Rates.Tick), margin-float64(early)
+	c.wanted.add(t.local, span, sent.shift+short)
+	c.follower.lead.add(t.local, span, max(sent.lead+short, margin))
 }
 
 // fraction returns how far the clock is through the present tick, above 0 and up to 1.
@@ -92,7 +143,7 @@ func (c *viewClock) advance(t *timeline, elapsed float64) {
 	first, far := len(c.lag.readings) == 0, second/2
 	if newest := t.stamps.newest; newest != c.heard || first {
 		lag := t.local - float64(newest)
-		if !first && lag < c.lag.readings[0].value-far { // not jitter: this machine's clock has stood still
+		if !first && lag < c.lag.value()-far { // not jitter: this machine's clock has stood still
 			c.lag = worst{}
 		}
 		c.heard = newest
@@ -102,7 +153,7 @@ func (c *viewClock) advance(t *timeline, elapsed float64) {
 	if t.streamedAt != 0 && t.local-t.streamedAt < 5*second {
 		interval = t.interval(min(t.game.Rates.Send, t.game.Rates.Datagram))
 	}
-	goal := t.local - c.lag.readings[0].value - trail*interval
+	goal := t.local - c.lag.value() - trail*interval
 	if t.stamps.stamped { // so silence means that nothing is getting through
 		goal = min(goal, float64(c.heard))
 	}

@@ -2,6 +2,7 @@ package predict
 
 import (
 	"bytes"
+	"time"
 
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/wire"
@@ -11,12 +12,16 @@ type fedInput struct {
 	tick uint64
 	data []byte
 	lag  float64
+	came time.Time
 }
 
 // feed is the server's buffer of one player's inputs.
 type feed struct {
 	ahead  []fedInput // a ring, by tick; nil until a packet is inside the window
 	newest uint64
+	// skew is how many ticks before its own each input is used. It is 0 unless the player's clock
+	// has run away from a slow server, and falls back as that clock does.
+	skew uint64
 	// applied is the tick of the last input that was used, values holds a pointer to it for each
 	// channel, and lag is how far behind that tick the player's view was.
 	applied uint64
@@ -32,11 +37,12 @@ type feed struct {
 func (t *timeline) FromPlayer(p filter.Player, body []byte) bool {
 	r, now, window := wire.NewReader(body), t.game.Ticks, t.ring()/2
 	newest := r.Uvarint()
+	came := time.Now()
 	var packet [maxRepeats]fedInput
 	count := 0
 	for ; r.Len() > 0 && count < maxRepeats; count++ {
 		lag := r.Uint32()
-		packet[count] = fedInput{tick: newest - uint64(count), lag: float64(lag>>1) / lagSteps}
+		packet[count] = fedInput{tick: newest - uint64(count), lag: float64(lag>>1) / lagSteps, came: came}
 		switch {
 		case lag&1 == 0:
 			packet[count].data = r.Blob()
@@ -54,7 +60,7 @@ func (t *timeline) FromPlayer(p filter.Player, body []byte) bool {
 		f = &feed{wholeAt: now}
 		t.feeds[p] = f
 	}
-	if newest > now+window || newest+window < now {
+	if newest > now+window+t.arrears.ticks(t, came) || newest+window < now {
 		t.game.RefusedInputs++
 		f.note(newest, int64(newest-now)) // an honest clock that is this far out must hear of it
 		return true
@@ -68,9 +74,12 @@ func (t *timeline) FromPlayer(p filter.Player, body []byte) bool {
 		f.note(newest, int64(newest-now)-max(gap-margin, 0))
 		f.newest = newest
 	}
+	if newest > now+f.skew+window {
+		t.skipToNewest(f)
+	}
 	for _, in := range packet[:count] {
 		switch at := &f.ahead[in.tick%window]; {
-		case in.tick <= now:
+		case in.tick <= now+f.skew:
 		case at.tick != in.tick:
 			t.admit(at, in)
 		case !bytes.Equal(at.data, in.data):
@@ -96,7 +105,16 @@ func (t *timeline) admit(at *fedInput, in fedInput) {
 		t.game.RefusedInputs++
 		return
 	}
-	*at = fedInput{in.tick, append(at.data[:0], in.data...), in.lag}
+	in.data = append(at.data[:0], in.data...)
+	*at = in
+}
+
+// input returns that of a tick, or nil if it has not come.
+func (f *feed) input(tick uint64) *fedInput {
+	if in := &f.ahead[tick%uint64(len(f.ahead))]; in.tick == tick {
+		return in
+	}
+	return nil
 }
 
 // take makes the input for the present tick the player's own.
@@ -105,13 +123,19 @@ func (t *timeline) take(f *feed) {
 		return
 	}
 	now := t.game.Ticks
-	switch in := &f.ahead[now%uint64(len(f.ahead))]; {
-	case in.tick == now:
+	in := f.input(now + f.skew)
+	if f.skew > 0 && f.newest < now+max(f.skew+margin, t.inHand()) { // the player's clock is coming back, so the input waits a tick
+		f.skew--
+		in = nil
+	}
+	switch {
+	case in != nil:
 		t.reader = wire.NewReader(in.data)
 		for _, c := range t.channels {
 			c.load(f, &t.reader)
 		}
-		f.applied, f.lag = now, in.lag
+		f.applied = now
+		f.lag = max(in.lag-float64(f.skew), 0)
 	case f.applied == 0:
 		return
 	default:

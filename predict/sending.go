@@ -22,6 +22,7 @@ type sentInput struct {
 	data     []byte
 	lag      uint64  // of the view tick behind tick, in lagSteps
 	shift    float64 // the input clock's
+	lead     float64 // of tick over the server's, as estimated then
 	repeated bool    // the clock jumped over it, so the server repeats the one before
 }
 
@@ -42,6 +43,7 @@ func (t *timeline) sampleInputs() {
 	t.setAt = 0
 	s := &t.sent[i]
 	*s = sentInput{tick: tick, data: s.data[:0], lag: uint64(min(lag, 1<<30)), shift: t.clock.shift}
+	s.lead = float64(tick) - t.clock.follower.serverTick(t)
 	for _, c := range t.channels {
 		s.data = append(s.data, c.encoded()...)
 		c.remember(i)

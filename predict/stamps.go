@@ -75,6 +75,7 @@ type tally struct {
 type stamps struct {
 	newest  uint64 // the newest tick heard of
 	stamped bool
+	backlog int64  // the ticks of input that the server had in hand at the newest stamp
 	frame   uint64 // the sequence number of the last one applied
 	tallies []tally
 	sums    []uint32 // of the last tally's datagrams, so that a repeat is not counted
@@ -115,6 +116,7 @@ func (t *timeline) receiveStamp(st stamp) {
 		// The stamp took as long to come as the input took to go, near enough.
 		lead := (float64(t.clock.tick) - float64(st.tick) + float64(st.received) - float64(st.tick)) / 2
 		t.game.Lead += (lead - t.game.Lead) / 4
+		s.backlog = int64(st.received - st.tick)
 	}
 	s.newest, s.stamped, t.confirmed = max(s.newest, st.tick), true, max(t.confirmed, st.received)
 	if t.clock.hear(t, st.slowest, st.early); st.Whole {

@@ -43,6 +43,7 @@ type timeline struct {
 	// On the server.
 	ticking bool
 	feeds   map[filter.Player]*feed
+	arrears arrears
 	sight   sight
 	reader  wire.Reader // here, since one passed to a channel would be allocated
 
@@ -98,6 +99,11 @@ func (t *timeline) ring() uint64 { return 1 << bits.Len(uint(max(2*t.game.Rates.
 // patience returns for how many ticks a client waits for a whole send: half a second.
 func (t *timeline) patience() uint64 { return uint64(t.game.Rates.Tick+1) / 2 }
 
+// silence returns for how many ticks a client's clock runs on after the last word from the server.
+func (t *timeline) silence() float64 {
+	return float64(t.patience()) + t.interval(max(t.game.Rates.Send, t.game.Rates.Datagram))
+}
+
 // hasPlayer reports whether View is filled over a link. Otherwise the clocks stand still.
 func (t *timeline) hasPlayer() bool { return t.net.Me().ID != 0 }
 
@@ -127,7 +133,10 @@ func (t *timeline) entries(id ecs.ID) (server, client *catalog.Entry, err error)
 // BeforeTick gives each player its input for the tick, and runs the steps.
 func (t *timeline) BeforeTick() {
 	t.ticking = true
+	began := time.Now()
+	t.arrears.tick(t, began)
 	for _, f := range t.feeds { // no order matters here
+		t.skipStale(f, began)
 		t.take(f)
 	}
 	for _, d := range t.drivers {
@@ -187,6 +196,9 @@ func (t *timeline) Advance(dt time.Duration, step func(), send func(body []byte)
 	elapsed := t.ticks(dt)
 	t.local += elapsed
 	t.view.advance(t, elapsed)
+	if t.net.IsServer() { // which is about to lose the rest of this time, so its own player loses it too
+		elapsed = min(elapsed, float64(t.game.MaxCatchUp))
+	}
 	jumped := t.clock.advance(t, elapsed)
 	if jumped {
 		t.repeatInputs()
