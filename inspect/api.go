@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"time"
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
@@ -76,18 +77,33 @@ func writeJSON[T any](w http.ResponseWriter, v T) {
 	_ = json.NewEncoder(w).Encode(v) // it fails only once the browser has gone
 }
 
-// game returns the inspector's state for n, which it keeps until n closes.
+// game returns the inspector's state for n.
 func (in *Inspector) game(n *facet.Net) *game {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if in.games[n] == nil {
 		in.games[n] = &game{net: n, turn: make(chan struct{}, 1)}
-		go func() {
-			<-n.Done()
-			in.mu.Lock()
-			defer in.mu.Unlock()
-			delete(in.games, n)
-		}()
+		go in.forget(in.games[n])
 	}
+	in.games[n].asked.Store(true)
 	return in.games[n]
+}
+
+// forget drops g once its Net has closed or no page is open, so that the Net does not keep an
+// inspector that is no longer in use.
+func (in *Inspector) forget(g *game) {
+	for dropped := false; !dropped; {
+		closed := false
+		select {
+		case <-g.net.Done():
+			closed = true
+		case <-time.After(lingerFor):
+		}
+		in.mu.Lock()
+		dropped = closed || !g.asked.Swap(false) && len(g.turn) == 0
+		if dropped {
+			delete(in.games, g.net)
+		}
+		in.mu.Unlock()
+	}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 	"github.com/facet/facet/transport"
@@ -268,5 +269,19 @@ func TestAnInspectorOfRoomsFindsThoseOpenedLater(t *testing.T) {
 		page := get[worldPage](f, "world?room=den&search=x")
 		require.Len(t, page.Entities, 1)
 		require.Equal(t, e, page.Entities[0].Entity)
+	})
+}
+
+func TestAnInspectorThatIsNoLongerAskedLeavesNothingInTheGame(t *testing.T) {
+	inBubble(t, func(f *fixture) {
+		f.run()
+		require.Equal(f, http.StatusOK, f.request("live").Code)
+		time.Sleep(3 * lingerFor)
+		require.NoError(f, f.Post(func() { assert.True(f, tap.Of[*tap.Game](f.Net).OnBuffer.Empty()) }))
+		synctest.Wait()
+		f.in.mu.Lock()
+		assert.Empty(f, f.in.games, "each has a goroutine that waits on the Net")
+		f.in.mu.Unlock()
+		assert.Equal(f, http.StatusOK, f.request("live").Code)
 	})
 }

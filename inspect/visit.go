@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/facet/facet"
@@ -25,7 +26,8 @@ type game struct {
 	// turn is held from a Post until it has run, so however many pages are open, an Update serves
 	// one visit, and a stalled game has one waiting.
 	turn    chan struct{}
-	sampler *sampler // nil while no page is open; it belongs to the game's goroutine
+	asked   atomic.Bool // by a page, since Inspector.forget last looked
+	sampler *sampler    // nil while no page is open; it belongs to the game's goroutine
 }
 
 // visit runs fn on the game's goroutine. After an error fn may yet run, so the caller must not
@@ -33,6 +35,7 @@ type game struct {
 func (g *game) visit(ctx context.Context, fn func()) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, errStalled)
 	defer cancel()
+	g.asked.Store(true)
 	done := make(chan error, 1)
 	for take := g.turn; ; {
 		select {
