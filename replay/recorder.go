@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/facet/facet"
 	"github.com/facet/facet/handshake"
 )
 
@@ -22,6 +23,7 @@ const bufferCost = 64
 // concurrent use.
 type Recorder struct {
 	started time.Time
+	ofWorld bool // it takes captures, and no buffers
 	done    chan struct{}
 	result  error // once done is closed
 
@@ -32,9 +34,12 @@ type Recorder struct {
 	ended   error // why it takes no more
 }
 
+// queued is a buffer or a capture.
 type queued struct {
-	at  time.Duration
-	buf []byte
+	at      time.Duration
+	buf     []byte
+	capture *capture
+	cost    int // its part of the backlog
 }
 
 // Create starts a recording of the server that info describes, in a new file that only this user
@@ -70,6 +75,7 @@ func start(out io.Writer, info handshake.Info, release func() error) (*Recorder,
 			r.result = fmt.Errorf("replay: recording: %w", r.result)
 		}
 		_ = r.end(r.result) // Add reports it
+		r.take(0)           // what a failure left in the queue is of no use
 		r.result = errors.Join(r.result, release())
 	}()
 	return r, nil
@@ -82,11 +88,12 @@ func (r *Recorder) drain(w *writer) error {
 		if written = 0; len(batch) == 0 {
 			return nil
 		}
-		for _, q := range batch {
-			if err := w.add(q.at, q.buf); err != nil {
+		for i, q := range batch {
+			if err := w.add(q); err != nil {
 				return err
 			}
-			written += len(q.buf) + bufferCost
+			written += q.cost
+			batch[i] = queued{}
 		}
 		if err := w.out.Flush(); err != nil {
 			return err
@@ -114,6 +121,13 @@ func (r *Recorder) end(why error) error {
 	return r.ended
 }
 
+// endedBy returns why the recording has ended, or nil.
+func (r *Recorder) endedBy() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.ended
+}
+
 // Add records a copy of a frame or datagram, given in the order that a client would apply them.
 // The recording begins with the first full state. Add never waits for the file: if that fails or
 // falls behind the recording ends there, and this and all later calls say why.
@@ -121,13 +135,30 @@ func (r *Recorder) Add(buf []byte) error { return r.AddAt(time.Since(r.started),
 
 // AddAt is Add for a game that does not run in real time: at is the time since the recording began.
 func (r *Recorder) AddAt(at time.Duration, buf []byte) error {
+	if r.ofWorld {
+		return cmp.Or(r.endedBy(), fmt.Errorf("%w: a recording of a world takes no buffers", facet.ErrMisuse))
+	}
+	return r.enqueue(queued{at: at, buf: buf, cost: len(buf) + bufferCost})
+}
+
+func (r *Recorder) addCapture(c *capture) {
+	q := queued{at: time.Since(r.started), capture: c, cost: bufferCost}
+	if !c.whole { // which comes once, and is no sign of a file that is behind
+		q.cost += c.size()
+	}
+	_ = r.enqueue(q) // endedBy has it
+}
+
+func (r *Recorder) enqueue(q queued) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.ended == nil && r.backlog+len(buf)+bufferCost > maxQueued {
+	if r.ended == nil && r.backlog+q.cost > maxQueued {
 		r.ended = ErrBehind
 	}
 	if r.ended == nil {
-		r.queue, r.backlog = append(r.queue, queued{at, bytes.Clone(buf)}), r.backlog+len(buf)+bufferCost
+		q.buf = bytes.Clone(q.buf)
+		r.queue = append(r.queue, q)
+		r.backlog += q.cost
 	}
 	r.wake.Signal()
 	return r.ended

@@ -6,12 +6,8 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/catalog"
-	"github.com/facet/facet/internal/codec"
-	"github.com/facet/facet/internal/scribe"
 	"github.com/facet/facet/internal/store"
 	"github.com/facet/facet/internal/tap"
-	"github.com/facet/facet/internal/wire"
 )
 
 // RecordPlayer records all that a server sends p from now on, as if no packet were lost, until the
@@ -30,18 +26,14 @@ func RecordPlayer(path string, n *facet.Net, p filter.Player) (*Recorder, error)
 		srv.PausePlayer(p)
 		game.Report(srv.MarkPlayerReady(p))
 	}
-	var cancel func()
-	cancel = game.OnBuffer.Add(func(to filter.Player, buf []byte) {
-		if to == p && over(game, r.Add(buf)) {
-			cancel()
-		}
-	})
+	stop := game.OnBufferTo(p, func(buf []byte) { _ = r.Add(buf) }) // attach reports a failure
+	r.attach(game, func() bool { return n.Player(p) != nil }, stop)
 	return r, nil
 }
 
 // RecordWorld is RecordPlayer for everything: each entity of World that has had a shared value,
 // with all of those values, whatever their marks, filters and ceilings. It takes what has changed
-// at the server's send rate.
+// at the server's send rate, beginning with the next send.
 func RecordWorld(path string, n *facet.Net) (*Recorder, error) {
 	if !n.IsServer() {
 		return nil, fmt.Errorf("%w: a client has no world to record", facet.ErrMisuse)
@@ -50,41 +42,30 @@ func RecordWorld(path string, n *facet.Net) (*Recorder, error) {
 	if err != nil {
 		return nil, err
 	}
-	source, game := &unfiltered{Server: tap.Of[tap.Server](n.Server())}, tap.Of[*tap.Game](n)
-	s, stream, kind := scribe.New((*store.World)(n.World()), source.Catalog(), source), scribe.NewStream(), wire.Restart
-	var cancel func()
-	cancel = game.OnCollected.Add(func() {
-		frame := stream.Next(kind, n.Tick(), s.Take().Append(nil))
-		if kind = wire.Update; over(game, r.Add(frame)) {
-			cancel()
-			s.Close()
-		}
-	})
+	r.ofWorld = true
+	camera := newCamera((*store.World)(n.World()), tap.Of[tap.Server](n.Server()))
+	r.attach(tap.Of[*tap.Game](n), func() bool {
+		r.addCapture(camera.take(n.Tick()))
+		return true
+	}, camera.stop)
 	return r, nil
 }
 
-// over reports whether Add's result ends a recording, and tells the game of a failure.
-func over(game *tap.Game, err error) bool {
-	if err != nil && !errors.Is(err, ErrClosed) {
-		game.Report(err)
-	}
-	return err != nil
-}
-
-// unfiltered is a server's own world as a scribe.Source.
-type unfiltered struct {
-	tap.Server
-	buf []byte
-}
-
-func (u *unfiltered) Entity(e store.Entity) scribe.Entity {
-	return scribe.Entity{Ref: e, Identity: u.Identity(e)}
-}
-
-func (u *unfiltered) Encode(entry *catalog.Entry, table store.Table, row uint32) codec.Encoded {
-	var err error
-	if u.buf, err = entry.Codec.Append(u.buf[:0], table.Value(row)); err != nil {
-		return nil // the server reports it, if anyone is to see it
-	}
-	return codec.Encoded{{Data: string(u.buf)}}
+// attach runs collected after each of the game's sends, until that returns false or the recording
+// ends. It then runs detach, and leaves nothing in the game. A Recorder may be closed from any
+// goroutine, so it is the game's that looks.
+func (r *Recorder) attach(game *tap.Game, collected func() (more bool), detach func()) {
+	var cancel func()
+	cancel = game.OnCollected.Add(func() {
+		more := r.endedBy() == nil && collected()
+		why := r.endedBy()
+		if more && why == nil {
+			return
+		}
+		cancel()
+		detach()
+		if why != nil && !errors.Is(why, ErrClosed) {
+			game.Report(why)
+		}
+	})
 }

@@ -18,10 +18,12 @@ const minKeyframeGap = 4 << 10
 
 // writer turns a player's buffers into a file. It applies them to a client of its own and writes
 // what changed there, so the file has no deltas or datagrams, and a keyframe costs the game nothing.
+// Captures of a world go the same way, through a shadow.
 type writer struct {
 	out    *bufio.Writer
 	offset int64
 	mirror *mirror.Mirror
+	shadow *shadow // nil until the first capture
 	index  index
 	// keyframeDue is the offset at which updates have come to as much as the last keyframe. So a
 	// seek reads about two keyframes' worth at most, and keyframes take about half of the file.
@@ -56,17 +58,30 @@ func (w *writer) write(k kind, payload []byte) error {
 	return err
 }
 
-func (w *writer) add(at time.Duration, buf []byte) error {
-	first := len(w.index.keyframes) == 0
-	if kind := wire.PeekHeader(buf).Kind; first && (kind == wire.Update || kind == wire.Datagram) {
+func (w *writer) add(q queued) error {
+	if q.capture != nil {
+		if w.shadow == nil {
+			w.shadow = newShadow(w.mirror.Catalog)
+		}
+		w.shadow.apply(q.capture)
+		return w.writeNews(q.at, q.capture.tick, w.shadow.scribe)
+	}
+	if kind := wire.PeekHeader(q.buf).Kind; !w.begun() && (kind == wire.Update || kind == wire.Datagram) {
 		return nil
 	}
-	if err := w.mirror.Apply(buf); err != nil {
+	if err := w.mirror.Apply(q.buf); err != nil {
 		return err
 	}
+	return w.writeNews(q.at, w.mirror.Tick(), w.mirror.Scribe)
+}
+
+func (w *writer) begun() bool { return len(w.index.keyframes) > 0 }
+
+// writeNews writes what has changed in a scribe's world, and a keyframe if one is due.
+func (w *writer) writeNews(at time.Duration, tick uint64, s *scribe.Scribe) error {
 	w.index.duration = max(w.index.duration, at)
-	if news := w.mirror.Scribe.Take(); !first && !news.Empty() {
-		if err := w.writeFrame(kindUpdate, news); err != nil {
+	if news := s.Take(); w.begun() && !news.Empty() {
+		if err := w.writeFrame(kindUpdate, tick, news); err != nil {
 			return err
 		}
 	}
@@ -75,13 +90,13 @@ func (w *writer) add(at time.Duration, buf []byte) error {
 		return nil
 	}
 	w.index.keyframes = append(w.index.keyframes, keyframe{w.index.duration, start})
-	err := w.writeFrame(kindKeyframe, w.mirror.Scribe.All())
+	err := w.writeFrame(kindKeyframe, tick, s.All())
 	w.keyframeDue = w.offset + max(w.offset-start, minKeyframeGap)
 	return err
 }
 
-func (w *writer) writeFrame(k kind, news *scribe.News) error {
-	w.payload = news.Append(binary.AppendUvarint(appendTime(w.payload[:0], w.index.duration), w.mirror.Tick()))
+func (w *writer) writeFrame(k kind, tick uint64, news *scribe.News) error {
+	w.payload = news.Append(binary.AppendUvarint(appendTime(w.payload[:0], w.index.duration), tick))
 	return w.write(k, w.payload)
 }
 

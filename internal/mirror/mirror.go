@@ -65,7 +65,7 @@ func (m *Mirror) Entity(e store.Entity) scribe.Entity {
 	return scribe.Entity{Ref: store.Entity(ref), Identity: m.identities.Get(e.Index()), Owned: m.Owns(ecs.Entity(e))}
 }
 
-// Encode implements scribe.Source. The client replaces a value whole, so it needs no copy.
+// Encode returns the bytes of the value at a row of one of the mirror's tables.
 func (*Mirror) Encode(_ *catalog.Entry, table store.Table, row uint32) codec.Encoded {
 	return table.(*store.Column[codec.Encoded]).Get(row)
 }

@@ -1,6 +1,6 @@
-// Package scribe follows a world and tells what has changed in it, with no filters: as a list, or
-// as the sections of a frame. Unlike a server it can keep the names that another server gave, so
-// it can retell a client's world.
+// Package scribe follows a world whose values are codec.Encoded, and tells what has changed in it,
+// with no filters: as a list, or as the sections of a frame. Unlike a server it keeps the names that
+// another server gave, so it can retell a client's world.
 package scribe
 
 import (
@@ -46,18 +46,13 @@ func (n *News) Empty() bool {
 	return len(n.Gone)+len(n.Spawned)+len(n.Handed)+len(n.Removed)+len(n.Set) == 0
 }
 
-// Source says what a world's entities and values are on the wire.
-type Source interface {
-	Entity(e store.Entity) Entity
-	// Encode returns nil for a value that cannot be sent. The scribe keeps the result.
-	Encode(entry *catalog.Entry, table store.Table, row uint32) codec.Encoded
-}
+// Source says what a world's entities are on the wire.
+type Source interface{ Entity(e store.Entity) Entity }
 
 // Scribe tells of the entities that have had a shared value, or been given to Touch.
 type Scribe struct {
 	world   *store.World
 	source  Source
-	stop    func()
 	columns []column
 	byDef   map[*store.Def]*column
 
@@ -68,28 +63,23 @@ type Scribe struct {
 
 type column struct {
 	entry   *catalog.Entry
-	table   store.Table
+	table   *store.Column[codec.Encoded]
 	told    bitset.Paged[Value] // by row
 	changed bitset.Marks
 }
 
-// New starts to follow w. All that is in it is news.
+// New starts to follow w, which is empty. A value in it is replaced whole, and never written to.
 func New(w *store.World, shared *catalog.Catalog, source Source) *Scribe {
 	s := &Scribe{world: w, source: source, columns: make([]column, shared.Len()), byDef: map[*store.Def]*column{}}
 	for i := range s.columns {
 		c := &s.columns[i]
 		c.entry = shared.Entry(i + 1)
-		c.table, s.byDef[c.entry.Def] = w.Table(c.entry.Def), c
-		for row := range c.table.Rows().All() {
-			c.changed.Add(row)
-		}
+		c.table = store.ColumnOf[codec.Encoded](w, c.entry.Def)
+		s.byDef[c.entry.Def] = c
 	}
-	s.stop = w.Watch(s)
+	w.Watch(s)
 	return s
 }
-
-// Close stops following the world.
-func (s *Scribe) Close() { s.stop() }
 
 // Changed implements store.Watcher.
 func (s *Scribe) Changed(rows *store.Rows, written, reshaped bitset.Sparse) {
@@ -174,9 +164,7 @@ func (s *Scribe) takeValue(n *News, c *column, row uint32) {
 	if rows := c.table.Rows(); rows.Has(row) {
 		e, id := rows.Item(row)
 		now.ends, now.Source, now.Target = [...]store.Entity{e, id.Target}, s.refOf(n, e), s.refOf(n, id.Target)
-		if now.Pieces = s.source.Encode(c.entry, c.table, row); now.Pieces == nil && now.ends == old.ends {
-			return // as on a server, viewers keep what they had
-		}
+		now.Pieces = c.table.Get(row)
 	}
 	*c.told.At(row) = now
 	if now.ends == old.ends {

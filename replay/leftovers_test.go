@@ -1,0 +1,77 @@
+package replay_test
+
+import (
+	"fmt"
+	"reflect"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/replay"
+)
+
+// attached counts what a game calls at a buffer, at a send and at a change to its world.
+type attached struct{ buffer, send, world int }
+
+func attachedTo(n *facet.Net) (a attached) {
+	game := tap.Of[*tap.Game](n)
+	for range game.OnBuffer.All() {
+		a.buffer++
+	}
+	for range game.OnCollected.All() {
+		a.send++
+	}
+	a.world = reflect.ValueOf((*store.World)(n.World())).Elem().FieldByName("watchers").Len()
+	return a
+}
+
+func TestAClosedRecorderLeavesNothingInTheGame(t *testing.T) {
+	for _, everything := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			b := newBattle(t)
+			before := attachedTo(b.Server)
+			recorder, _ := b.record(t, everything, 1)
+			require.NotEqual(t, before, attachedTo(b.Server))
+			require.NoError(t, recorder.Close())
+			b.Advance(time.Second / 10) // in which nothing changes, so nobody gets a buffer
+			require.Equal(t, before, attachedTo(b.Server))
+		})
+	}
+}
+
+func TestRecordingsOfPlayersShareAHookAndEndWithTheirPlayers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBattle(t)
+		before := attachedTo(b.Server)
+		var visitors []*facet.Net
+		var recorders []*replay.Recorder
+		for i := range 5 {
+			visitor := b.Join(fmt.Sprint("visitor ", i))
+			recorder, err := replay.RecordPlayer(fmt.Sprint(b.path, i), b.Server, visitor.Me().ID)
+			require.NoError(t, err)
+			visitors, recorders = append(visitors, visitor.Net), append(recorders, recorder)
+		}
+		require.Equal(t, before.buffer+1, attachedTo(b.Server).buffer)
+		require.NoError(t, recorders[0].Close())
+		b.fight()
+		want := dump(visitors[1], visitors[1].View())
+		for _, visitor := range visitors {
+			b.Server.Player(visitor.Me().ID).Kick("")
+		}
+		b.Advance(time.Second)
+		require.Equal(t, before, attachedTo(b.Server))
+
+		for _, recorder := range recorders {
+			require.NoError(t, recorder.Close())
+		}
+		recording := open(t, fmt.Sprint(b.path, 1))
+		n, playback := view(t, recording)
+		require.NoError(t, playback.Seek(recording.Duration()))
+		require.Equal(t, want, dump(n, n.View()))
+	})
+}
