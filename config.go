@@ -10,6 +10,7 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/internal/door"
 	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/session/link"
 	"github.com/facet/facet/internal/store"
 	"github.com/facet/facet/server"
 	"github.com/facet/facet/transport"
@@ -43,7 +44,7 @@ type Config struct {
 	Accept func(ctx context.Context, a Applicant) (Admission, error)
 	// AcceptTimeout is the deadline of Accept's context; 5 s by default.
 	AcceptTimeout time.Duration
-	// JoinsPerTick spreads a crowd over time; 4 by default.
+	// JoinsPerTick spreads a crowd over time; 4 by default. The rest wait their turn, however long that takes.
 	JoinsPerTick int
 	// RejoinRate is how many links a second one client may end within 10 s of opening them, as each
 	// costs a full state; 1 by default, with eight seconds' worth at once. Over it the client is
@@ -53,35 +54,44 @@ type Config struct {
 	AllowTools bool
 
 	// IdleTimeout is the silence that ends a link; 10 s by default. A client takes the server's,
-	// unless it sets its own.
+	// unless it sets its own. A stream that stalls for this long, and at least 5 s, ends it too.
 	IdleTimeout time.Duration
 	// ResumeGrace is how long a player whose link was lost keeps its place. By default it has none.
 	ResumeGrace time.Duration
 	// KeepOwned passes all of a leaver's entities to the server, as the tag Keep does for one.
 	KeepOwned bool
 
-	// PauseAt is the bytes that may wait on a player's stream, besides a full state, before its
-	// updates pause; 256 KiB by default.
+	// PauseAt is the bytes that may wait on a player's stream, besides one large send, before its
+	// updates pause; 256 KiB by default. When the stream has drained, it gets what changed meanwhile.
 	PauseAt int
-	// SlowTimeout is how long a pause may last; 30 s by default.
+	// SlowTimeout is how long a paused player has to take an eighth of PauseAt; 30 s by default.
 	SlowTimeout time.Duration
-	// MaxWaiting is the bytes of reliable messages that may wait for one player; 4 MiB by default.
+	// MaxWaiting is the bytes of reliable messages that may wait for a player that is suspended or
+	// reads nothing, or at a client for the server; 4 MiB by default. For a player whose link is
+	// delivering, eight times as much may wait, and the game may add half of that between two sends.
 	MaxWaiting int
+	// MaxState is the bytes of the largest full state or update that a client takes from a server
+	// elsewhere; 1 GiB by default.
+	MaxState int
 	// InboundRate is the bytes a second that a player may send, of everything together; 256 KiB by
-	// default. Four seconds' worth may come at once, and each record counts 32 bytes more.
+	// default. Four seconds' worth may come at once, and each record counts 32 bytes more. A client's
+	// Net holds back the reliable messages that would exceed it.
 	InboundRate int
 
 	// HideRoster keeps the list of players from clients, and HideOwners who owns what they see.
 	HideRoster, HideOwners bool
 }
 
-// Applicant is a client that asks to join. All of it but Peer is the client's own word.
+// Applicant is a client that asks to join. Room, Name and Hello are the client's own word.
 type Applicant struct {
 	Room, Name string
 	Hello      []byte
 	Peer       transport.Peer
 	// Resuming is set if it has the token of a player that is still here.
 	Resuming bool
+	// Account is then that player's account. The token proves it, so Accept can admit the client
+	// under it even if the ticket in Hello has expired.
+	Account string
 	// Tool is set if it sent no handshake. See Config.AllowTools.
 	Tool bool
 }
@@ -97,14 +107,12 @@ type Admission struct {
 
 // The limits that are not settings.
 const (
-	heartbeatEvery = time.Second
 	defaultIdle    = 10 * time.Second
-	connectTimeout = 10 * time.Second // for a client to get its full state
+	connectTimeout = 10 * time.Second // for a dial, and for the server's silence before its welcome
 	maxPending     = door.MaxPending
 	maxAccepts     = 64 // concurrent calls of Config.Accept
 	maxPosted      = 1 << 16
-	recordCost     = 32
-	inboundBurst   = 4 // seconds of Config.InboundRate
+	maxFromPlayer  = 1 << 20 // bytes of one packet
 )
 
 func (c *Config) complete() error {
@@ -113,7 +121,7 @@ func (c *Config) complete() error {
 		"MaxCatchUp": int64(c.MaxCatchUp), "MaxPlayers": int64(c.MaxPlayers), "JoinsPerTick": int64(c.JoinsPerTick),
 		"AcceptTimeout": int64(c.AcceptTimeout), "IdleTimeout": int64(c.IdleTimeout), "ResumeGrace": int64(c.ResumeGrace),
 		"PauseAt": int64(c.PauseAt), "SlowTimeout": int64(c.SlowTimeout), "MaxWaiting": int64(c.MaxWaiting),
-		"InboundRate": int64(c.InboundRate), "RejoinRate": int64(c.RejoinRate),
+		"InboundRate": int64(c.InboundRate), "RejoinRate": int64(c.RejoinRate), "MaxState": int64(c.MaxState),
 	} {
 		if v < 0 {
 			return fmt.Errorf("%w: Config.%s is negative", ErrMisuse, name)
@@ -127,6 +135,7 @@ func (c *Config) complete() error {
 	c.PauseAt, c.SlowTimeout = cmp.Or(c.PauseAt, 256<<10), cmp.Or(c.SlowTimeout, 30*time.Second)
 	c.MaxWaiting, c.InboundRate = cmp.Or(c.MaxWaiting, 4<<20), cmp.Or(c.InboundRate, 256<<10)
 	c.RejoinRate = cmp.Or(c.RejoinRate, 1)
+	c.MaxState = cmp.Or(c.MaxState, 1<<30)
 	switch {
 	case c.World == c.View:
 		return fmt.Errorf("%w: Config.World and Config.View are the same world", ErrMisuse)
@@ -136,8 +145,8 @@ func (c *Config) complete() error {
 		return fmt.Errorf("%w: Config.SendRate or DatagramRate is over TickRate", ErrMisuse)
 	case c.Replicator.MaxDatagram > transport.MaxDatagram:
 		return fmt.Errorf("%w: Config.Replicator.MaxDatagram is over the %d bytes that a link carries", ErrMisuse, transport.MaxDatagram)
-	case c.serverIdle() < 2*heartbeatEvery:
-		return fmt.Errorf("%w: Config.IdleTimeout is under two heartbeats (%v)", ErrMisuse, 2*heartbeatEvery)
+	case c.serverIdle() < 2*link.HeartbeatEvery:
+		return fmt.Errorf("%w: Config.IdleTimeout is under two heartbeats (%v)", ErrMisuse, 2*link.HeartbeatEvery)
 	}
 	return checkName("Config.Name", c.Name)
 }

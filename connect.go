@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/queue"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/transport"
 )
@@ -38,13 +39,14 @@ type remote struct {
 	dialled  chan dialled // nil unless a dial is under way
 	stopDial context.CancelFunc
 	retryAt  time.Time
-	deadline time.Time // of this attempt
-	giveUpAt time.Time
+	deadline time.Time     // of this dial
+	answered bool          // the server has sent something on this link
+	giveUpAt time.Time     // zero unless it is trying again
+	patience time.Duration // from the first try until then
 	backoff  time.Duration
 	failure  error // of the last attempt to resume, if one has ended
 
-	redirects    int
-	redirectedAt time.Time
+	redirects int // since it last played
 }
 
 type dialled struct {
@@ -52,8 +54,9 @@ type dialled struct {
 	err  error
 }
 
-// Connect joins a server, and runs the Net until View has the full state. After 10 s, or when ctx
-// ends, it gives up and the Net is offline again. A refusal is an *Error. The Net calls dial again
+// Connect joins a server, and runs the Net until View has the full state. It waits for as long as the
+// server is answering. After 10 s of silence, or when ctx ends, it gives up and the Net is offline again.
+// A refusal is an *Error. The Net calls dial again
 // to resume or to follow a redirect.
 func (n *Net) Connect(ctx context.Context, dial transport.Dialer, join Join) error {
 	if n.loop.busy {
@@ -106,11 +109,12 @@ func (n *Net) BeginConnect(dial transport.Dialer, join Join) error {
 func (g *guest) redial() {
 	n, r := g.net, g.remote
 	switch {
-	case r == nil || g.link.conn != nil:
+	case r == nil || g.link.Open():
 	case r.dialled == nil && !n.now.Before(r.retryAt):
 		ctx, stop := context.WithCancel(context.Background())
 		done, dial, join := make(chan dialled), r.dial, r.join
 		r.dialled, r.stopDial, r.deadline = done, stop, n.now.Add(connectTimeout)
+		r.answered = false
 		go func() {
 			conn, err := dial(ctx, join.Addr, join.Fingerprint)
 			select {
@@ -140,16 +144,19 @@ func (r *remote) cancelDial() {
 
 func (g *guest) greet(d dialled) {
 	r := g.remote
-	hello := envelope.Hello{Protocol: wire.Protocol, Room: r.join.Room, Name: r.join.Name, Value: r.join.Hello, Token: r.token}
+	hello := envelope.Hello{Protocol: wire.Protocol, Room: r.join.Room, Name: r.join.Name, Value: r.join.Hello, Token: r.token, Abilities: envelope.Ours}
 	if d.err == nil {
 		g.attach(d.conn)
 		if g.net.game.Tool == nil {
 			hello.Handshake, d.err = g.client.GenerateHandshake().MarshalBinary()
 		}
 	}
+	if errors.Is(d.err, queue.ErrBusy) {
+		g.outwaitCrowd()
+	}
 	if d.err != nil {
 		g.lose(fmt.Errorf("facet: connecting to %s: %w", r.join.Addr, d.err))
-	} else if err := g.link.send(g.net.now, hello.Append(nil), false); errors.Is(err, transport.ErrTooLarge) {
+	} else if err := g.link.SendNow(g.net.now, hello.Append(nil)); errors.Is(err, transport.ErrTooLarge) {
 		g.leave(fmt.Errorf("facet: the hello: %w", err)) // any other failure is the next poll's, with its reason
 	}
 }
@@ -158,13 +165,44 @@ func (g *guest) checkDeadlines() {
 	n, r := g.net, g.remote
 	switch {
 	case r == nil:
-	case r.status == Reconnecting && !g.welcomed && !n.now.Before(r.giveUpAt): // once welcomed, it has its place
+	case r.retrying() && !n.now.Before(r.giveUpAt) && !(g.link.Open() && r.answered): // a server that answers keeps its place
 		g.giveUp()
-	case r.status != Online && (r.dialled != nil || g.link.conn != nil) && !n.now.Before(r.deadline):
-		g.lose(&Error{LinkLost, fmt.Sprintf("no full state came from %s within %v", r.join.Addr, connectTimeout)})
-	case r.status == Online && n.now.Sub(g.link.heard) >= r.idle:
-		g.lose(&Error{LinkLost, "timed out"})
+	case r.dialled != nil && !n.now.Before(r.deadline):
+		g.lose(&Error{LinkLost, fmt.Sprintf("no answer came from %s within %v", r.join.Addr, connectTimeout)})
+	case g.link.Open():
+		g.checkLink()
 	}
+}
+
+func (g *guest) checkLink() {
+	r := g.remote
+	if g.ready {
+		r.redirects = 0
+	}
+	idle := connectTimeout
+	if g.welcomed {
+		idle = r.idle
+	}
+	switch err := g.link.Check(g.net.now, idle); {
+	case err == nil:
+	case r.answered:
+		g.lose(&Error{LinkLost, err.Error()})
+	default:
+		g.lose(&Error{LinkLost, fmt.Sprintf("no answer came from %s within %v", r.join.Addr, connectTimeout)})
+	}
+}
+
+// SetHello replaces the hello value that a client sends when it next resumes, or follows a redirect
+// that has none. Call it with each new login ticket. It has at most 16 KiB.
+func (n *Net) SetHello(hello []byte) error {
+	switch {
+	case len(hello) > envelope.MaxValue:
+		return fmt.Errorf("%w: a hello value is over %d bytes", ErrMisuse, envelope.MaxValue)
+	case n.guest.remote == nil:
+		return fmt.Errorf("%w: only a client has a hello value", ErrNoLink)
+	}
+	n.guest.remote.join.Hello = slices.Clone(hello)
+	return nil
 }
 
 // arrive runs when a link's first full state is in View.
@@ -173,6 +211,7 @@ func (g *guest) arrive() {
 	again, resumed := r != nil && r.status == Reconnecting, g.known
 	if g.known = true; r != nil {
 		r.status, r.result = Online, nil
+		r.giveUpAt = time.Time{}
 	}
 	if again {
 		fire(&events.reconnect, resumed)

@@ -23,8 +23,13 @@ func (c *doorCounts) refuse(conn transport.Conn, why *Error) {
 	case BadToken:
 		c.tokens.Add(1)
 	}
-	sayGoodbye(conn, envelope.Goodbye{Reason: uint8(why.Reason), Text: why.Text})
-	_ = conn.Close(uint32(why.Reason), why.Text) // it may have ended already
+	closeWith(conn, envelope.Goodbye{Reason: uint8(why.Reason), Text: why.Text})
+}
+
+// closeWith sends a reason in full, ahead of the close, whose own text a carrier may cut or lose.
+func closeWith(conn transport.Conn, bye envelope.Goodbye) {
+	_ = conn.Send(bye.Append(nil)) // it may have ended already
+	_ = conn.Close(uint32(bye.Reason), bye.Text)
 }
 
 // newDoor returns a door that hands each client to the gate of the room that it names.

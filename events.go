@@ -14,6 +14,7 @@ type events struct {
 	connect               hooks.List[func()]
 	reconnect             hooks.List[func(bool)]
 	linkLost, disconnect  hooks.List[func(error)]
+	redirect              hooks.List[func(Redirect)]
 	memberJoin            hooks.List[func(Member)]
 	memberLeave           hooks.List[func(Member, Reason)]
 	errors                hooks.List[func(error)]
@@ -62,6 +63,10 @@ func (n *Net) OnLinkLost(fn func(why error)) (cancel func()) { return n.events.l
 // OnReconnect runs fn when such a client has a full state again. resumed is false if the server no
 // longer had its player, and it has joined as a new one.
 func (n *Net) OnReconnect(fn func(resumed bool)) (cancel func()) { return n.events.reconnect.Add(fn) }
+
+// OnRedirect runs fn when a server sends the client elsewhere: View is empty, and the time for a
+// loading screen has come. OnConnect or OnDisconnect follows.
+func (n *Net) OnRedirect(fn func(to Redirect)) (cancel func()) { return n.events.redirect.Add(fn) }
 
 // OnMemberJoin runs fn where there is a local player, when any player joins, and at first for those
 // who are there.

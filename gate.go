@@ -5,24 +5,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"fmt"
-	"runtime/debug"
-	"slices"
 	"sync"
+	"time"
 
 	"github.com/facet/facet/handshake"
 	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/transport"
 )
-
-// entrant is an admitted client that waits for its turn to join.
-type entrant struct {
-	conn      transport.Conn
-	applicant Applicant
-	admission Admission
-	token     envelope.Token
-	reserved  bool // it holds a slot
-}
 
 // tokenKey is what tokens are looked up by, so that the time of a lookup tells nothing of them.
 type tokenKey [sha256.Size]byte
@@ -37,36 +26,44 @@ type gate struct {
 	started chan struct{} // closed once agreed is set
 	agreed  handshake.Info
 
-	mu       sync.Mutex
-	closed   bool
-	draining bool
-	taken    int // slots: players and reservations
-	tokens   map[tokenKey]*Player
-	accounts map[string]*Player
-	entrants []entrant
+	mu        sync.Mutex
+	closed    bool
+	draining  bool
+	taken     int // slots: players and reservations
+	tokens    map[tokenKey]*Player
+	accounts  map[string]*Player
+	farewells farewells
+
+	asking   map[*entrant]asker
+	lastTurn time.Time // that an entrant was put to Config.Accept
+	admitted []*entrant
+	inLine   int
 }
 
 // admit returns why the client is refused, or queues it.
 func (g *gate) admit(ctx context.Context, conn transport.Conn, hello envelope.Hello) *Error {
-	ctx, cancel := context.WithTimeout(ctx, g.net.cfg.AcceptTimeout)
-	defer cancel()
 	select {
 	case <-g.started:
 	case <-ctx.Done():
+		return &Error{Reason: Shutdown}
+	case <-time.After(g.net.cfg.AcceptTimeout):
 		return &Error{Busy, "the game has not started"}
 	}
 	if why := g.checkHandshake(hello.Handshake); why != nil {
 		return why
 	}
-	e := entrant{conn: conn, token: hello.Token, applicant: Applicant{
+	e := &entrant{conn: conn, token: hello.Token, abilities: hello.Abilities, applicant: Applicant{
 		Room: hello.Room, Name: hello.Name, Hello: bytes.Clone(hello.Value), Peer: conn.Peer(),
 		Resuming: hello.Token != envelope.Token{}, Tool: len(hello.Handshake) == 0,
 	}}
-	if why := g.reserve(&e); why != nil {
+	if why := g.reserve(e); why != nil {
+		if g.sayFarewell(e) {
+			return nil
+		}
 		return why
 	}
-	var why *Error
-	e.admission, why = g.ask(ctx, e.applicant)
+	admission, why := g.ask(ctx, e)
+	e.admission = admission
 
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -74,10 +71,11 @@ func (g *gate) admit(ctx context.Context, conn transport.Conn, hello envelope.He
 	case why != nil:
 	case g.closed:
 		why = &Error{Reason: Shutdown}
-	case len(g.entrants) >= maxPending+g.net.cfg.MaxPlayers:
+	case g.inLine >= maxPending+g.net.cfg.MaxPlayers:
 		why = &Error{Reason: Busy}
 	default:
-		g.entrants = append(g.entrants, e)
+		g.admitted = append(g.admitted, e)
+		g.inLine++
 		return nil
 	}
 	if e.reserved {
@@ -114,10 +112,11 @@ func (g *gate) reserve(e *entrant) *Error {
 	case e.applicant.Resuming && g.tokens[keyOf(e.token)] == nil:
 		return &Error{Reason: BadToken}
 	case e.applicant.Resuming:
+		e.applicant.Account = g.tokens[keyOf(e.token)].account
 	case why == nil:
 		g.taken++
 		e.reserved = true
-	case len(g.accounts) == 0:
+	case len(g.accounts)+len(g.farewells.byAccount) == 0:
 		return why
 	}
 	return nil
@@ -134,51 +133,6 @@ func (g *gate) vacancy() *Error {
 	return nil
 }
 
-// ask calls Config.Accept. A call that outlives its deadline keeps its place among maxAccepts.
-func (g *gate) ask(ctx context.Context, a Applicant) (Admission, *Error) {
-	accept := g.net.cfg.Accept
-	if accept == nil {
-		return Admission{}, nil
-	}
-	select {
-	case g.accepts <- struct{}{}:
-	case <-ctx.Done():
-		return Admission{}, &Error{Reason: Busy}
-	}
-	var admission Admission
-	done := make(chan error, 1)
-	go func() {
-		err := errors.New("it ended its goroutine")
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = panicError(cause)
-			}
-			<-g.accepts
-			done <- err
-		}()
-		admission, err = accept(ctx, a)
-	}()
-	var err error
-	select {
-	case err = <-done:
-		if err == nil {
-			return admission, nil
-		}
-	case <-ctx.Done():
-		err = ctx.Err()
-	}
-	if errors.Is(ctx.Err(), context.Canceled) {
-		return Admission{}, &Error{Reason: Shutdown}
-	}
-	why, deliberate := publicPart(err)
-	if !deliberate {
-		g.net.reportLater(fmt.Errorf("facet: Accept of %s: %w", a.Peer.Addr, err))
-	}
-	return Admission{}, why
-}
-
-func panicError(cause any) error { return fmt.Errorf("panic: %v\n%s", cause, debug.Stack()) }
-
 // reportLater is report for any goroutine.
 func (n *Net) reportLater(err error) {
 	_ = n.Post(func() { n.report(err) }) // a closed or swamped Net has no use for it
@@ -191,12 +145,31 @@ func (g *gate) locked(fn func()) {
 	fn()
 }
 
-// take removes and returns up to n entrants.
-func (g *gate) take(n int) (taken []entrant) {
-	g.locked(func() {
-		n = min(n, len(g.entrants))
-		taken = slices.Clone(g.entrants[:n])
-		g.entrants = slices.Delete(g.entrants, 0, n)
-	})
-	return taken
+// takeAdmitted returns the entrants that were admitted since the last call. Each counts as being in
+// line until leaveLine.
+func (g *gate) takeAdmitted() (admitted []*entrant) {
+	g.locked(func() { admitted, g.admitted = g.admitted, nil })
+	return admitted
+}
+
+func (g *gate) leaveLine() { g.locked(func() { g.inLine-- }) }
+
+// playerOf returns the player that an entrant has the token or the account of, or nil.
+func (g *gate) playerOf(e *entrant) *Player {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if e.applicant.Resuming {
+		return g.tokens[keyOf(e.token)]
+	}
+	return g.accounts[e.admission.Account]
+}
+
+// sayFarewell tells an entrant that its player was kicked or redirected, and reports whether it was.
+func (g *gate) sayFarewell(e *entrant) bool {
+	var f *farewell
+	g.locked(func() { f = g.farewells.find(e) })
+	if f != nil {
+		closeWith(e.conn, f.goodbye)
+	}
+	return f != nil
 }

@@ -1,11 +1,14 @@
 package facet
 
 import (
+	"fmt"
+	"math"
 	"time"
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/internal/pace"
+	"github.com/facet/facet/internal/session/link"
 	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/transport"
 )
@@ -19,7 +22,8 @@ type guest struct {
 	remote *remote // nil unless the role is Client
 	roamed bool    // it has been one
 
-	link   link
+	link   link.Link
+	links  uint64 // that it has had
 	me     Member
 	known  bool     // the game has had a full state as this player
 	roster []Member // by ascending ID
@@ -48,7 +52,8 @@ type session struct {
 	newest               uint64 // datagram
 	newestAt, reportedAt time.Time
 	reported             uint64
-	upstream             []byte // records for this tick's datagram
+	clearAt              time.Time // the last message was sent with nothing waiting
+	upstream             []byte    // records for this tick's datagram
 }
 
 func (g *guest) init(n *Net, c *client.Client) {
@@ -62,8 +67,14 @@ func (g *guest) init(n *Net, c *client.Client) {
 
 // attach starts a link.
 func (g *guest) attach(conn transport.Conn) {
-	g.link, g.session = g.net.newLink(conn), session{}
-	g.link.condition(g.net.conditions)
+	if g.remote == nil {
+		g.link = g.net.newLink(conn, math.MaxInt, true)
+	} else {
+		g.link = g.net.newLink(conn, g.net.cfg.MaxState, false)
+	}
+	g.links++
+	g.session = session{}
+	g.link.Condition(g.net.conditions)
 }
 
 // detach ends the link. With forget the player is over too, and View is emptied.
@@ -95,7 +106,7 @@ func (g *guest) abandon() {
 // advance runs the local player's ticks that are due, and sends what they produced.
 func (g *guest) advance(dt time.Duration) {
 	n := g.net
-	if g.link.conn == nil {
+	if !g.link.Open() {
 		return
 	}
 	if t := n.game.Timeline; t != nil && g.ready {
@@ -107,16 +118,35 @@ func (g *guest) advance(dt time.Duration) {
 	}
 	if g.welcomed {
 		g.flushUpstream()
-		g.link.beat(n.now)
+		g.link.Pump(n.now)
+		g.link.Beat(n.now)
 	}
 }
 
 func (g *guest) tick() {
 	rates := g.net.game.Rates
 	fire(&g.net.events.clientTick, rates.Step())
-	if g.ticks++; rates.Due(g.ticks, rates.Send) {
+	g.ticks++
+	if rates.Due(g.ticks, rates.Send) && g.link.Waiting() == 0 { // behind a queue, only the last write need go
 		_ = g.writer.flush() // the next one tries again
 	}
+}
+
+// sendStream sends a reliable packet to the server, at the pace that the server allows.
+func (g *guest) sendStream(packet []byte) error {
+	if waiting := g.link.Waiting(); waiting > 0 && waiting+len(packet) > g.net.cfg.MaxWaiting {
+		return fmt.Errorf("%w: %d bytes are waiting for the server", transport.ErrBacklog, waiting)
+	}
+	return g.link.Send(g.net.now, packet)
+}
+
+// rateClock is the time by which messages' rates refill. It stands still while messages wait for
+// the link, since they will arrive together and the server would drop those over their burst.
+func (g *guest) rateClock() time.Time {
+	if g.link.Waiting() == 0 {
+		g.clearAt = time.Now()
+	}
+	return g.clearAt
 }
 
 // flushUpstream sends acknowledgements, the report and input in one datagram, since packets are
@@ -128,15 +158,15 @@ func (g *guest) flushUpstream() {
 	}
 	if g.newest != g.reported && n.now.Sub(g.reportedAt) >= pace.ReportEvery {
 		var room [32]byte
-		report := envelope.AppendNumbers(room[:0], g.newest, uint64(n.now.Sub(g.newestAt).Milliseconds()), g.link.received)
+		report := envelope.AppendNumbers(room[:0], g.newest, uint64(n.now.Sub(g.newestAt).Milliseconds()), g.link.Received())
 		g.upstream, g.reported, g.reportedAt = envelope.AppendRecord(g.upstream, envelope.Report, report), g.newest, n.now
 	}
 	if len(g.upstream) > 0 {
 		n.scratch = append(append(n.scratch[:0], envelope.PacketKind), g.upstream...)
-		_ = g.link.send(n.now, n.scratch, true) // it may be lost
+		_ = g.link.SendDatagram(n.now, n.scratch) // it may be lost
 		g.upstream = g.upstream[:0]
 	}
 }
 
 // Link returns the round trip, loss and totals of the local player's link, or zeros if it has none.
-func (n *Net) Link() transport.Stats { return n.guest.link.stats() }
+func (n *Net) Link() transport.Stats { return n.guest.link.Stats() }

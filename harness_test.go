@@ -234,11 +234,13 @@ func (l *lab) join(name string) *peer {
 	return p
 }
 
-func (l *lab) step() {
-	time.Sleep(step)
+func (l *lab) step() { l.stepBy(step) }
+
+func (l *lab) stepBy(dt time.Duration) {
+	time.Sleep(dt)
 	for _, p := range l.peers {
 		if synctest.Wait(); !p.frozen {
-			if err := p.Update(step); !errors.Is(err, facet.ErrClosed) {
+			if err := p.Update(dt); !errors.Is(err, facet.ErrClosed) {
 				require.NoError(l, err)
 			}
 		}

@@ -28,11 +28,15 @@ type host struct {
 	// promised has the listeners of each Listen that waits its turn.
 	promised [][]transport.Listener
 	rejoins  pace.Debts[visitor]
+	lineup   lineup
+	partings []*parting
 
 	players []*Player // in the order they joined
 	byID    map[filter.Player]*Player
 	local   *Player
 	stats   Stats
+
+	recipients []*Player // of one message
 
 	clock      clock
 	stopwatch  stopwatch
@@ -50,8 +54,9 @@ func (h *host) init(n *Net, srv *server.Server) {
 	h.net, h.srv, h.inside, h.byID = n, srv, tap.Of[tap.Server](srv), map[filter.Player]*Player{}
 	h.gate = gate{
 		net: n, accepts: make(chan struct{}, maxAccepts), started: make(chan struct{}),
-		tokens: map[tokenKey]*Player{}, accounts: map[string]*Player{},
+		tokens: map[tokenKey]*Player{}, accounts: map[string]*Player{}, asking: map[*entrant]asker{},
 	}
+	h.lineup.byToken = map[tokenKey]*entrant{}
 	if !n.cfg.Dedicated {
 		h.gate.taken = 1 // the Net's own player's, which nobody can take while that is away
 	}
@@ -110,19 +115,28 @@ func (h *host) update(dt time.Duration) {
 		h.send(stream, datagrams)
 	}
 	for _, p := range h.players {
-		if p.link.conn != nil {
-			p.link.beat(n.now)
+		if p.link.Open() {
+			p.link.Pump(n.now)
+			p.link.Beat(n.now)
 		}
 	}
+	h.tendPartings()
 	for _, p := range h.players { // after every heartbeat, which would otherwise start a second batch
-		if p.link.conn != nil {
-			p.link.flush(n.now)
+		if p.link.Open() {
+			p.link.Flush(n.now)
 		}
 	}
 	watch.finish()
-	if h.draining && !slices.ContainsFunc(h.players, func(p *Player) bool { return !p.local }) {
+	if h.draining && h.drained() {
 		n.Close()
 	}
+}
+
+// drained reports whether every player elsewhere has left, and knows where to go if it was redirected.
+func (h *host) drained() bool {
+	var redirects int
+	h.gate.locked(func() { redirects = h.gate.farewells.redirects })
+	return redirects+len(h.partings) == 0 && !slices.ContainsFunc(h.players, func(p *Player) bool { return !p.local })
 }
 
 func (h *host) tick(step time.Duration) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/internal/pace"
+	"github.com/facet/facet/internal/session/link"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/transport"
 )
@@ -12,14 +13,14 @@ import (
 // receive handles what p has sent, as far as its inbound budget goes, and its deadlines.
 func (h *host) receive(p *Player) {
 	n := h.net
-	if p.link.conn == nil {
-		if n.now.Sub(p.suspendedAt) >= n.cfg.ResumeGrace {
+	if !p.link.Open() {
+		if !n.now.Before(p.graceEnds) {
 			p.dismiss(&Error{LinkLost, "it did not come back in time"})
 		}
 		return
 	}
 	for p.dismissed == nil && len(n.loop.deferred) == 0 {
-		msg, ok, err := p.link.poll(n.now)
+		msg, ok, err := p.link.Poll(n.now)
 		if err != nil {
 			h.lose(p, playerReason(err))
 			return
@@ -28,8 +29,15 @@ func (h *host) receive(p *Player) {
 			break
 		}
 	}
-	if p.calls.expire(n.now); !p.local && n.now.Sub(p.link.heard) >= n.cfg.serverIdle() {
-		h.lose(p, &Error{LinkLost, "timed out"})
+	p.calls.expire(n.now)
+	if p.local || !p.link.Open() {
+		return
+	}
+	if p.link.Paced() {
+		p.grants.TopUp(n.now, &p.link, &p.inbound, n.cfg.InboundRate)
+	}
+	if err := p.link.Check(n.now, n.cfg.serverIdle()); err != nil {
+		h.lose(p, &Error{LinkLost, err.Error()})
 	}
 }
 
@@ -46,34 +54,65 @@ func playerReason(err error) *Error {
 // anything, so the player has to go.
 func (h *host) spend(p *Player, cost int, datagram bool) bool {
 	rate := float64(h.net.cfg.InboundRate)
-	if p.local || p.inbound.Take(h.net.now, pace.Limit{Rate: rate, Burst: inboundBurst * rate}, float64(cost)) {
+	if p.local || p.inbound.Take(h.net.now, pace.Limit{Rate: rate, Burst: link.BurstSeconds * rate}, float64(cost)) {
 		return true
 	}
-	if h.stats.Refused.Floods++; !datagram {
+	h.flooding(p, datagram)
+	return false
+}
+
+func (h *host) flooding(p *Player, datagram bool) {
+	h.stats.Refused.Floods++
+	if !datagram {
 		p.dismiss(&Error{Reason: Flooding})
 	}
-	return false
+}
+
+// pay charges a packet and its first record: to p's credit if it gets any, or else to its budget.
+func (h *host) pay(p *Player, msg transport.Message) bool {
+	if msg.Datagram || p.local || !p.link.Paced() {
+		return h.spend(p, int(link.Cost(msg.Data)), msg.Datagram)
+	}
+	covered := p.grants.Use(msg.Data)
+	if !covered {
+		h.flooding(p, false)
+	}
+	return covered
 }
 
 // receivePacket reports whether to go on reading.
 func (h *host) receivePacket(p *Player, msg transport.Message) bool {
-	if !h.spend(p, len(msg.Data)+recordCost, msg.Datagram) {
+	if !h.pay(p, msg) {
 		return false
 	}
-	records, err := envelope.ParsePacket(msg.Data)
+	records, err := unwrap(&p.link, msg)
 	if err != nil {
 		h.malformed(p, msg.Datagram, err.Error())
 		return true
 	}
+	paid := true
 	for kind, body := range records.All() {
-		if p.dismissed != nil || !h.spend(p, recordCost, msg.Datagram) {
+		if p.dismissed != nil || !paid && !h.spend(p, link.RecordCost, msg.Datagram) {
 			return false
 		}
+		paid = false
 		if !h.receiveRecord(p, kind, body, msg.Datagram) {
 			h.malformed(p, msg.Datagram, "a record that is bad, or not a client's to send")
 		}
 	}
 	return true
+}
+
+// unwrap returns the records of a player's packet. A part that is not a message's last has none.
+func unwrap(l *link.Link, msg transport.Message) (envelope.Records, error) {
+	if msg.Datagram {
+		return envelope.ParsePacket(msg.Data)
+	}
+	packet, whole, err := l.Unwrap(msg.Data)
+	if !whole {
+		return nil, err
+	}
+	return envelope.ParsePacket(packet)
 }
 
 func (h *host) malformed(p *Player, datagram bool, text string) {
@@ -118,7 +157,7 @@ func (h *host) receiveRecord(p *Player, kind envelope.Kind, body []byte, datagra
 		// A full state costs the server far more than these few bytes: a second's budget.
 		if h.spend(p, n.cfg.InboundRate, false) {
 			h.stats.Resyncs++
-			h.pause(p)
+			h.restart(p, restarting)
 		}
 		return true
 	}

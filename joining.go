@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 
 	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/session/link"
 	"github.com/facet/facet/transport"
 )
 
@@ -14,36 +15,57 @@ func (h *host) joinLocal() {
 	}
 	here, there := transport.Pipe()
 	h.net.guest.attach(there)
-	h.join(entrant{conn: here, applicant: Applicant{Name: h.net.cfg.Name, Peer: here.Peer()}}, true)
+	h.join(&entrant{conn: here, abilities: envelope.Ours, applicant: Applicant{Name: h.net.cfg.Name, Peer: here.Peer()}}, true)
 }
 
-// joinEntrants lets in as many as this tick has room for.
+// joinEntrants lets in as many as this tick has room for. Those who are turned away, or have given
+// up, take no turn.
 func (h *host) joinEntrants() {
-	for ; h.open && h.entryTurns > 0; h.entryTurns-- {
-		next := h.gate.take(1) // the rest stay where closeGate finds them, should a callback panic
-		if len(next) == 0 {
-			return
+	h.gate.locked(func() { h.gate.farewells.expire(h.net.now) })
+	h.lineUp()
+	for h.open && h.entryTurns > 0 {
+		e := h.nextEntrant() // the rest stay where closeGate finds them, should a callback panic
+		if e == nil {
+			break
 		}
-		e := next[0]
-		switch p, why := h.identify(&e); {
-		case why != nil:
-			h.turnAway(e, why)
-		case p != nil:
-			h.resume(p, e)
-		default:
-			h.join(e, false)
+		if h.enter(e) {
+			h.entryTurns--
 		}
 	}
+	h.beatEntrants()
+}
+
+// enter reports whether the entrant has joined or resumed.
+func (h *host) enter(e *entrant) bool {
+	if !link.Probe(e.conn, &h.net.totals) {
+		h.turnAway(e, &Error{Reason: LinkLost})
+		return false
+	}
+	if p := h.gate.playerOf(e); p != nil && p.dismissed != nil { // by an earlier entrant's callback
+		h.removeDismissed()
+	}
+	if h.gate.sayFarewell(e) {
+		h.freeSlot(e)
+		return false
+	}
+	p, why := h.identify(e)
+	switch {
+	case why != nil:
+		h.turnAway(e, why)
+	case p != nil:
+		h.resume(p, e)
+	default:
+		h.join(e, false)
+	}
+	return why == nil
 }
 
 // identify returns the player that an entrant resumes, or nil for a newcomer, who then has a slot.
 func (h *host) identify(e *entrant) (p *Player, why *Error) {
 	g := &h.gate
+	p = g.playerOf(e)
 	g.locked(func() {
-		if p = g.accounts[e.admission.Account]; e.applicant.Resuming {
-			p = g.tokens[keyOf(e.token)]
-		}
-		if p != nil && (p.dismissed != nil || p.account != e.admission.Account) {
+		if p != nil && p.account != e.admission.Account {
 			p = nil
 		}
 		switch {
@@ -62,14 +84,18 @@ func (h *host) identify(e *entrant) (p *Player, why *Error) {
 	return p, why
 }
 
-func (h *host) turnAway(e entrant, why *Error) {
-	if e.reserved {
-		h.gate.locked(func() { h.gate.taken-- })
-	}
+func (h *host) turnAway(e *entrant, why *Error) {
+	h.freeSlot(e)
 	h.gate.refused.refuse(e.conn, why)
 }
 
-func (h *host) join(e entrant, local bool) {
+func (h *host) freeSlot(e *entrant) {
+	if e.reserved {
+		h.gate.locked(func() { h.gate.taken-- })
+	}
+}
+
+func (h *host) join(e *entrant, local bool) {
 	n := h.net
 	p := &Player{
 		Data: e.admission.Data, net: n, id: h.srv.AddPlayer(),
@@ -87,13 +113,15 @@ func (h *host) join(e entrant, local bool) {
 	fire(&n.events.join, p)
 }
 
-func (h *host) resume(p *Player, e entrant) {
-	if p.link.conn != nil {
+func (h *host) resume(p *Player, e *entrant) {
+	if p.link.Open() {
 		h.suspend(p, &Error{Reason: Replaced})
 	}
 	if p.dismissed != nil { // by OnSuspend
-		e.reserved = false
-		h.turnAway(e, p.dismissed)
+		h.removeDismissed()
+		if !h.gate.sayFarewell(e) {
+			closeWith(e.conn, *p.goodbye(p.dismissed))
+		}
 		return
 	}
 	e.applicant.Name = p.Name() // the one that the other players know
@@ -103,15 +131,19 @@ func (h *host) resume(p *Player, e entrant) {
 }
 
 // welcome gives p a link. Its full state follows at the next send, with the roster.
-func (h *host) welcome(p *Player, e entrant, resumed bool) {
+func (h *host) welcome(p *Player, e *entrant, resumed bool) {
 	n := h.net
-	p.link, p.flow = n.newLink(e.conn), flow{began: n.now, needsRoster: true}
+	p.link = n.newLink(e.conn, maxFromPlayer, p.local)
+	p.link.Learn(e.abilities)
+	p.links++
+	p.grants = link.Grants{}
+	p.flow = flow{began: n.now, needsRoster: true}
 	greeting := envelope.Greeting{
 		Player: uint32(p.id), Resumed: resumed, IdleMillis: envelope.Millis(n.cfg.serverIdle()),
 		Tick: uint32(n.cfg.TickRate), Send: uint32(n.cfg.SendRate), Datagram: uint32(n.cfg.DatagramRate),
 	}
 	if !p.local {
-		p.link.condition(n.conditions)
+		p.link.Condition(n.conditions)
 		if n.cfg.ResumeGrace > 0 {
 			greeting.GraceMillis = envelope.Millis(n.cfg.ResumeGrace)
 			_, _ = rand.Read(greeting.Token[:]) // it never fails
@@ -122,7 +154,8 @@ func (h *host) welcome(p *Player, e entrant, resumed bool) {
 		greeting.Handshake, _ = h.gate.agreed.MarshalBinary() // the schema has checked its size
 	}
 	packet := envelope.AppendRecord([]byte{envelope.PacketKind}, envelope.Welcome, greeting.Append(nil))
-	_ = p.link.send(n.now, packet, false) // the next poll reports a failure
+	packet = (e.abilities & envelope.Ours).Append(packet)
+	_ = p.link.SendNow(n.now, packet) // the next poll reports a failure
 	n.report(h.srv.MarkPlayerReady(p.id))
 }
 

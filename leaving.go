@@ -22,7 +22,7 @@ func (h *host) lose(p *Player, why *Error) {
 }
 
 func (h *host) suspend(p *Player, why *Error) {
-	p.suspendedAt = h.net.now
+	p.graceEnds = h.net.now.Add(h.net.cfg.ResumeGrace)
 	h.hangUp(p, why)
 	h.srv.PausePlayer(p.id)
 	h.forgetLink(p)
@@ -30,34 +30,25 @@ func (h *host) suspend(p *Player, why *Error) {
 }
 
 func (h *host) hangUp(p *Player, why *Error) {
-	if p.link.conn == nil {
+	if !p.link.Open() {
 		return
 	}
 	h.chargeStay(p, why.Reason)
-	to := p.redirect
-	sayGoodbye(p.link.conn, envelope.Goodbye{
-		Reason: uint8(why.Reason), Text: why.Text, Addr: to.Addr, Fingerprint: to.Fingerprint, Room: to.Room, Value: to.Hello,
-	})
+	if why.Reason == Shutdown {
+		p.link.Drain(h.net.now)
+	}
+	_ = p.link.SendNow(h.net.now, p.goodbye(why).Append(nil)) // the close has the reason too
 	h.net.closeLink(&p.link, why)
 }
 
 // forgetLink drops what means nothing to another link.
 func (h *host) forgetLink(p *Player) {
 	p.verdicts = nil
-	p.waiting = dropRecords(p.waiting, envelope.Joined, envelope.Left, envelope.Request, envelope.Reply)
+	p.mail.drop(envelope.Joined, envelope.Left, envelope.Request, envelope.Reply)
 	if t := h.net.game.Timeline; t != nil {
 		t.Forget(p.id)
 	}
 	p.calls.fail(ErrNoLink)
-}
-
-func dropRecords(records []byte, kinds ...envelope.Kind) (kept []byte) {
-	for kind, body := range envelope.Records(records).All() {
-		if !slices.Contains(kinds, kind) {
-			kept = envelope.AppendRecord(kept, kind, body)
-		}
-	}
-	return kept
 }
 
 // removeDismissed ends the players that are leaving. It runs between callbacks, so that no loop
@@ -76,13 +67,13 @@ func (h *host) removeDismissed() {
 // player that goes of itself gets none, since that would let any client force a collect.
 func (p *Player) hasLastMessages() bool {
 	why := p.dismissed.Reason
-	return (why == Kicked || why == Redirected || why == Shutdown) && len(p.waiting) > 0 && p.link.conn != nil
+	return (why == Kicked || why == Redirected || why == Shutdown) && p.mail.size > 0 && p.link.Open()
 }
 
 func (h *host) remove(i int) {
 	n, p := h.net, h.players[i]
 	h.players = slices.Delete(h.players, i, i+1)
-	h.hangUp(p, p.dismissed)
+	h.sendAway(p)
 	h.setTokens(p, envelope.Token{}, envelope.Token{})
 	h.gate.locked(func() {
 		if !p.local {
@@ -105,7 +96,7 @@ func (h *host) remove(i int) {
 	}
 	h.srv.RemovePlayer(p.id)
 	delete(h.byID, p.id)
-	p.waiting = nil
+	p.mail = mail{}
 	h.announce(p, envelope.Left)
 }
 

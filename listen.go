@@ -58,7 +58,7 @@ func (h *host) openGate() {
 }
 
 // Drain refuses new players, and closes the Net when the last one elsewhere has left. Suspended
-// players may still resume. Run then returns. On a client it does nothing.
+// players may still resume, and redirected ones be told where to go. Run then returns. On a client it does nothing.
 func (n *Net) Drain() {
 	n.inTurn(func() {
 		if n.IsServer() {
@@ -81,6 +81,7 @@ func (h *host) shut() {
 		}
 	}
 	h.removeDismissed()
+	h.closePartings()
 	if h.room {
 		h.net.Close() // a room has nobody to play offline
 	}
@@ -89,7 +90,8 @@ func (h *host) shut() {
 func (h *host) closeGate() {
 	h.open, h.draining = false, false
 	h.gate.locked(func() { h.gate.closed, h.gate.draining = true, false })
-	for _, e := range h.gate.take(maxPending + h.net.cfg.MaxPlayers) {
+	h.lineUp()
+	for e := h.nextEntrant(); e != nil; e = h.nextEntrant() {
 		h.turnAway(e, &Error{Reason: Shutdown})
 	}
 }
@@ -111,6 +113,7 @@ func (h *host) abandon() {
 	for _, p := range h.players {
 		h.hangUp(p, &Error{Reason: Internal})
 	}
+	h.closePartings()
 	h.closeDoor(h.takeDoor())
 	h.closeListeners(slices.Concat(h.promised...))
 	h.promised = nil

@@ -186,7 +186,7 @@ func (n *Net) Tick() uint64 {
 // which others are drawn, and without it the newest one applied.
 func (n *Net) ViewTick() float64 {
 	switch {
-	case n.guest.link.conn == nil && n.IsServer():
+	case !n.guest.link.Open() && n.IsServer():
 		return float64(n.game.Ticks)
 	case n.game.Timeline != nil:
 		_, view := n.game.Timeline.Clock()

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"time"
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
@@ -49,7 +48,8 @@ func (m Message[T]) Receive(n *Net, fn func(v T)) (cancel func()) {
 // Send sends v from the local player to the server.
 func (m Message[T]) Send(n *Net, v T) error { return sendUp(n, m.route, 0, v) }
 
-// Broadcast sends v from the server to every player.
+// Broadcast sends v from the server to every player. If that is more than Config.MaxWaiting allows,
+// the error wraps ErrLimit and nobody gets it.
 func (m Message[T]) Broadcast(n *Net, v T) error {
 	return m.sendDown(n, v, n.host.players, nil)
 }
@@ -80,13 +80,24 @@ func (m Message[T]) sendDown(n *Net, v T, players []*Player, has func(filter.Pla
 	if err != nil {
 		return err
 	}
+	to := n.host.recipients[:0]
+	n.host.recipients = nil // a filter.Func may send a message too
 	for _, p := range players {
-		switch {
-		case has != nil && !has(p.id):
-		case !m.route.unreliable:
-			n.host.enqueue(p, record[1:])
-		case p.link.conn != nil && p.flow.current:
-			_ = p.link.send(n.now, record, true) // it may be lost
+		if has == nil || has(p.id) {
+			to = append(to, p)
+		}
+	}
+	defer clear(to)
+	n.host.recipients = to
+	if !m.route.unreliable {
+		if err := n.host.post(to, record[1:]); err != nil {
+			return fmt.Errorf("%v: %w", m.route, err)
+		}
+		return nil
+	}
+	for _, p := range to {
+		if p.link.Open() && p.flow.current {
+			_ = p.link.SendDatagram(n.now, record) // it may be lost
 			p.flow.streamBytes += len(record)
 		}
 	}
@@ -120,14 +131,15 @@ func sendUp[T any](n *Net, r *route, call uint64, v T) error {
 		return err
 	case !g.welcomed: // not ready: the hooks of the first full state may send
 		return fmt.Errorf("%w: %v needs a local player that has connected", ErrNoLink, r)
-	case !n.routes.byRoute[r].allow(&g.rates, time.Now(), 1):
+	case !n.routes.byRoute[r].allow(&g.rates, g.rateClock(), 1):
 		return fmt.Errorf("%w: %v is over its rate", ErrLimit, r)
-	case !r.unreliable: // writes and messages keep their order
-		if err := g.writer.flush(); err != nil {
-			return linkError(err)
-		}
+	case r.unreliable:
+		return linkError(g.link.SendDatagram(n.now, packet))
 	}
-	return linkError(g.link.send(n.now, packet, r.unreliable))
+	if err := g.writer.flush(); err != nil { // writes and messages keep their order
+		return linkError(err)
+	}
+	return linkError(g.sendStream(packet))
 }
 
 // linkError puts a failed send in this package's terms.

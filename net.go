@@ -21,6 +21,7 @@ import (
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/session/link"
 	"github.com/facet/facet/internal/spec"
 	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/schema"
@@ -80,8 +81,9 @@ type Net struct {
 	conditions transport.Conditions
 	now        time.Time // as of this Update
 	scratch    []byte
-	links      uint64 // opened so far
-	closing    bool   // Close has begun
+	totals     link.Totals
+	store      link.Store
+	closing    bool // Close has begun
 	closed     bool
 	background sync.WaitGroup // listeners and links that are closing
 }

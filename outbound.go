@@ -7,43 +7,15 @@ import (
 
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/pace"
 	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/transport"
 )
 
-// flow is the state of what one link is being sent.
-type flow struct {
-	began       time.Time
-	needsRoster bool
-	current     bool      // it has had a full state since it was last paused
-	pausedAt    time.Time // zero: it is not
-	fullSize    int       // of a full state that may still be on its way
-
-	allowance   pace.Allowance
-	streamBytes int // since the last datagram collect
-	datagrams   int // in this one
-
-	notices []notice // since the last stream collect
-}
-
 // notice is a record for a player that may still have it when the next frame is made.
 type notice struct {
 	may    func(filter.Player) bool
 	record []byte
-}
-
-// enqueue keeps records for after p's next frame.
-func (h *host) enqueue(p *Player, records []byte) {
-	switch {
-	case p.dismissed != nil:
-	case len(p.waiting)+len(records) > h.net.cfg.MaxWaiting:
-		p.waiting = nil
-		p.dismiss(&Error{TooSlow, "too many messages were waiting"})
-	default:
-		p.waiting = append(p.waiting, records...)
-	}
 }
 
 func (h *host) send(stream, datagrams bool) {
@@ -58,40 +30,13 @@ func (h *host) send(stream, datagrams bool) {
 	}
 }
 
-func (h *host) pause(p *Player) {
-	h.srv.PausePlayer(p.id)
-	if p.flow.current = false; p.flow.pausedAt.IsZero() {
-		p.flow.pausedAt = h.net.now
-	}
-}
-
-// regulate pauses a player whose stream is behind, and lets one go on whose stream has drained.
-// One full state then stands for all the updates that it missed.
-func (h *host) regulate(p *Player) {
-	n, f, queued := h.net, &p.flow, p.link.conn.Stats().Queued
-	drained := queued <= n.cfg.PauseAt/8
-	if drained {
-		f.fullSize = 0
-	}
-	switch {
-	case f.pausedAt.IsZero():
-		if queued > n.cfg.PauseAt+f.fullSize {
-			h.stats.Pauses++
-			h.pause(p)
-		}
-	case n.now.Sub(f.pausedAt) >= n.cfg.SlowTimeout && !p.local:
-		p.dismiss(&Error{Reason: TooSlow})
-	case drained:
-		n.report(h.srv.MarkPlayerReady(p.id))
-	}
-}
-
 func (h *host) sendStream() {
 	for _, p := range h.players {
-		if p.link.conn != nil {
+		if p.link.Open() {
 			h.regulate(p)
 		}
 		h.enqueueNotices(p)
+		p.mail.fresh = 0
 	}
 	h.publishOwners()
 	h.srv.SetTick(h.ticks)
@@ -106,14 +51,18 @@ func (h *host) sendStream() {
 		fn()
 	}
 	for _, p := range h.players {
-		if p.flow.current && p.link.conn != nil && len(p.waiting)+len(p.verdicts) > 0 {
+		if p.flow.current && p.link.Open() && p.mail.size+len(p.verdicts) > 0 {
 			h.sendPacket(p, nil)
 		}
 	}
 }
 
 func (h *host) sendFrame(id filter.Player, frame []byte) {
-	if p := h.byID[id]; p != nil {
+	switch p := h.byID[id]; {
+	case p == nil || !p.link.Open():
+	case wire.Kind(frame[0]) == wire.Restart && h.mustAwaitMemory(p, frame):
+		h.restart(p, awaitingMemory)
+	default:
 		h.tellRecorders(id, frame)
 		h.sendPacket(p, frame)
 	}
@@ -125,13 +74,10 @@ func (h *host) tellRecorders(id filter.Player, buf []byte) {
 	}
 }
 
-// keptWaiting is the memory for waiting records that a player keeps between sends.
-const keptWaiting = 16 << 10
-
 // sendPacket sends a frame, which may be nil, and the records that wait for it.
 func (h *host) sendPacket(p *Player, frame []byte) {
 	n, f, msg := h.net, &p.flow, frame
-	if f.needsRoster || len(p.waiting)+len(p.verdicts) > 0 {
+	if f.needsRoster || p.mail.size+len(p.verdicts) > 0 {
 		msg = append(n.scratch[:0], envelope.PacketKind)
 		if frame != nil {
 			msg = envelope.AppendRecord(msg, envelope.Frame, frame)
@@ -139,33 +85,27 @@ func (h *host) sendPacket(p *Player, frame []byte) {
 		if f.needsRoster {
 			msg = h.appendRoster(msg, p)
 		}
-		msg = append(h.appendVerdicts(msg, p), p.waiting...)
+		msg = h.appendVerdicts(msg, p)
+		msg = p.mail.appendTo(msg)
 		n.keepScratch(msg)
 	}
-	switch err := p.link.send(n.now, msg, false); {
+	switch err := p.link.Send(n.now, msg); {
 	case errors.Is(err, transport.ErrTooLarge):
 		n.report(fmt.Errorf("facet: player %d: %w", p.id, err))
 		p.dismiss(&Error{Internal, "the game's state is larger than this link can carry"})
-	case err != nil: // the backlog is full, or the next poll finds the link gone
-		if errors.Is(err, transport.ErrBacklog) {
-			h.stats.Pauses++
-		}
-		h.pause(p)
+	case err != nil: // the next poll finds the link gone
+		h.restart(p, restarting)
 	default:
 		if frame != nil && wire.Kind(frame[0]) == wire.Restart {
-			f.current, f.fullSize, f.pausedAt = true, len(msg), time.Time{}
+			f.current = true
 		}
-		f.needsRoster, f.streamBytes = false, f.streamBytes+len(msg)
-		if p.waiting, p.verdicts = p.waiting[:0], p.verdicts[:0]; cap(p.waiting) > keptWaiting {
-			p.waiting = nil
+		if len(msg) > n.cfg.PauseAt/2 {
+			f.excused = max(f.excused, len(msg))
 		}
-	}
-}
-
-// keepScratch keeps a buffer for the next packet, unless a full state has made it large.
-func (n *Net) keepScratch(buf []byte) {
-	if cap(buf) <= 1<<20 {
-		n.scratch = buf
+		f.needsRoster = false
+		f.streamBytes += len(msg)
+		p.mail.clear()
+		p.verdicts = p.verdicts[:0]
 	}
 }
 
@@ -173,7 +113,7 @@ func (h *host) sendDatagrams() {
 	n := h.net
 	interval := time.Second / time.Duration(n.cfg.DatagramRate)
 	for _, p := range h.players {
-		if f := &p.flow; p.link.conn != nil && !p.local {
+		if f := &p.flow; p.link.Open() && !p.local {
 			h.srv.SetBudget(p.id, f.allowance.Budget(n.now, interval, f.streamBytes))
 		}
 		p.flow.streamBytes, p.flow.datagrams = 0, 0
@@ -181,7 +121,7 @@ func (h *host) sendDatagrams() {
 	h.srv.SetTick(h.ticks)
 	for id, datagram := range h.srv.CollectUnreliable() {
 		if p := h.byID[id]; p != nil {
-			_ = p.link.send(n.now, datagram, true) // a datagram may be lost
+			_ = p.link.SendDatagram(n.now, datagram) // a datagram may be lost
 			p.flow.datagrams++
 			h.tellRecorders(id, datagram)
 		}
@@ -197,7 +137,7 @@ func (h *host) sendStamps(t tap.Timeline, stream, datagrams bool) {
 	n := h.net
 	var room [64]byte
 	for _, p := range h.players {
-		if p.link.conn == nil || !p.flow.current {
+		if !p.link.Open() || !p.flow.current {
 			continue
 		}
 		sent := tap.Sent{Whole: stream && datagrams && !h.inside.Crowded(p.id), After: h.inside.Last(p.id), Seq: h.inside.Seq()}
@@ -211,7 +151,7 @@ func (h *host) sendStamps(t tap.Timeline, stream, datagrams bool) {
 func (h *host) tellViewers(may func(filter.Player) bool, body []byte) {
 	record := envelope.AppendRecord(nil, envelope.Timeline, body)
 	for _, p := range h.players {
-		if p.flow.current && p.link.conn != nil && may(p.id) {
+		if p.flow.current && p.link.Open() && may(p.id) {
 			p.flow.notices = append(p.flow.notices, notice{may, record})
 		}
 	}
@@ -224,11 +164,4 @@ func (h *host) enqueueNotices(p *Player) {
 		}
 	}
 	p.flow.notices = nil
-}
-
-// sendRecord sends a packet of one record.
-func (n *Net) sendRecord(l *link, kind envelope.Kind, body []byte, datagram bool) error {
-	packet := envelope.AppendRecord(append(n.scratch[:0], envelope.PacketKind), kind, body)
-	n.keepScratch(packet)
-	return l.send(n.now, packet, datagram)
 }

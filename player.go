@@ -8,6 +8,7 @@ import (
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/internal/pace"
+	"github.com/facet/facet/internal/session/link"
 	"github.com/facet/facet/transport"
 )
 
@@ -23,20 +24,22 @@ type Player struct {
 	joined    time.Time
 	local     bool
 
-	link        link
-	suspendedAt time.Time
-	tokens      [2]envelope.Token // the last one issued, and the one before until that is acknowledged
-	dismissed   *Error            // it is leaving, or has left
-	redirect    Redirect
+	link      link.Link
+	links     uint64            // that it has had
+	graceEnds time.Time         // while it is suspended
+	tokens    [2]envelope.Token // the last one issued, and the one before until that is acknowledged
+	dismissed *Error            // it is leaving, or has left
+	redirect  Redirect
 
 	// What it may send.
 	inbound pace.Bucket
+	grants  link.Grants
 	rates   []pace.Bucket // by route
 	calls   calls
 
 	// What it is sent.
 	flow     flow
-	waiting  []byte // records, for after its next frame
+	mail     mail
 	verdicts []verdict
 }
 
@@ -62,20 +65,14 @@ func (p *Player) Joined() time.Time { return p.joined }
 func (p *Player) IsLocal() bool { return p.local }
 
 // IsSuspended reports whether the player has lost its link and may yet resume.
-func (p *Player) IsSuspended() bool { return p.link.conn == nil && p.dismissed == nil }
+func (p *Player) IsSuspended() bool { return !p.link.Open() && p.dismissed == nil }
 
 // Link returns the round trip, loss and totals of the player's link, or zeros if it has none.
-func (p *Player) Link() transport.Stats { return p.link.stats() }
-
-func (l *link) stats() transport.Stats {
-	if l.conn == nil {
-		return transport.Stats{}
-	}
-	return l.conn.Stats()
-}
+func (p *Player) Link() transport.Stats { return p.link.Stats() }
 
 // Kick ends the player, who is told the text and cannot resume. Nothing more that it sends is
 // handled, and OnLeave runs once the present callback has returned. The Net's own player joins anew.
+// A client that has no link at the time is told if it comes back within Config.ResumeGrace.
 func (p *Player) Kick(text string) { p.dismiss(&Error{Kicked, text}) }
 
 // Redirect is where a player is to go next.
@@ -89,7 +86,8 @@ type Redirect struct {
 	Hello []byte
 }
 
-// Redirect ends the player here, and has its client join another server or room.
+// Redirect ends the player here, and has its client join another server or room. A client that has
+// no link at the time is sent on if it comes back within Config.ResumeGrace.
 func (p *Player) Redirect(to Redirect) error {
 	switch {
 	case p.local:
@@ -98,7 +96,7 @@ func (p *Player) Redirect(to Redirect) error {
 		return fmt.Errorf("%w: a redirect needs an address or a room", ErrMisuse)
 	case len(to.Addr)+len(to.Fingerprint) > envelope.MaxText || len(to.Hello) > envelope.MaxValue:
 		return fmt.Errorf("%w: a redirect's address or hello value is over %d bytes", ErrMisuse, envelope.MaxValue)
-	case p.link.conn == nil || p.dismissed != nil:
+	case p.dismissed != nil:
 		return fmt.Errorf("%w: player %d", ErrNoLink, p.id)
 	}
 	if err := checkName("Redirect.Room", to.Room); err != nil {

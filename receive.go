@@ -9,6 +9,7 @@ import (
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/session/link"
 	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/transport"
@@ -21,15 +22,18 @@ const maxReceives = 4096
 func (g *guest) receive() {
 	n := g.net
 	g.redial()
-	for i := 0; i < maxReceives && g.link.conn != nil && len(n.loop.deferred) == 0; i++ {
-		msg, ok, err := g.link.poll(n.now)
+	for i := 0; i < maxReceives && g.link.Open() && len(n.loop.deferred) == 0; i++ {
+		msg, ok, err := g.link.Poll(n.now)
 		if err != nil {
-			g.lose(reasonOf(err))
+			g.loseLink(err)
 		}
 		if !ok {
 			break
 		}
 		g.receiveMessage(msg)
+	}
+	if g.link.Open() {
+		g.link.Pump(n.now) // credit may have come
 	}
 	g.calls.expire(n.now)
 	g.checkDeadlines()
@@ -37,6 +41,16 @@ func (g *guest) receive() {
 
 func (g *guest) receiveMessage(msg transport.Message) {
 	data := msg.Data
+	if g.remote != nil {
+		g.remote.answered = true
+	}
+	if !msg.Datagram {
+		whole, ok := g.unwrap(data)
+		if !ok {
+			return
+		}
+		data = whole
+	}
 	switch {
 	case len(data) > 0 && data[0] == envelope.GoodbyeKind && !msg.Datagram:
 		g.receiveGoodbye(data)
@@ -55,6 +69,18 @@ func (g *guest) receiveMessage(msg transport.Message) {
 			g.lose(&Error{Malformed, err.Error()})
 		}
 	}
+}
+
+// unwrap returns the message to handle, if one is whole.
+func (g *guest) unwrap(data []byte) (msg []byte, whole bool) {
+	msg, whole, err := g.link.Unwrap(data)
+	switch {
+	case errors.Is(err, link.ErrOverLimit):
+		g.lose(&Error{Malformed, fmt.Sprintf("%v: raise Config.MaxState", err)})
+	case err != nil:
+		g.lose(&Error{Malformed, err.Error()})
+	}
+	return msg, whole
 }
 
 func (g *guest) receiveDatagram(data []byte) {
@@ -105,7 +131,7 @@ func (g *guest) receivePacket(records envelope.Records) {
 	for kind, body := range records.All() { // only the first can be a welcome or a frame
 		switch {
 		case kind == envelope.Welcome && !g.welcomed:
-			g.receiveWelcome(body)
+			g.receiveWelcome(body, records.Abilities())
 		case kind == envelope.Frame:
 			g.receiveFrame(body, records)
 		case !g.ready || g.resyncing:
@@ -118,7 +144,7 @@ func (g *guest) receivePacket(records envelope.Records) {
 	}
 }
 
-func (g *guest) receiveWelcome(body []byte) {
+func (g *guest) receiveWelcome(body []byte, server envelope.Abilities) {
 	n := g.net
 	greeting, err := envelope.ParseGreeting(body)
 	if t := n.game.Tool; t != nil && err == nil {
@@ -137,7 +163,9 @@ func (g *guest) receiveWelcome(body []byte) {
 	}
 	g.me = Member{ID: filter.Player(greeting.Player), Name: n.cfg.Name}
 	n.game.Rates = tap.Rates{Tick: int(greeting.Tick), Send: int(greeting.Send), Datagram: int(greeting.Datagram)}
+	g.link.Learn(server)
 	if r := g.remote; r != nil {
+		g.link.AwaitCredit(n.cfg.InboundRate)
 		g.me.Name, r.token, r.grace = r.join.Name, greeting.Token, time.Duration(greeting.GraceMillis)*time.Millisecond
 		r.idle = cmp.Or(n.cfg.IdleTimeout, time.Duration(greeting.IdleMillis)*time.Millisecond)
 		_ = n.sendRecord(&g.link, envelope.TokenAck, nil, false) // the next poll reports a failure
@@ -188,7 +216,7 @@ func (g *guest) hold(records envelope.Records) {
 			g.held = envelope.AppendRecord(g.held, kind, body)
 		}
 	}
-	if len(g.held) > g.net.cfg.MaxWaiting {
+	if len(g.held)/mailAtMost > g.net.cfg.MaxWaiting {
 		g.lose(&Error{LinkLost, "too many messages were waiting for a full state"})
 	}
 }

@@ -49,15 +49,15 @@ func (r Request[Q, R]) Send(n *Net, question Q, done func(R, error)) error {
 
 // SendTo is Send from the server to a player, whose reply is its own word.
 func (r Request[Q, R]) SendTo(n *Net, to *Player, question Q, done func(R, error)) error {
-	if to == nil || to.net != n || to.link.conn == nil || to.dismissed != nil {
+	if to == nil || to.net != n || !to.link.Open() || to.dismissed != nil {
 		return fmt.Errorf("%w: %v is for a player that is not here", ErrNoLink, r.route)
 	}
 	return r.call(&to.calls, done, func(call uint64) error {
 		packet, err := recordOf(n, r.route, ToClients, call, question)
-		if err == nil {
-			n.host.enqueue(to, packet[1:])
+		if err != nil {
+			return err
 		}
-		return err
+		return n.host.post([]*Player{to}, packet[1:])
 	})
 }
 
@@ -84,18 +84,21 @@ func (r Request[Q, R]) call(cs *calls, done func(R, error), send func(call uint6
 	return nil
 }
 
-// linkTo returns the link to a player, or with nil to the server.
-func (n *Net) linkTo(p *Player) *link {
-	if p == nil {
-		return &n.guest.link
+// linkNumber tells apart the links to a player, or with nil to the server. It is 0 while there is none.
+func (n *Net) linkNumber(p *Player) uint64 {
+	switch {
+	case p == nil && n.guest.link.Open():
+		return n.guest.links
+	case p != nil && p.link.Open():
+		return p.links
 	}
-	return &p.link
+	return 0
 }
 
 func (r Request[Q, R]) replier(n *Net, to *Player, call uint64) func(R, error) {
-	asked, replied := n.linkTo(to).opened, false
+	asked, replied := n.linkNumber(to), false
 	return func(v R, err error) {
-		if replied || n.linkTo(to).opened != asked { // a later link numbers its calls afresh
+		if replied || n.linkNumber(to) != asked { // a later link numbers its calls afresh
 			return
 		}
 		replied = true
@@ -104,7 +107,9 @@ func (r Request[Q, R]) replier(n *Net, to *Player, call uint64) func(R, error) {
 			body, err = encode(envelope.AppendNumbers(nil, call, 0), r.route, 1, v)
 		}
 		if err == nil {
-			n.sendReply(to, body)
+			if !n.sendReply(to, body) {
+				n.refuseCall(to, call, &Error{Busy, "too many messages were waiting"})
+			}
 			return
 		}
 		why, deliberate := publicPart(err)
@@ -122,12 +127,15 @@ func (n *Net) refuseCall(to *Player, call uint64, why *Error) {
 	}
 }
 
-func (n *Net) sendReply(to *Player, body []byte) {
-	if to != nil {
-		n.host.enqueue(to, envelope.AppendRecord(nil, envelope.Reply, body))
-		return
+// sendReply reports whether there was room for the reply. An asker that gets no answer times out.
+func (n *Net) sendReply(to *Player, body []byte) bool {
+	if to == nil {
+		return n.guest.link.Open() && n.guest.writer.flush() == nil && n.sendRecord(&n.guest.link, envelope.Reply, body, false) == nil
 	}
-	if n.guest.writer.flush() == nil {
-		_ = n.sendRecord(&n.guest.link, envelope.Reply, body, false) // the asker times out
+	record := envelope.AppendRecord(nil, envelope.Reply, body)
+	if !n.host.hasRoom(to, record) {
+		return false
 	}
+	n.host.enqueue(to, record)
+	return true
 }

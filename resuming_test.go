@@ -106,8 +106,8 @@ func TestATokenHoldsUntilItsSuccessorIsAcknowledged(t *testing.T) {
 		require.Zero(l, third.reason())
 
 		srv.Players()[0].Kick("")
-		require.Equal(l, facet.BadToken, l.joinRaw(srv, third.greeting.Token).reason())
-		require.EqualValues(l, 3, srv.Stats().Refused.Tokens)
+		require.Equal(l, facet.Kicked, l.joinRaw(srv, third.greeting.Token).reason())
+		require.EqualValues(l, 2, srv.Stats().Refused.Tokens)
 	})
 }
 
@@ -227,5 +227,37 @@ func TestAResumeDoesNotRefillAClientsRate(t *testing.T) {
 			l.settle()
 		}
 		require.Equal(l, sent, handled)
+	})
+}
+
+func TestAResumeSendsTheNewestHelloAndNamesItsAccount(t *testing.T) {
+	inLab(t, func(l *lab) {
+		var seen []string
+		srv := l.serve(facet.Config{ResumeGrace: time.Minute, Accept: func(_ context.Context, a facet.Applicant) (facet.Admission, error) {
+			seen = append(seen, string(a.Hello)+" of "+a.Account)
+			return facet.Admission{Account: "ann"}, nil
+		}})
+		require.ErrorIs(l, srv.SetHello(nil), facet.ErrNoLink)
+		ann := l.try(facet.Join{Hello: []byte("ticket 1")})
+		require.ErrorIs(l, ann.SetHello(make([]byte, 16<<10+1)), facet.ErrMisuse)
+		require.NoError(l, ann.SetHello([]byte("ticket 2")))
+		ann.cut()
+		l.settle()
+		require.Equal(l, []string{"ticket 1 of ", "ticket 2 of ann"}, seen)
+		require.Equal(l, "ticket 2", string(srv.player(ann).Hello()))
+	})
+}
+
+func TestALinkThatIsLostDuringTheFirstFullStateIsResumed(t *testing.T) {
+	inLab(t, func(l *lab) {
+		srv := l.serve(facet.Config{ResumeGrace: time.Minute})
+		blob.Set(srv.World(), srv.spawn(nil), make([]byte, 300<<10))
+		require.NoError(l, srv.Simulate(transport.Conditions{Bandwidth: 100 << 10}))
+		ann := l.begin(facet.Join{Name: "ann"})
+		l.run(time.Second)
+		ann.cut()
+		l.until(func() bool { return ann.Status() != facet.Connecting })
+		require.Equal(l, []string{"connect"}, ann.log)
+		require.Equal(l, []string{"join ann", "suspend ann", "resume ann"}, srv.log)
 	})
 }

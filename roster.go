@@ -41,7 +41,7 @@ func (h *host) announce(about *Player, kind envelope.Kind) {
 	}
 	record := appendMember(nil, kind, about)
 	for _, p := range h.players {
-		if p.link.conn != nil && !p.flow.needsRoster {
+		if p.link.Open() && !p.flow.needsRoster {
 			h.enqueue(p, record)
 		}
 	}

@@ -12,27 +12,14 @@ func (n *Net) Simulate(conditions transport.Conditions) error {
 	}
 	_ = checked.Close(0, "")
 	n.conditions = conditions
-	n.guest.link.condition(conditions)
+	n.guest.link.Condition(conditions)
 	for _, p := range n.host.players {
 		if !p.local {
-			p.link.condition(conditions)
+			p.link.Condition(conditions)
 		}
 	}
+	for _, p := range n.host.partings {
+		p.link.Condition(conditions)
+	}
 	return nil
-}
-
-// seededConn is a link of package facettest, whose losses must be the same in every run.
-type seededConn interface{ Conditioner() *transport.Conditioner }
-
-func (l *link) condition(c transport.Conditions) {
-	if seeded, ok := l.conn.(seededConn); ok {
-		l.conditioner = seeded.Conditioner()
-	}
-	switch {
-	case l.conditioner != nil:
-		_ = l.conditioner.Set(c) // Simulate has checked it
-	case l.conn != nil && c != transport.Conditions{}:
-		l.conditioner, _ = transport.Condition(l.conn, c, randomNumber())
-		l.conn = l.conditioner
-	}
 }

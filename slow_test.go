@@ -11,6 +11,7 @@ import (
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/globalid"
+	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/transport"
 )
@@ -82,13 +83,16 @@ func TestWaitingMessagesAreCapped(t *testing.T) {
 	})
 }
 
-func TestAStateLargerThanTheLinkCarriesIsReported(t *testing.T) {
+func TestAStateLargerThanTheLinkCarriesIsReportedForAClientThatTakesNoParts(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv := l.serve(facet.Config{})
-		l.places["small"] = transport.NewLoopback(transport.Limits{MaxSend: 10 << 10})
-		require.NoError(l, srv.Listen(l.places["small"]))
+		l.places[""] = transport.NewLoopback(transport.Limits{MaxSend: 10 << 10})
+		require.NoError(l, srv.Listen(l.places[""]))
 		blob.Set(srv.World(), srv.spawn(nil), make([]byte, 20<<10))
-		require.ErrorIs(l, l.try(facet.Join{Addr: "small"}).gone, facet.Internal)
+		require.Equal(l, 1, l.join("ann").View().Len())
+		released := l.joinRaw(srv, envelope.Token{})
+		l.settle()
+		require.Equal(l, facet.Internal, released.reason())
 		require.ErrorIs(l, srv.takeError(), transport.ErrTooLarge)
 	})
 }

@@ -35,6 +35,7 @@ type Refusals struct {
 // Stats returns the counters.
 func (n *Net) Stats() Stats {
 	s, g, gate := n.host.stats, &n.game, &n.host.gate
+	s.BytesSent, s.BytesReceived = n.totals.Sent, n.totals.Received
 	s.Lead, s.Corrections, s.LargestCorrection = g.Lead, g.Corrections, g.LargestCorrection
 	s.Inputs, s.MissedInputs, s.Refused.Inputs = g.Inputs, g.MissedInputs, g.RefusedInputs
 	s.Refused.Joins, s.Refused.Tokens = gate.refused.joins.Load(), gate.refused.tokens.Load()

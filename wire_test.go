@@ -1,7 +1,6 @@
 package facet_test
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -28,11 +27,7 @@ type recorder struct {
 }
 
 func (r recorder) Send(msg []byte) error {
-	shown, hello := bytes.CutSuffix(msg, format.AppendBlob(nil, r.handshake))
-	line := fmt.Sprintf("up % x", shown)
-	if hello {
-		line += " HANDSHAKE"
-	}
+	line := strings.Replace(fmt.Sprintf("up % x", msg), fmt.Sprintf("% x", format.AppendBlob(nil, r.handshake)), "HANDSHAKE", 1)
 	*r.lines = append(*r.lines, line)
 	return r.Conn.Send(msg)
 }

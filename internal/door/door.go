@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -17,10 +18,16 @@ import (
 )
 
 const (
-	// MaxPending is how many connections a Door holds before they are admitted or refused.
+	// MaxPending is how many connections a Door holds that have not sent their hello.
 	MaxPending = 1024
-	// HelloTimeout is how long a connection has to send its hello.
+	// HelloTimeout is how long a connection has to send its hello, or helloStep more of it.
 	HelloTimeout = 5 * time.Second
+	helloStep    = 4 << 10
+	// pendingWait is how long MaxPending connections may all stay silent before others are turned away.
+	pendingWait = 500 * time.Millisecond
+	// maxAdmitting bounds the bytes of the hellos that Keeper.Admit is deciding on. Each counts
+	// admittingCost more, for its connection.
+	maxAdmitting, admittingCost = 512 << 20, 16 << 10
 	// maxHello is the bytes of the largest hello that can be right.
 	maxHello = manifest.MaxSize + envelope.MaxValue + 1<<10
 )
@@ -34,8 +41,7 @@ type Arrival struct {
 
 // Keeper is what a Door calls, from many goroutines.
 type Keeper struct {
-	// Admit takes the connection over. It counts as pending until Admit returns, and ctx ends
-	// when the Door closes.
+	// Admit takes the connection over. ctx ends when the Door closes.
 	Admit func(ctx context.Context, a Arrival)
 	// Busy, Closing and Malformed each turn a connection away.
 	Busy, Closing func(transport.Conn)
@@ -46,8 +52,9 @@ type Keeper struct {
 
 // Door serves some listeners.
 type Door struct {
-	keeper  Keeper
-	pending chan struct{}
+	keeper    Keeper
+	pending   chan struct{}
+	admitting atomic.Int64 // bytes
 
 	ctx       context.Context
 	stop      context.CancelFunc
@@ -86,6 +93,7 @@ func (d *Door) Close() {
 }
 
 func (d *Door) serve(ln transport.Listener) {
+	var fullSince time.Time // zero: the last connection found a place
 	for d.ctx.Err() == nil {
 		conn, err := ln.Accept(d.ctx)
 		if err != nil {
@@ -94,33 +102,67 @@ func (d *Door) serve(ln transport.Listener) {
 			}
 			return
 		}
-		select {
-		case d.pending <- struct{}{}:
-			d.workers.Go(func() {
-				defer func() { <-d.pending }()
-				d.greet(conn)
-			})
-		default:
+		if fullSince.IsZero() {
+			fullSince = time.Now()
+		}
+		if d.takePlace(pendingWait - time.Since(fullSince)) {
+			fullSince = time.Time{}
+			d.workers.Go(func() { d.greet(conn) })
+		} else {
 			d.keeper.Busy(conn)
 		}
 	}
 }
 
+// takePlace waits for a place among the pending connections. A crowd's hellos soon free some.
+func (d *Door) takePlace(wait time.Duration) bool {
+	select {
+	case d.pending <- struct{}{}:
+		return true
+	default:
+	}
+	select {
+	case d.pending <- struct{}{}:
+		return true
+	case <-time.After(wait):
+	case <-d.ctx.Done():
+	}
+	return false
+}
+
 func (d *Door) greet(conn transport.Conn) {
-	switch a, err := readHello(d.ctx, conn); {
+	a, err := readHello(d.ctx, conn)
+	<-d.pending
+	cost := int64(len(a.Raw) + admittingCost)
+	defer d.admitting.Add(-cost)
+	switch admitting := d.admitting.Add(cost); {
 	case d.ctx.Err() != nil:
 		d.keeper.Closing(conn)
 	case err != nil:
 		d.keeper.Malformed(conn, err.Error())
+	case admitting > maxAdmitting:
+		d.keeper.Busy(conn)
 	default:
 		d.keeper.Admit(d.ctx, a)
 	}
 }
 
+// receiveFirst waits for a connection's first message for as long as that keeps arriving.
+func receiveFirst(ctx context.Context, conn transport.Conn) (transport.Message, error) {
+	for due := uint64(helloStep); ; due += helloStep {
+		waiting, cancel := context.WithTimeout(ctx, HelloTimeout)
+		msg, err := conn.Receive(waiting)
+		cancel()
+		received := conn.Stats().StreamReceived
+		if !errors.Is(err, context.DeadlineExceeded) || received < due || received > maxHello {
+			return msg, err
+		}
+		due = received
+	}
+}
+
 func readHello(ctx context.Context, conn transport.Conn) (Arrival, error) {
-	ctx, cancel := context.WithTimeout(ctx, HelloTimeout)
-	defer cancel()
-	msg, err := conn.Receive(ctx)
+	msg, err := receiveFirst(ctx, conn)
 	a := Arrival{Conn: conn, Raw: msg.Data}
 	switch {
 	case err != nil:

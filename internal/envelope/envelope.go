@@ -38,6 +38,7 @@ type Hello struct {
 	Value      []byte
 	Token      Token
 	Handshake  []byte // empty from a tool that asks for the server's
+	Abilities  Abilities
 }
 
 const magic = "facet"
@@ -46,7 +47,8 @@ const magic = "facet"
 func (h *Hello) Append(dst []byte) []byte {
 	dst = binary.AppendUvarint(append(append(dst, HelloKind), magic...), uint64(h.Protocol))
 	dst = wire.AppendBlob(wire.AppendBlob(wire.AppendBlob(dst, h.Room), h.Name), h.Value)
-	return wire.AppendBlob(append(dst, h.Token[:]...), h.Handshake)
+	dst = wire.AppendBlob(append(dst, h.Token[:]...), h.Handshake)
+	return h.Abilities.Append(dst)
 }
 
 // ParseHello returns a Hello that refers to msg. Later releases may add bytes at the end.
@@ -62,6 +64,7 @@ func ParseHello(msg []byte) (Hello, error) {
 	}
 	copy(h.Token[:], r.Bytes(len(h.Token)))
 	h.Room, h.Name, h.Handshake = string(room), string(name), r.Blob()
+	h.Abilities = Records(r.Rest()).Abilities()
 	return h, r.Err()
 }
 

@@ -1,0 +1,71 @@
+package envelope
+
+import (
+	"encoding/binary"
+
+	"github.com/facet/facet/internal/wire"
+)
+
+// Abilities is a set of the things that an end can do beyond the protocol's core. A client lists its
+// own after its hello, and a server answers with its own after its welcome. Each is used only if
+// both have it.
+type Abilities uint64
+
+// The abilities.
+const (
+	// Pacing is parts, credit, and a heartbeat on any stream that has been quiet for a second.
+	Pacing Abilities = 1 << iota
+
+	// Ours is all that this release has.
+	Ours = Pacing
+)
+
+// Has reports whether a has all of want.
+func (a Abilities) Has(want Abilities) bool { return a&want == want }
+
+// The optional kinds of record.
+const (
+	Able   Kind = 160 + iota // after a hello or a welcome: the sender's Abilities
+	Part                     // either way, alone in its packet: some of a message
+	Credit                   // down, alone in its packet: how much the client may send
+)
+
+// Append appends the record that lists a, unless a is empty.
+func (a Abilities) Append(dst []byte) []byte {
+	if a == 0 {
+		return dst
+	}
+	return AppendRecord(dst, Able, AppendNumbers(nil, uint64(a)))
+}
+
+// Abilities returns those that the records list. It stops at bytes that are no record.
+func (rs Records) Abilities() Abilities {
+	for r := wire.NewReader(rs); r.Len() > 0; {
+		kind := Kind(r.Byte())
+		body := wire.NewReader(r.Blob())
+		if kind == Able {
+			return Abilities(body.Uvarint())
+		}
+	}
+	return 0
+}
+
+// Sole returns the body of msg's record, if msg is a packet of just one record, of this kind.
+func Sole(msg []byte, kind Kind) (body []byte, ok bool) {
+	if len(msg) < 2 || msg[0] != PacketKind || Kind(msg[1]) != kind {
+		return nil, false
+	}
+	r := wire.NewReader(msg[2:])
+	body = r.Blob()
+	return body, r.Finish() == nil
+}
+
+// PartOverhead bounds the bytes of a part's packet that are not the message's.
+const PartOverhead = 2 + 2*binary.MaxVarintLen64
+
+// AppendPart appends a packet that holds some of a message, of which after more bytes follow.
+func AppendPart(dst, data []byte, after int) []byte {
+	dst = append(dst, PacketKind, byte(Part))
+	dst = AppendNumbers(dst, uint64(wire.UvarintSize(uint64(after))+len(data)), uint64(after))
+	return append(dst, data...)
+}

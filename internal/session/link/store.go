@@ -1,0 +1,100 @@
+package link
+
+import (
+	"bytes"
+
+	"github.com/facet/facet/internal/envelope"
+)
+
+// step is how many bytes of two messages are compared at a time, to find what they have in common.
+const step = 4 << 10
+
+// block is a copy of a message, or of some of one. It never changes.
+type block struct {
+	data  []byte
+	users int // segments that lie in it
+}
+
+// Store keeps the messages that wait in the links of one Net. Players are mostly sent the same
+// bytes, such as one large world, and those are kept once. The zero Store is empty.
+type Store struct {
+	held   int
+	large  *block // the last large message that was copied whole, while any link needs it
+	buffer []byte // for one part
+}
+
+// Held returns the bytes of memory that the waiting messages take.
+func (s *Store) Held() int { return s.held }
+
+// keep returns segments that hold msg[sent:]. Some may be empty.
+func (s *Store) keep(msg []byte, sent int) [3]segment {
+	started := sent > 0
+	if len(msg)-sent <= wholeSize {
+		return [3]segment{s.copyOf(segment{data: msg[sent:], started: started})}
+	}
+	start, end, shift := s.common(msg)
+	start = max(start, sent)
+	if end-start < (len(msg)-sent)/2 {
+		s.large = s.copyOf(segment{data: msg}).block
+		return [3]segment{{data: s.large.data[sent:], block: s.large, started: started}}
+	}
+	return [3]segment{
+		s.copyOf(segment{data: msg[sent:start], after: len(msg) - start, started: started}),
+		{data: s.large.data[start+shift : end+shift], block: s.large, after: len(msg) - end, started: true},
+		s.copyOf(segment{data: msg[end:], started: true}),
+	}
+}
+
+// common returns a run of msg, around its middle, that the last large message has too, shift bytes
+// further on. Two players' frames differ at their ends, where the header and the private things are.
+func (s *Store) common(msg []byte) (start, end, shift int) {
+	if s.large == nil {
+		return 0, 0, 0
+	}
+	other := s.large.data
+	for _, try := range [...]int{0, len(other) - len(msg)} {
+		same := func(at int) bool {
+			return min(at, at+try) >= 0 && at+step <= min(len(msg), len(other)-try) &&
+				bytes.Equal(msg[at:at+step], other[at+try:at+try+step])
+		}
+		from, to := len(msg)/2, len(msg)/2
+		for same(from - step) {
+			from -= step
+		}
+		for same(to) {
+			to += step
+		}
+		if to-from > end-start {
+			start, end, shift = from, to, try
+		}
+	}
+	return start, end, shift
+}
+
+// copyOf returns seg with its bytes in a new block.
+func (s *Store) copyOf(seg segment) segment {
+	seg.data = bytes.Clone(seg.data)
+	seg.block = &block{data: seg.data}
+	s.held += len(seg.data)
+	return seg
+}
+
+func (s *Store) release(b *block) {
+	b.users--
+	if b.users > 0 {
+		return
+	}
+	s.held -= len(b.data)
+	if s.large == b {
+		s.large = nil
+	}
+}
+
+// part returns the packet for one part of a message, which is valid until the next call.
+func (s *Store) part(data []byte, after int) []byte {
+	packet := envelope.AppendPart(s.buffer[:0], data, after)
+	if len(data) <= partSize {
+		s.buffer = packet
+	}
+	return packet
+}
