@@ -246,9 +246,24 @@ func ExamplePlayer_Redirect() {
 
 	game := newGame(facet.Config{})
 	defer game.Close()
+	game.OnRedirect(func(to facet.Redirect) { fmt.Println("loading", to.Room) })
 	check(game.Connect(context.Background(), ln.Dial, facet.Join{Room: "lobby"}))
-	fmt.Println(game.Room())
-	// Output: match
+	fmt.Println("in", game.Room())
+	// Output:
+	// loading match
+	// in match
+}
+
+func ExampleNet_SetHello() {
+	dial, stop := serve(newGame(facet.Config{Dedicated: true, ResumeGrace: time.Minute}))
+	defer stop()
+	game := newGame(facet.Config{})
+	defer game.Close()
+	check(game.Connect(context.Background(), dial, facet.Join{Hello: []byte("a ticket for an hour")}))
+
+	// Before the hour is over, so that the server's Accept would admit a resume:
+	check(game.SetHello([]byte("the next ticket")))
+	// Output:
 }
 
 func ExampleNewKind() {
