@@ -14,11 +14,12 @@ func Packed[T any]() Codec[T] { return wrap[T](codec.Packed(reflect.TypeFor[T]()
 // Msgpack returns the codec that writes T as one MessagePack value. It takes numbers, strings,
 // slices, arrays, maps, pointers, structs with exported fields, time.Time, and types that marshal
 // themselves: with both halves of msgpack's own interfaces, or of package encoding's binary or
-// text ones. Such methods must give equal bytes for equal values.
+// text ones. Such methods must give equal bytes for equal values, but for the order of the maps
+// that msgpack writes for them. docs/guide/codecs.md says which methods and tags count.
 //
 // A struct is written as an array of its fields, and a map in sorted order. A time keeps its
-// instant but not its zone. Decoding takes memory only in proportion to its input, and refuses an
-// integer that does not fit its field.
+// instant and arrives in the local zone, except that a map's key in UTC stays so. Decoding takes
+// memory only in proportion to its input, and refuses an integer that does not fit its field.
 //
 // Unlike the default codec, Msgpack also accepts the type any. What it holds arrives as a bool,
 // int64, float32, float64, string, []byte, time.Time, []any or map[string]any, or as a uint64 if

@@ -3,140 +3,133 @@ package codec
 import (
 	"bytes"
 	"encoding"
-	"fmt"
 	"reflect"
-	"time"
 
 	"github.com/vmihailenco/msgpack/v5"
 )
 
-// marshaler is one way for a type to marshal itself. Its functions take a pointer to the value.
+// marshaler is one way for a type to marshal itself: a pair of methods, and what they put on the wire.
 type marshaler struct {
-	name    string
-	accepts func(pointer reflect.Type) bool
-	encode  func(e *msgpack.Encoder, pointer reflect.Value) error
-	// decode gets one whole msgpack value that has passed the guard, and may keep it.
-	decode func(src []byte, pointer reflect.Value) error
+	name   string // in the handshake
+	writer *writer
+	reader *reader
 }
 
+// writer is a method that marshals, and reader one that unmarshals. Their functions take a pointer
+// to the value.
 type (
-	streamer interface {
-		msgpack.CustomEncoder
-		msgpack.CustomDecoder
+	writer struct {
+		method
+		write func(e *msgpack.Encoder, pointer reflect.Value) error
 	}
-	msgpackMarshaler interface {
-		msgpack.Marshaler
-		msgpack.Unmarshaler
-	}
-	binaryMarshaler interface {
-		encoding.BinaryMarshaler
-		encoding.BinaryUnmarshaler
-	}
-	textMarshaler interface {
-		encoding.TextMarshaler
-		encoding.TextUnmarshaler
+	reader struct {
+		method
+		// read gets bytes that have passed the guard, and may keep them.
+		read func(src []byte, pointer reflect.Value) error
 	}
 )
 
-// marshalers are in order of preference. Each needs both of its methods: msgpack itself would
-// write with one kind and read with another.
-var marshalers = []*marshaler{
-	newMarshaler("time",
-		func(e *msgpack.Encoder, t *time.Time) error { return e.EncodeTime(*t) },
-		decodeTime),
-	newMarshaler("custom",
-		func(e *msgpack.Encoder, m streamer) error {
-			// The method gets an encoder of its own, as it may change the options.
-			return m.EncodeMsgpack(msgpack.NewEncoder(e.Writer()).SetSortMapKeys(true))
-		},
-		func(src []byte, m streamer) error { return m.DecodeMsgpack(newDecoder(src)) }),
-	newMarshaler("custom",
-		func(e *msgpack.Encoder, m msgpackMarshaler) error {
-			b, err := m.MarshalMsgpack()
-			if err == nil {
-				_, err = e.Writer().Write(b)
-			}
+// nameCustom names the marshalers whose methods write msgpack themselves.
+const nameCustom = "custom"
+
+var (
+	// marshalers are in order of preference. The library would also write with one kind of method
+	// and read with another, which cannot work.
+	marshalers = []*marshaler{
+		timeMarshaler,
+		{nameCustom, writeStream, readStream},
+		{nameCustom, writeMsgpack, readMsgpack},
+		{"binary", writeBinary, readBinary},
+		{"text", writeText, readText},
+	}
+	// mixedMarshalers pair one of msgpack's two interfaces with the other, as both hold msgpack.
+	mixedMarshalers = []*marshaler{
+		{nameCustom, writeStream, readMsgpack},
+		{nameCustom, writeMsgpack, readStream},
+	}
+)
+
+var (
+	writeStream = newWriter("EncodeMsgpack", func(e *msgpack.Encoder, m msgpack.CustomEncoder) error {
+		// The method gets an encoder of its own, as it may change the options.
+		return m.EncodeMsgpack(msgpack.NewEncoder(e.Writer()).SetSortMapKeys(true))
+	})
+	readStream = newReader("DecodeMsgpack", func(src []byte, m msgpack.CustomDecoder) error {
+		return m.DecodeMsgpack(newDecoder(src))
+	})
+
+	writeMsgpack = newWriter("MarshalMsgpack", marshalMsgpack)
+	readMsgpack  = newReader("UnmarshalMsgpack", unmarshalMsgpack)
+
+	writeBinary = newWriter("MarshalBinary", func(e *msgpack.Encoder, m encoding.BinaryMarshaler) error {
+		b, err := m.MarshalBinary()
+		if err != nil {
 			return err
-		},
-		func(src []byte, m msgpackMarshaler) error { return m.UnmarshalMsgpack(src) }),
-	newMarshaler("binary",
-		func(e *msgpack.Encoder, m binaryMarshaler) error {
-			b, err := m.MarshalBinary()
-			if err != nil {
-				return err
-			}
-			return encodeBytes(e, b)
-		},
-		func(src []byte, m binaryMarshaler) error { return withContent(src, classBytes, m.UnmarshalBinary) }),
-	newMarshaler("text",
-		func(e *msgpack.Encoder, m textMarshaler) error {
-			b, err := m.MarshalText()
-			if err != nil {
-				return err
-			}
-			return e.EncodeString(string(b))
-		},
-		func(src []byte, m textMarshaler) error { return withContent(src, classString, m.UnmarshalText) }),
+		}
+		return encodeBytes(e, b)
+	})
+	readBinary = newReader("UnmarshalBinary", func(src []byte, m encoding.BinaryUnmarshaler) error {
+		return withContent(src, classBytes, m.UnmarshalBinary)
+	})
+
+	writeText = newWriter("MarshalText", func(e *msgpack.Encoder, m encoding.TextMarshaler) error {
+		b, err := m.MarshalText()
+		if err != nil {
+			return err
+		}
+		return e.EncodeString(string(b))
+	})
+	readText = newReader("UnmarshalText", func(src []byte, m encoding.TextUnmarshaler) error {
+		return withContent(src, classString, m.UnmarshalText)
+	})
+)
+
+func newWriter[M any](name string, write func(*msgpack.Encoder, M) error) *writer {
+	return &writer{method{name, reflect.TypeFor[M]()}, func(e *msgpack.Encoder, pointer reflect.Value) error {
+		m, _ := reflect.TypeAssert[M](pointer)
+		return write(e, m)
+	}}
 }
 
-func newMarshaler[M any](name string, encode func(*msgpack.Encoder, M) error, decode func([]byte, M) error) *marshaler {
-	return &marshaler{
-		name:    name,
-		accepts: func(pointer reflect.Type) bool { return pointer.AssignableTo(reflect.TypeFor[M]()) },
-		encode: func(e *msgpack.Encoder, pointer reflect.Value) error {
-			m, _ := reflect.TypeAssert[M](pointer)
-			return encode(e, m)
-		},
-		decode: func(src []byte, pointer reflect.Value) error {
-			m, _ := reflect.TypeAssert[M](pointer)
-			return decode(src, m)
-		},
-	}
+func newReader[M any](name string, read func([]byte, M) error) *reader {
+	return &reader{method{name, reflect.TypeFor[M]()}, func(src []byte, pointer reflect.Value) error {
+		m, _ := reflect.TypeAssert[M](pointer)
+		return read(src, m)
+	}}
 }
 
-// marshalerOf returns how t marshals itself, or nil if it does not.
-func marshalerOf(t reflect.Type) *marshaler {
-	for _, m := range marshalers {
-		if m.accepts(reflect.PointerTo(t)) && !m.promoted(t) {
-			return m
+// marshalMsgpack writes what the method returns. For a type given to msgpack.RegisterExt that is
+// the content of an extension, and only the library knows its header. A game may register the type
+// after its schema is made, so the library is asked here, about whatever is no plain value.
+func marshalMsgpack(e *msgpack.Encoder, m msgpack.Marshaler) error {
+	b, err := m.MarshalMsgpack()
+	if err != nil {
+		return err
+	}
+	if guard(b, MaxDepth) != nil || isExtension(b) {
+		if framed, err := msgpack.Marshal(m); err == nil && isExtension(framed) && bytes.HasSuffix(framed, b) {
+			b = framed
 		}
 	}
-	return nil
+	_, err = e.Writer().Write(b)
+	return err
 }
 
-// promoted reports whether t may have its methods from an embedded field that is not all of it,
-// as struct{ time.Time; N int } does. They would drop the other fields.
-func (m *marshaler) promoted(t reflect.Type) bool {
-	if t.Kind() != reflect.Struct {
-		return false
+// unmarshalMsgpack leaves an extension to the library, which takes the header off a registered one.
+func unmarshalMsgpack(src []byte, m msgpack.Unmarshaler) error {
+	if isExtension(src) {
+		return newDecoder(src).Decode(m)
 	}
-	for i := range t.NumField() {
-		f := t.Field(i)
-		if !f.Anonymous {
-			continue
-		}
-		// An embedded pointer is nil in the value that is read into, so its methods cannot be called.
-		if m.accepts(f.Type) || m.accepts(reflect.PointerTo(f.Type)) && (t.NumField() > 1 || m.promoted(f.Type)) {
-			return true
-		}
-	}
-	return false
+	return m.UnmarshalMsgpack(src)
+}
+
+func isExtension(src []byte) bool {
+	tok, _, err := nextToken(src)
+	return err == nil && tok.class == classExtension
 }
 
 // newDecoder never reuses a decoder, which would keep the largest buffer that it ever needed.
 func newDecoder(src []byte) *msgpack.Decoder { return msgpack.NewDecoder(bytes.NewReader(src)) }
-
-// decodeTime takes only the timestamp extension. The library would also take an array, a string
-// or extension 13, and what is accepted once must be accepted for good.
-func decodeTime(src []byte, t *time.Time) error {
-	return withContent(src, classExtension, func(content []byte) (err error) {
-		if kind := int8(content[0]); kind != -1 {
-			return fmt.Errorf("found extension %d in place of a time", kind)
-		}
-		*t, err = newDecoder(src).DecodeTime()
-		return err
-	})
-}
 
 func withContent(src []byte, want class, use func([]byte) error) error {
 	tok, _, err := nextToken(src)

@@ -35,7 +35,7 @@ func (d dialect) codec(t reflect.Type) *Codec {
 	} else {
 		c = newCodec(t, term.New("msgpack", p.term), blob{&document{p, d.step}}, blobPart)
 	}
-	if t.Kind() == reflect.Struct && marshalerOf(t) == nil {
+	if t.Kind() == reflect.Struct && !marshalsItself(t) {
 		c.rule = d.codec
 	}
 	return c

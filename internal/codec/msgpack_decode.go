@@ -195,10 +195,3 @@ func (d *decoder) entries(p *plan, n int, v reflect.Value) error {
 	}
 	return nil
 }
-
-func (d *decoder) self(p *plan, v reflect.Value) error {
-	rest, _ := skip(d.src, MaxDepth) // the guard has been over these bytes
-	own := bytes.Clone(d.src[:len(d.src)-len(rest)])
-	d.src = rest
-	return p.marshaler.decode(own, v.Addr())
-}

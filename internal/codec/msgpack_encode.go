@@ -3,7 +3,6 @@ package codec
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 	"sync"
@@ -61,7 +60,7 @@ func (e *encoder) WriteByte(b byte) error {
 }
 
 func (e *encoder) value(p *plan, v reflect.Value) error {
-	if k := v.Kind(); p.form != formSelf && (k == reflect.Slice || k == reflect.Map) && v.IsNil() {
+	if p.form != formSelf && canBeNil(v) && v.IsNil() {
 		return e.pack.EncodeNil()
 	}
 	return e.present(p, v)
@@ -183,13 +182,13 @@ func (e *encoder) entries(p *plan, v reflect.Value) error {
 		}
 		ends = append(ends, len(e.out)-start)
 	}
-	sortPieces(e.out[start:], ends)
+	sortPieces(e.out[start:], ends, bytes.Compare)
 	e.depth--
 	return nil
 }
 
 // sortPieces reorders the pieces of b, which end at the given offsets.
-func sortPieces(b []byte, ends []int) {
+func sortPieces(b []byte, ends []int, compare func(a, b []byte) int) {
 	if len(ends) < 2 {
 		return
 	}
@@ -197,7 +196,7 @@ func sortPieces(b []byte, ends []int) {
 	for i, end := range ends {
 		pieces[i], start = unsorted[start:end], end
 	}
-	slices.SortFunc(pieces, bytes.Compare)
+	slices.SortFunc(pieces, compare)
 	for _, piece := range pieces {
 		b = b[copy(b, piece):]
 	}
@@ -209,15 +208,4 @@ func (e *encoder) pointer(p *plan, v reflect.Value) error {
 	}
 	e.cost += p.cost(1)
 	return e.present(p.elem, v.Elem())
-}
-
-func (e *encoder) self(p *plan, v reflect.Value) error {
-	start := len(e.out)
-	if err := p.marshaler.encode(e.pack, v.Addr()); err != nil {
-		return err
-	}
-	if err := guard(e.out[start:], MaxDepth-e.depth); err != nil {
-		return fmt.Errorf("%s marshalled itself badly: %w", p.typ, err)
-	}
-	return nil
 }

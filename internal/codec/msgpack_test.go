@@ -250,11 +250,11 @@ func TestEncoderRefusesCyclesAndBadMarshalers(t *testing.T) {
 func FuzzMsgpack(f *testing.F) {
 	codecs := []*Codec{
 		Msgpack(of[everything]()), Msgpack(anyType), Msgpack(of[tree]()), Msgpack(of[streamed]()),
-		Msgpack(of[[]map[string]hero]()), Quantized(of[map[int8][]vec](), 0.25),
+		Msgpack(of[[]map[string]hero]()), Quantized(of[map[int8][]vec](), 0.25), Msgpack(of[[]several]()),
 	}
 	seeds := []any{
 		sample(), sample().Extra, *sample().Tree, sample().Stream,
-		[]map[string]hero{{"a": {}}}, map[int8][]vec{1: {{1, 2, 3}}},
+		[]map[string]hero{{"a": {}}}, map[int8][]vec{1: {{1, 2, 3}}}, []several{{1, []int32{2}}},
 	}
 	for i, c := range codecs {
 		v := reflect.New(c.Type).Elem()

@@ -42,6 +42,8 @@ type plan struct {
 	key, elem *plan
 	fields    []planField
 	marshaler *marshaler
+	// mayShuffle is set if the marshaler may write a Go map, whose order is random.
+	mayShuffle bool
 }
 
 type planField struct {
@@ -104,12 +106,23 @@ func (b *planner) fill(p *plan) error {
 			return fmt.Errorf("%s is not a number, or an array or struct of numbers", t)
 		}
 	default:
-		if p.marshaler = marshalerOf(t); p.marshaler != nil {
-			p.form, p.term = formSelf, term.New(p.marshaler.name)
+		m, err := marshalerOf(t)
+		if err != nil {
+			return err
+		}
+		if m != nil {
+			p.marshalWith(m)
 			return nil
 		}
 	}
 	return b.fillByKind(p)
+}
+
+func (p *plan) marshalWith(m *marshaler) {
+	p.form = formSelf
+	p.term = term.New(m.name)
+	p.marshaler = m
+	p.mayShuffle = m.name == nameCustom && holdsMap(p.typ, map[reflect.Type]bool{})
 }
 
 func (b *planner) fillByKind(p *plan) error {
@@ -169,13 +182,16 @@ func (b *planner) fillMap(p *plan) (err error) {
 	p.form = formMap
 	key := p.typ.Key()
 	switch {
-	case !selfContained(key) && marshalerOf(key) == nil:
+	case !selfContained(key) && !marshalsItself(key):
 		return fmt.Errorf("a key of type %s would not be found again on the other end", key)
 	case b.step != 0 && holds(key, isFloat):
 		return fmt.Errorf("keys of type %s would collide when quantised", key)
 	}
 	if p.key, err = b.child(p, key); err != nil {
 		return within("[key]", err)
+	}
+	if p.key.marshaler == timeMarshaler {
+		p.key.marshaler = timeKeyMarshaler
 	}
 	if p.elem, err = b.child(p, p.typ.Elem()); err != nil {
 		return within("[]", err)

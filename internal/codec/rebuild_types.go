@@ -138,6 +138,9 @@ func (o *outline) document() *reading {
 func (o *outline) unpack(s *showing, d *decoder) (any, error) {
 	tok, rest := d.peek()
 	switch n := int(tok.n); {
+	case (o.word == "text" || o.word == "binary") && tok.isEmptySequence():
+		d.src = rest
+		return nil, nil
 	case o.scalar != nil:
 		d.step = o.step
 		return d.plain(o.scalar)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/vmihailenco/tagparser/v2"
+
 	"github.com/facet/facet/ecs"
 )
 
@@ -16,15 +18,16 @@ var (
 )
 
 // Sent reports whether a struct's field is part of its value on the wire. Every codec honours
-// msgpack's tag, or else a change of codec would start to send what was kept back.
+// msgpack's tag, as that library parses it, or else a change of codec would start to send what
+// was kept back.
 func Sent(f reflect.StructField) bool {
-	return f.Name != "_" && f.Name != "_msgpack" && f.Tag.Get("msgpack") != "-"
+	return f.Name != "_" && f.Name != "_msgpack" && tagparser.Parse(f.Tag.Get("msgpack")).Name != "-"
 }
 
 // reachable reports whether reflection can set the field. It can set the exported fields of an
 // embedded struct even when the struct's own name is unexported, but not call its methods.
 func reachable(f reflect.StructField) bool {
-	return f.IsExported() || f.Anonymous && f.Type.Kind() == reflect.Struct && marshalerOf(f.Type) == nil
+	return f.IsExported() || f.Anonymous && f.Type.Kind() == reflect.Struct && !marshalsItself(f.Type)
 }
 
 func isFloat(k reflect.Kind) bool { return k == reflect.Float32 || k == reflect.Float64 }
