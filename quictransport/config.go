@@ -34,8 +34,10 @@ type Config struct {
 	Limits transport.Limits
 
 	// IdleTimeout is how long a peer may be unreachable before the connection is
-	// lost; 15 s by default. The lower of the two ends' applies. Keep-alives hold a
-	// quiet connection open.
+	// lost; 15 s by default. If the peer's is lower it applies here too, but counts
+	// as at least 5 s. Keep-alives hold a quiet connection open. The time starts
+	// with the first packet that goes unanswered, so on a quiet connection the
+	// loss may show up to half as late again.
 	IdleTimeout time.Duration
 	// HandshakeTimeout bounds a handshake; 10 s by default. Silence for half as
 	// long also ends it.

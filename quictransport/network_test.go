@@ -25,6 +25,7 @@ type network struct {
 	sim      simnet.Simnet
 	ln       *quictransport.Listener
 	lnSocket net.PacketConn
+	downlink simnet.LinkSettings // of sockets that are yet to be made
 
 	mu    sync.Mutex
 	loss  float64
@@ -66,7 +67,7 @@ func (n *network) setLoss(loss float64) {
 
 func (n *network) socket(ip net.IP) net.PacketConn {
 	n.ports++
-	c := n.sim.NewEndpoint(&net.UDPAddr{IP: ip, Port: n.ports}, simnet.NodeBiDiLinkSettings{Latency: latency})
+	c := n.sim.NewEndpoint(&net.UDPAddr{IP: ip, Port: n.ports}, simnet.NodeBiDiLinkSettings{Latency: latency, Downlink: n.downlink})
 	n.t.Cleanup(func() { require.NoError(n.t, c.Close()) })
 	return c
 }

@@ -23,9 +23,11 @@ const (
 	dialerWindow   = 6 << 20
 	initialWindow  = 512 << 10
 
-	// firstPacket is QUIC's least, in bytes. quic-go's own 1280 does not fit a tunnel with an MTU
-	// of 1280, and it falls back only if the tunnel starts on this machine. Discovery raises it.
-	firstPacket = 1200
+	// packetSize is QUIC's least, in bytes, which every path carries. quic-go's own 1280 does not
+	// fit a tunnel with an MTU of 1280. Discovery is off because quic-go never lowers a size that
+	// it has found: on a path that then shrinks, small packets keep the connection open while the
+	// stream's full ones are lost for good.
+	packetSize = 1200
 
 	// HTTP/3 takes a request stream, and three unidirectional streams besides the link's. The
 	// rest is room for what a browser may add.
@@ -56,7 +58,8 @@ func (c Config) quic(window uint64, web bool) *quic.Config {
 		MaxConnectionReceiveWindow:     window,
 		MaxIncomingStreams:             -1, // none
 		MaxIncomingUniStreams:          1,
-		InitialPacketSize:              firstPacket,
+		InitialPacketSize:              packetSize,
+		DisablePathMTUDiscovery:        true,
 		EnableDatagrams:                true,
 	}
 	if web {
