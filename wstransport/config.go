@@ -18,7 +18,7 @@ type Config struct {
 	// Limits bounds this end's reliable messages.
 	Limits transport.Limits
 	// IdleTimeout is how long a peer may be unreachable before the connection is lost; 15 s by
-	// default. Keep-alives hold a quiet connection open.
+	// default. Each end applies only its own. Keep-alives hold a quiet connection open.
 	IdleTimeout time.Duration
 	// HandshakeTimeout bounds a dial; 10 s by default. A listener's handshakes are bounded by its
 	// http.Server's ReadHeaderTimeout.

@@ -196,3 +196,36 @@ func TestAPageWithoutTLSIsNotTheOriginOfAServerWithIt(t *testing.T) {
 		assert.Equal(t, want, response.Code, origin)
 	}
 }
+
+func TestASlowLinkProgressesAndIsNotTimedOut(t *testing.T) {
+	for name, c := range map[string]struct {
+		size, bitsPerSecond    int
+		serverIdle, clientIdle time.Duration
+	}{
+		"OverTheWindow": {size: 1_500_000, bitsPerSecond: 1_000_000},
+		"HastySender":   {size: 200_000, bitsPerSecond: 64_000, serverIdle: time.Second},
+		"HastyReceiver": {size: 200_000, bitsPerSecond: 64_000, clientIdle: time.Second},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				n := newNetwork(t, wstransport.Config{IdleTimeout: c.serverIdle})
+				client, err := n.dial(t.Context(), wstransport.Config{IdleTimeout: c.clientIdle})
+				require.NoError(t, err)
+				server := accept(t, n.ln)
+				n.perByte.Store(int64(8*time.Second) / int64(c.bitsPerSecond))
+
+				require.NoError(t, server.Send(make([]byte, c.size)))
+				for received := uint64(0); received < uint64(c.size); {
+					time.Sleep(time.Second)
+					require.Greater(t, client.Stats().StreamReceived, received)
+					received = client.Stats().StreamReceived
+				}
+				m, err := client.Receive(t.Context())
+				require.NoError(t, err)
+				assert.Len(t, m.Data, c.size)
+				assert.EqualValues(t, c.size, server.Stats().StreamSent)
+				require.NoError(t, server.Send(nil))
+			})
+		})
+	}
+}

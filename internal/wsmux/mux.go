@@ -38,11 +38,17 @@ const (
 const (
 	// maxData is the most stream bytes in one message.
 	maxData = 16 << 10
+	// maxPiece is the most that this end puts in one. A browser shows nothing of a message until it
+	// is whole, so a slow link is silent for as long as a piece takes: half a second at 64 kbit/s.
+	maxPiece = 4000
 	// MaxMessage is the size of the largest WebSocket message.
 	MaxMessage = 1 + maxData
 
 	// window is how many stream bytes may be sent ahead of the peer's reading.
 	window = 1 << 20
+	// maxQuiet is how long this end may have sent nothing before stream bytes get a status in
+	// return. Their sender's keep-alives wait behind them, so it might otherwise hear nothing.
+	maxQuiet = 250 * time.Millisecond
 	// maxDatagrams is how many may wait for ReceiveDatagram.
 	maxDatagrams = 256
 	// abortTimeout is how long the peer has to take the reason for an abort.
@@ -73,7 +79,7 @@ type Mux struct {
 
 	mu                sync.Mutex
 	err               error
-	heard             time.Time
+	heard, spoke      time.Time // when a message last arrived, and when one was last sent
 	unread            bytes.Buffer
 	read, reported    uint64 // stream bytes taken by Read, and how many of them the peer has been told of
 	written, credited uint64 // stream bytes sent, and how many of them the peer has read
@@ -96,6 +102,7 @@ func New(socket Socket, peer transport.Peer, idleTimeout time.Duration) *Mux {
 		gone:        queue.NewSignal(),
 		idleTimeout: link.IdleTimeout(idleTimeout),
 		heard:       time.Now(),
+		spoke:       time.Now(),
 	}
 	m.workers.Go(m.sendStatuses)
 	m.workers.Go(m.watch)

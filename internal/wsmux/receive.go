@@ -44,6 +44,9 @@ func (m *Mux) deliver(msg []byte) error {
 		}
 		m.unread.Write(body)
 		m.readable.Notify()
+		if m.heard.Sub(m.spoke) > maxQuiet {
+			m.statusDue.Notify()
+		}
 	case kind == kindDatagram && len(body) <= transport.MaxDatagram:
 		m.datagrams.Put(bytes.Clone(body), true)
 	case kind == kindStatus && len(body) == 8+8:

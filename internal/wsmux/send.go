@@ -11,7 +11,8 @@ var buffers = sync.Pool{New: func() any { return new([MaxMessage]byte) }}
 // send returns the connection's error if the socket has failed.
 func (m *Mux) send(kind byte, body []byte) error {
 	m.mu.Lock()
-	if (kind != kindStatus || m.keepAlive) && m.gauge.probe(time.Now()) { // if answers asked too, they would never end
+	m.spoke = time.Now()
+	if (kind != kindStatus || m.keepAlive) && m.gauge.probe(m.spoke) { // if answers asked too, they would never end
 		kind |= probeFlag
 	}
 	m.keepAlive = false
@@ -32,7 +33,7 @@ func (m *Mux) send(kind byte, body []byte) error {
 func (m *Mux) Write(p []byte) (sent int, err error) {
 	for sent < len(p) {
 		m.mu.Lock()
-		n := min(len(p)-sent, maxData, window-int(m.written-m.credited))
+		n := min(len(p)-sent, maxPiece, window-int(m.written-m.credited))
 		m.written += uint64(n)
 		m.mu.Unlock()
 		if n == 0 {
