@@ -89,8 +89,11 @@ func (c *carrier) Stats() transport.Stats { return quicport.Stats(c.conn) }
 
 // translate turns the error of a session on conn into what link.Carrier promises.
 func translate(conn *quic.Conn, err error) error {
-	if err == nil || err == io.EOF { //nolint:errorlint // only the bare one is the stream's end
-		return err
+	if err == nil {
+		return nil
+	}
+	if err == io.EOF { //nolint:errorlint // only the bare one is the stream's end
+		err = errStreamEnded
 	}
 	if e, ok := errors.AsType[*wt.SessionError](err); ok && e.Remote {
 		closed := transport.NewCloseError(uint32(e.ErrorCode), e.Message)

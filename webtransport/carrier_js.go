@@ -2,7 +2,7 @@ package webtransport
 
 import (
 	"context"
-	"io"
+	"errors"
 	"sync/atomic"
 	"syscall/js"
 	"time"
@@ -14,11 +14,18 @@ import (
 // causeTimeout is how long a failed call waits to learn whether its session has ended.
 const causeTimeout = 100 * time.Millisecond
 
+var errSessionEnded = errors.New("the session has ended")
+
 // A carrier is the browser's WebTransport as a link.Carrier. It reads only when the link asks,
 // and waits for its writes, so the browser's own flow control bounds what the browser holds.
 type carrier struct {
 	session js.Value
 	addr    string
+
+	// life ends with the session, and so ends every wait for a promise. A browser need not settle
+	// those that are then pending, and Firefox does not settle a datagram's read.
+	life    context.Context
+	endLife context.CancelCauseFunc
 
 	in, datagramsIn   js.Value // readers; in is undefined until the peer first writes
 	out, datagramsOut js.Value // writers
@@ -27,9 +34,19 @@ type carrier struct {
 	sent, received atomic.Uint64
 }
 
-// await returns the connection's error if the promise is rejected.
+func newCarrier(session js.Value, addr string) *carrier {
+	c := &carrier{session: session, addr: addr}
+	c.life, c.endLife = context.WithCancelCause(context.Background())
+	go func() {
+		_, _ = jsapi.Await(c.life, session.Get("closed")) // ended reports how it closed
+		c.endLife(errSessionEnded)
+	}()
+	return c
+}
+
+// await returns the connection's error if the promise is rejected, or outlasts the session.
 func (c *carrier) await(promise js.Value) (js.Value, error) {
-	value, err := jsapi.Await(context.Background(), promise)
+	value, err := jsapi.Await(c.life, promise)
 	if err != nil {
 		err = c.ended(err)
 	}
@@ -49,14 +66,14 @@ func (c *carrier) ended(cause error) error {
 	return closed
 }
 
-// next returns a reader's next value, or io.EOF.
+// next returns a reader's next value. No reader ends before its session does.
 func (c *carrier) next(reader js.Value) (js.Value, error) {
 	result, err := c.await(reader.Call("read"))
 	switch {
 	case err != nil:
 		return result, err
 	case result.Get("done").Bool():
-		return result, io.EOF
+		return result, c.ended(errStreamEnded)
 	}
 	return result.Get("value"), nil
 }
@@ -71,19 +88,11 @@ func (c *carrier) nextBytes(reader js.Value) ([]byte, error) {
 	return p, nil
 }
 
-// sessionError is for the readers that end only when their session does.
-func (c *carrier) sessionError(err error) error {
-	if err == io.EOF { //nolint:errorlint // only the bare one is next's
-		return c.ended(err)
-	}
-	return err
-}
-
 func (c *carrier) Read(p []byte) (n int, err error) {
 	if c.in.IsUndefined() {
 		stream, err := c.next(c.session.Get("incomingUnidirectionalStreams").Call("getReader"))
 		if err != nil {
-			return 0, c.sessionError(err)
+			return 0, err
 		}
 		c.in = stream.Call("getReader")
 	}
@@ -119,18 +128,16 @@ func (c *carrier) SendDatagram(p []byte) error {
 	return nil
 }
 
-func (c *carrier) ReceiveDatagram() ([]byte, error) {
-	p, err := c.nextBytes(c.datagramsIn)
-	return p, c.sessionError(err)
-}
+func (c *carrier) ReceiveDatagram() ([]byte, error) { return c.nextBytes(c.datagramsIn) }
 
 func (c *carrier) Abort(code uint32, reason string) {
 	c.session.Call("close", object{"closeCode": code, "reason": reason})
+	c.endLife(errSessionEnded)
 }
 
 func (c *carrier) Peer() transport.Peer { return transport.Peer{Addr: c.addr} }
 
-// Stats counts the bytes given to and taken from the browser. Chromium reports nothing more.
+// Stats counts the bytes given to and taken from the browser.
 func (c *carrier) Stats() transport.Stats {
 	return transport.Stats{BytesSent: c.sent.Load(), BytesReceived: c.received.Load()}
 }

@@ -49,9 +49,8 @@ func dial(ctx context.Context, address string, cfg Config) (*carrier, error) {
 	if err != nil {
 		return nil, err
 	}
-	session.Get("closed").Call("catch", jsapi.Ignore)
 	session.Get("ready").Call("catch", jsapi.Ignore)
-	c := &carrier{session: session, addr: url.Get("host").String()}
+	c := newCarrier(session, url.Get("host").String())
 	if err := c.open(ctx); err != nil {
 		c.Abort(0, "")
 		return nil, err
@@ -74,11 +73,17 @@ func (c *carrier) open(ctx context.Context) error {
 	c.datagramsOut = writable(datagrams).Call("getWriter")
 
 	out, err := jsapi.Await(ctx, c.session.Call("createUnidirectionalStream"))
-	if err == nil {
-		c.out = out.Call("getWriter")
+	if err != nil {
+		return err
 	}
-	return err
+	c.out = out.Call("getWriter")
+	context.AfterFunc(c.life, onPageHide(c.endStream))
+	return nil
 }
+
+// endStream tells the server that the page has gone, behind all that was written. Firefox would
+// keep the session open, and answer its keep-alives, until it next collected garbage.
+func (c *carrier) endStream() { c.out.Call("close").Call("catch", jsapi.Ignore) }
 
 // writable returns the stream of outgoing datagrams, which the standard has moved from a
 // property to a method.

@@ -9,6 +9,7 @@ package webtransport
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/facet/facet/internal/link"
@@ -33,6 +34,10 @@ func Dialer(cfg Config) transport.Dialer {
 		return link.New(&padded{Carrier: c}, cfg.Limits.ForDialer()), nil
 	}
 }
+
+// errStreamEnded stands for io.EOF, which the link would take for a breach of the protocol. A page
+// cannot help it: Firefox ends the streams of a page that is left, with no close frame.
+var errStreamEnded = errors.New("the stream has ended")
 
 // lost returns the error of a connection that ended without a word from the peer.
 func lost(cause error) error { return fmt.Errorf("webtransport: connection lost: %w", cause) }
