@@ -6,9 +6,12 @@ import (
 	"github.com/facet/facet/browsertest"
 )
 
-// TestInChromium is one test so that the browser starts once.
-func TestInChromium(t *testing.T) {
-	browser := browsertest.Start(t)
+func TestInChromium(t *testing.T) { testIn(t, browsertest.Start(t)) }
+
+func TestInFirefox(t *testing.T) { testIn(t, browsertest.StartFirefox(t)) }
+
+// testIn runs every check as a subtest, so that the browser starts once.
+func testIn(t *testing.T, browser *browsertest.Browser) {
 	t.Run("Carriers", func(t *testing.T) { testCarriers(t, browser) })
 	t.Run("Inspector", func(t *testing.T) { testInspector(t, browser) })
 	t.Run("GuidesPage", func(t *testing.T) { testGuidesPage(t, browser) })

@@ -1,4 +1,4 @@
-// Package browsertest runs wasm programs in a headless Chromium, for tests.
+// Package browsertest runs wasm programs in a headless Chromium or Firefox, for tests.
 //
 // It is a module of its own, so that Facet does not depend on chromedp.
 package browsertest
@@ -10,44 +10,42 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 )
 
 // patience is how long a page has to do what a test waits for.
 const patience = time.Minute
 
-// A Browser is a running Chromium.
-type Browser struct{ ctx context.Context }
-
-// Start runs Chromium until the test ends: the program that $CHROMIUM names, or else one on the
-// PATH. With none there the test is skipped, but a $CHROMIUM that does not run fails it.
-func Start(t testing.TB, options ...chromedp.ExecAllocatorOption) *Browser {
-	t.Helper()
-	all := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(find(t)),
-		chromedp.StartTimeout(patience),
-		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // as root it does not start otherwise
-	)
-	ctx, stop := chromedp.NewExecAllocator(context.Background(), append(all, options...)...)
-	t.Cleanup(stop)
-	ctx, cancel := chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
-	require.NoError(t, chromedp.Do(ctx), "starting Chromium")
-	return &Browser{ctx}
+// A Browser is a running Chromium or Firefox.
+type Browser struct {
+	// newWindow opens an empty window until the test ends, and copies its console to the test's log.
+	newWindow func(t testing.TB) window
 }
 
-func find(t testing.TB) string {
+// A window is a Page in the protocol of its browser. Page describes the methods.
+type window interface {
+	navigate(ctx context.Context, url string) error
+	reload(ctx context.Context) error
+	// evaluate takes an expression whose value is a string.
+	evaluate(ctx context.Context, expression string) (string, error)
+	resize(ctx context.Context, width, height int) error
+	screenshot(ctx context.Context) ([]byte, error)
+}
+
+// find returns the program that an environment variable names, or else the first of names that is
+// on the PATH. It fails the test if the variable is wrong, and skips it if there is no program.
+func find(t testing.TB, variable string, names ...string) string {
 	t.Helper()
-	if path := os.Getenv("CHROMIUM"); path != "" {
+	if name := os.Getenv(variable); name != "" {
+		path, err := exec.LookPath(name)
+		require.NoError(t, err, "the browser that %s names", variable)
 		return path
 	}
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+	for _, name := range names {
 		if path, err := exec.LookPath(name); err == nil {
 			return path
 		}
 	}
-	t.Skip("no Chromium: put one on the PATH, or set CHROMIUM to its path")
+	t.Skipf("none of %q is on the PATH, and %s is not set", names, variable)
 	return ""
 }

@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -22,6 +21,9 @@ import (
 	"github.com/facet/facet/webtransport"
 	"github.com/facet/facet/wstransport"
 )
+
+// maxReceive is the size in bytes of the largest message that the listeners take.
+const maxReceive = 600_000
 
 // A site is the echo page and its server. The checks share one, since loading a page costs more
 // than any of them.
@@ -38,6 +40,8 @@ type fixture struct {
 	ctx context.Context
 	udp *webtransport.Listener
 	ws  *wstransport.Listener
+	// valve is on all that the listeners send.
+	valve valve
 }
 
 func (s site) run(t *testing.T, name string, check func(*fixture)) {
@@ -53,7 +57,7 @@ func (s site) run(t *testing.T, name string, check func(*fixture)) {
 
 // mount returns a URL that is relative to the page.
 func (f *fixture) mount(h http.Handler) string {
-	f.mux.Handle("/"+f.Name(), h)
+	f.mux.Handle("/"+f.Name(), f.valve.handler(h))
 	return "/" + f.Name()
 }
 
@@ -65,20 +69,27 @@ func (f *fixture) serve(h http.Handler) string {
 }
 
 func (f *fixture) listen(origins ...string) (*webtransport.Listener, *wstransport.Listener) {
-	cfg := webtransport.Config{Origins: origins}
-	cfg.Limits.Backlog = 1 << 20
-	udp, err := webtransport.Listen("127.0.0.1:0", cfg)
-	require.NoError(f, err)
-	f.Cleanup(func() { udp.Close() })
-	ws, err := wstransport.NewListener(wstransport.Config{Origins: origins, Limits: cfg.Limits})
+	limits := transport.Limits{Backlog: 1 << 20, MaxReceive: maxReceive}
+	ws, err := wstransport.NewListener(wstransport.Config{Origins: origins, Limits: limits})
 	require.NoError(f, err)
 	f.Cleanup(func() { ws.Close() })
-	return udp, ws
+	return f.listenUDP(webtransport.Config{Origins: origins, Limits: limits}), ws
+}
+
+func (f *fixture) listenUDP(cfg webtransport.Config) *webtransport.Listener {
+	socket, err := net.ListenPacket("udp", "127.0.0.1:0")
+	require.NoError(f, err)
+	f.Cleanup(func() { socket.Close() })
+	cfg.PacketConn = valvedSocket{socket, &f.valve}
+	udp, err := webtransport.Listen("", cfg)
+	require.NoError(f, err)
+	f.Cleanup(func() { udp.Close() })
+	return udp
 }
 
 func (f *fixture) dial(url string, patience time.Duration) {
 	f.page.Wait("globalThis.dial")
-	f.page.Do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf("void (globalThis.link = dial(%q, %d))", url, patience.Milliseconds())))
+	f.page.Run(fmt.Sprintf("globalThis.link = dial(%q, %d)", url, patience.Milliseconds()))
 }
 
 func (f *fixture) accept(ln transport.Listener) transport.Conn {
@@ -107,7 +118,7 @@ func (f *fixture) echo(c transport.Conn, msg []byte) {
 // state waits for a property of the last dial.
 func (f *fixture) state(name string) string {
 	f.page.Wait("link." + name)
-	return browsertest.Get(f.page, chromedp.Evaluate[string]("link."+name))
+	return browsertest.Eval[string](f.page, "link."+name)
 }
 
 func payload(seed, size int) []byte {
@@ -134,8 +145,12 @@ func testCarriers(t *testing.T, browser *browsertest.Browser) {
 	both("MessagesAndDatagramsComeBack", messagesAndDatagramsComeBack)
 	both("ServersReasonFollowsItsLastWords", serversReasonFollowsItsLastWords)
 	both("PagesReasonArrives", pagesReasonArrives)
+	both("AServersAbortEndsTheLink", aServersAbortEndsTheLink)
+	both("ALargeMessageShowsItsProgress", aLargeMessageShowsItsProgress)
 	both("PageThatStopsReceivingGrowsNoQueue", pageThatStopsReceivingGrowsNoQueue)
 	both("LeavingThePageEndsTheConnection", leavingThePageEndsTheConnection)
+	s.run(t, "WebTransport/PagehideEndsTheLinkAfterAnyGoodbye", pagehideEndsTheLinkAfterAnyGoodbye)
+	s.run(t, "WebTransport/SilenceIsALostLink", silenceIsALostLink)
 	// These come last, since Chromium delays a page's dials after some have failed.
 	s.run(t, "BlockedUDPFallsBack", blockedUDPFallsBack)
 	s.run(t, "WrongCertificateIsNotTrusted", wrongCertificateIsNotTrusted)
@@ -175,17 +190,63 @@ func pagesReasonArrives(f *fixture, c transport.Conn) {
 	f.expect(c, []byte("last words"))
 	_, err := c.Receive(f.ctx)
 	assert.Equal(f, &transport.CloseError{Code: 1<<31 + 5, Reason: "the page is leaving", Remote: true}, err)
+	assert.Contains(f, f.state("ended"), "the page is leaving")
+}
+
+func aServersAbortEndsTheLink(f *fixture, c transport.Conn) {
+	// A message over the server's limit makes it abort with no close frame.
+	require.NoError(f, c.Send(payload(1, maxReceive+1)))
+	assert.Regexp(f, "connection lost|over the limit", f.state("ended"))
+}
+
+func aLargeMessageShowsItsProgress(f *fixture, c transport.Conn) {
+	const size, part = 200_000, 20_000
+	f.echo(c, nil)
+	f.valve.shutAfter(2 * part)
+	require.NoError(f, c.Send(payload(1, size)))
+	f.page.Wait(fmt.Sprint("link.received() > ", part))
+	assert.Less(f, browsertest.Eval[int](f.page, "link.received()"), size)
+	f.valve.open()
+	f.expect(c, payload(1, size))
+}
+
+// silenceIsALostLink matters because a Net resumes after a loss, and not after a close.
+func silenceIsALostLink(f *fixture) {
+	udp := f.listenUDP(webtransport.Config{Origins: []string{f.url}, IdleTimeout: 2 * time.Second})
+	f.dial(f.mount(webdial.Handler(udp, nil)), time.Minute)
+	f.echo(f.accept(udp), []byte("hello"))
+	f.valve.shutAfter(0)
+	assert.Contains(f, f.state("ended"), "connection lost")
 }
 
 func leavingThePageEndsTheConnection(f *fixture, c transport.Conn) {
 	f.echo(c, []byte("hello"))
-	f.page.Do(chromedp.Reload())
+	f.page.Reload()
 	_, err := c.Receive(f.ctx)
 	require.Error(f, err)
 	require.NoError(f, f.ctx.Err())
 	if closed, ok := errors.AsType[*transport.CloseError](err); ok {
-		assert.NotEqual(f, transport.CodeProtocol, closed.Code, "leaving is no fault")
+		assert.NotEqual(f, transport.CodeProtocol, closed.Code, "leaving is no fault: %v", err)
 	}
+}
+
+// pagehideEndsTheLinkAfterAnyGoodbye keeps the page, so that the browser's own clearing up cannot
+// be what ends the link.
+func pagehideEndsTheLinkAfterAnyGoodbye(f *fixture) {
+	url := f.mount(webdial.Handler(f.udp, nil))
+	hide := func(prepare string) error {
+		f.dial(url, time.Minute)
+		c := f.accept(f.udp)
+		f.echo(c, []byte("hello"))
+		f.page.Run(prepare + "; dispatchEvent(new Event('pagehide'))")
+		_, err := c.Receive(f.ctx)
+		return err
+	}
+	if browsertest.Eval[bool](f.page, "navigator.userAgent.includes('Firefox')") { // only it needs the help
+		require.ErrorContains(f, hide(""), "connection lost")
+	}
+	assert.Equal(f, &transport.CloseError{Code: 9, Reason: "goodbye", Remote: true},
+		hide("addEventListener('pagehide', () => link.close(), {once: true})"))
 }
 
 func pageThatStopsReceivingGrowsNoQueue(f *fixture, c transport.Conn) {
@@ -205,7 +266,7 @@ func pageThatStopsReceivingGrowsNoQueue(f *fixture, c transport.Conn) {
 		}
 	}
 	f.Logf("the path held %d KiB", sent*size>>10)
-	f.page.Do(chromedp.Evaluate[chromedp.Void]("link.resume()"))
+	f.page.Run("link.resume()")
 	for i := range sent {
 		f.expect(c, payload(i, 7))
 	}
@@ -253,7 +314,7 @@ func otherOriginsAreRefusedUnlessListed(f *fixture) {
 
 func malformedURLIsAnError(f *fixture) {
 	f.dial("http://", time.Minute)
-	assert.Contains(f, f.state("ended"), "Invalid URL")
+	assert.Regexp(f, "Invalid URL|not a valid URL", f.state("ended"))
 	f.dial(strings.TrimPrefix(f.url, "http://"), time.Minute)
 	assert.Contains(f, f.state("ended"), "must be an https or http URL")
 }

@@ -11,6 +11,16 @@ import (
 
 var t *testing.T // in a real test, its parameter
 
+func ExampleStartFirefox() {
+	site := httptest.NewServer(browsertest.Build(t, "./client"))
+	t.Cleanup(site.Close)
+
+	page := browsertest.StartFirefox(t).Open(t, site.URL)
+	page.Wait("globalThis.joined") // which the client sets
+	page.Run("document.querySelector('button').click()")
+	t.Log(browsertest.Eval[string](page, "document.title"))
+}
+
 func Example() {
 	site := httptest.NewServer(browsertest.Build(t, "./client"))
 	t.Cleanup(site.Close)

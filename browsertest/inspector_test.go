@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -43,7 +42,7 @@ func (p inspection) reads(selector, text string) {
 }
 
 func (p inspection) count(selector string) int {
-	return browsertest.Get(p.Page, chromedp.Evaluate[int](fmt.Sprintf("document.querySelectorAll(%q).length", selector)))
+	return browsertest.Eval[int](p.Page, fmt.Sprintf("document.querySelectorAll(%q).length", selector))
 }
 
 // plots waits until the plots have so many points.
@@ -53,7 +52,7 @@ func (p inspection) plots(points int) {
 
 func (p inspection) shoot(name string) {
 	if *screenshots != "" {
-		picture := browsertest.Get(p.Page, chromedp.CaptureScreenshot())
+		picture := p.Screenshot()
 		require.NoError(p.t, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o600))
 	}
 }
@@ -64,7 +63,7 @@ func testInspector(t *testing.T, browser *browsertest.Browser) {
 	t.Cleanup(site.Close)
 	open := func(t *testing.T) inspection {
 		p := inspection{browser.Open(t, site.URL+"/debug/"), t}
-		p.Do(chromedp.EmulateViewport(1440, 900))
+		p.Resize(1440, 900)
 		p.reads("#players", "Ada")
 		return p
 	}

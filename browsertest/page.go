@@ -2,11 +2,10 @@ package browsertest
 
 import (
 	"context"
-	"sync"
+	"encoding/json"
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 )
 
@@ -15,57 +14,76 @@ const pollEvery = 20 * time.Millisecond
 
 // A Page is a window of a Browser. Its methods fail the test that opened it.
 type Page struct {
-	t   testing.TB
-	ctx context.Context
+	t      testing.TB
+	window window
 }
 
 // Open loads url in a new window, until the test ends. The page's console goes to the test's log.
 func (b *Browser) Open(t testing.TB, url string) *Page {
 	t.Helper()
-	ctx, cancel := chromedp.NewContext(b.ctx, chromedp.WithNewWindow(true))
-	var logging sync.WaitGroup
-	t.Cleanup(func() {
-		cancel()
-		logging.Wait()
-	})
-	require.NoError(t, chromedp.Do(ctx), "opening a window")
-	console := chromedp.Console(ctx)
-	logging.Go(func() {
-		for message, err := range console {
-			if err != nil {
-				return // the window has closed
-			}
-			t.Logf("console: %s", message.Text)
-		}
-	})
-	p := &Page{t, ctx}
-	p.Do(chromedp.Navigate(url))
+	p := &Page{t, b.newWindow(t)}
+	p.must(func(ctx context.Context) error { return p.window.navigate(ctx, url) })
 	return p
 }
 
 // For returns the same window, with methods that fail t: for subtests that share a page.
-func (p *Page) For(t testing.TB) *Page { return &Page{t, p.ctx} }
+func (p *Page) For(t testing.TB) *Page { return &Page{t, p.window} }
 
-// Do runs actions such as chromedp.KeyEvent, in order.
-func (p *Page) Do(actions ...chromedp.Action[chromedp.Void]) {
+// Eval returns the value of a JavaScript expression, by way of JSON. It does not wait for a promise.
+func Eval[T any](p *Page, expression string) T {
 	p.t.Helper()
-	Get(p, chromedp.Steps(actions...))
+	var value T
+	p.must(func(ctx context.Context) error {
+		text, err := p.window.evaluate(ctx, "JSON.stringify(("+expression+"\n) ?? null)")
+		if err != nil {
+			return err
+		}
+		return json.Unmarshal([]byte(text), &value)
+	})
+	return value
 }
 
-// Get returns the result of an action such as chromedp.Evaluate or chromedp.CaptureScreenshot.
-func Get[T any](p *Page, action chromedp.Action[T]) T {
+// Run runs JavaScript statements, as the body of a function.
+func (p *Page) Run(statements string) {
 	p.t.Helper()
-	ctx, cancel := context.WithTimeout(p.ctx, patience)
-	defer cancel()
-	result, err := chromedp.Run(ctx, action)
-	require.NoError(p.t, err)
-	return result
+	Eval[struct{}](p, "void (() => {"+statements+"\n})()")
 }
 
 // Wait returns when a JavaScript expression is truthy, and fails the test if that takes a minute.
 func (p *Page) Wait(expression string) {
 	p.t.Helper()
-	for start := time.Now(); !Get(p, chromedp.Evaluate[bool]("Boolean("+expression+")")); time.Sleep(pollEvery) {
+	for start := time.Now(); !Eval[bool](p, "Boolean("+expression+")"); time.Sleep(pollEvery) {
 		require.Less(p.t, time.Since(start), patience, "waiting for %s", expression)
 	}
+}
+
+// Reload loads the page again.
+func (p *Page) Reload() {
+	p.t.Helper()
+	p.must(p.window.reload)
+}
+
+// Resize sets the size of the page's viewport, in CSS pixels.
+func (p *Page) Resize(width, height int) {
+	p.t.Helper()
+	p.must(func(ctx context.Context) error { return p.window.resize(ctx, width, height) })
+}
+
+// Screenshot returns the viewport as a PNG file.
+func (p *Page) Screenshot() []byte {
+	p.t.Helper()
+	var picture []byte
+	p.must(func(ctx context.Context) (err error) {
+		picture, err = p.window.screenshot(ctx)
+		return err
+	})
+	return picture
+}
+
+// must fails the test if a call to the browser fails or takes too long.
+func (p *Page) must(call func(context.Context) error) {
+	p.t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	require.NoError(p.t, call(ctx))
 }

@@ -1,5 +1,7 @@
 // Echo is the page of the carriers' tests. Its global function dial(url, patience) connects, and
-// sends back whatever it receives. It returns an object that gains the texts fellBack and ended.
+// sends back whatever it receives. It returns an object that gains the texts fellBack and ended,
+// the second once the link has finished closing. Its method close() closes the link, and received()
+// gives Stats.StreamReceived.
 //
 // The message "close" makes it close, and "pause" makes it stop receiving until that object's
 // resume() is called, after which it sends back only the start of each message.
@@ -7,6 +9,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"math"
 	"syscall/js"
 	"time"
@@ -34,6 +37,11 @@ func echo(state js.Value, url string, patience time.Duration) error {
 	}))
 	dial := webdial.Dialer(webdial.Config{Patience: patience, OnFallback: func(why error) { state.Set("fellBack", why.Error()) }})
 	conn, err := dial(context.Background(), url, "")
+	if err != nil {
+		return err
+	}
+	state.Set("received", js.FuncOf(func(js.Value, []js.Value) any { return conn.Stats().StreamReceived }))
+	state.Set("close", js.FuncOf(func(js.Value, []js.Value) any { return conn.Close(9, "goodbye") == nil }))
 	for err == nil {
 		var m transport.Message
 		switch m, err = conn.Receive(context.Background()); {
@@ -49,5 +57,5 @@ func echo(state js.Value, url string, patience time.Duration) error {
 			err = conn.Send(m.Data[:min(len(m.Data), longest)])
 		}
 	}
-	return err
+	return errors.Join(err, conn.Close(0, ""), transport.Linger(context.Background(), conn))
 }
