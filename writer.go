@@ -54,6 +54,7 @@ type writer struct {
 }
 
 func (w *writer) start(n *Net) {
+	n.guest.inside.ReturnDeleted = true // a deletion is the one change to View that no schema makes writable
 	w.net, w.world, w.byNumber = n, (*store.World)(n.cfg.View), map[uint64]*watched{}
 	for _, c := range writable.All(n.guest.inside.Catalog) {
 		if c != nil {

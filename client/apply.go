@@ -25,6 +25,7 @@ func (c *Client) Apply(buf []byte) error { return c.apply(buf, "") }
 
 func (c *Client) apply(buf []byte, wanted string, kinds ...wire.Kind) error {
 	return c.exclusively(func() error {
+		c.standIns.buffers++
 		err := c.parse(buf)
 		switch f := &c.frame; {
 		case err != nil:
@@ -41,6 +42,7 @@ func (c *Client) apply(buf []byte, wanted string, kinds ...wire.Kind) error {
 			return fmt.Errorf("%w: %w", ErrBadBuffer, err)
 		}
 		c.catalog.Freeze()
+		c.returnDeleted()
 		c.fireEvents()
 		c.finishLingering()
 		return c.faults.take()
@@ -82,6 +84,9 @@ func (c *Client) applyFrame() {
 	if f.Kind != wire.Update {
 		if c.last != 0 && f.Epoch != c.epoch {
 			c.reset()
+		}
+		if c.replicas.count == 0 {
+			c.standIns.enabled = c.taps.ReturnDeleted
 		}
 		c.epoch, c.first, c.acks = f.Epoch, f.Seq, acks{}
 	}

@@ -47,6 +47,7 @@ func (c *Client) reconcile() {
 		}
 	}
 	c.deleteGoing()
+	c.events.wereDeleted = c.dropStandIns() // the full state spawns them anew
 	c.replicas.dropSkipped()
 }
 
@@ -64,7 +65,7 @@ func (c *Client) markSeen(s *wire.Section, stays func(index uint32) (uint32, boo
 		if ok && s.Targets != nil {
 			var target uint32
 			if target, ok = stays(s.Targets[j]); ok {
-				row = c.shares.all[s.Number].links.Find(c.world.At(row), c.world.At(target))
+				row = c.shares.all[s.Number].links.Find(c.entityAt(row), c.entityAt(target))
 			}
 		}
 		if ok {

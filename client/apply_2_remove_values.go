@@ -29,21 +29,19 @@ func (c *Client) removeValue(p *part, row uint32) {
 	}
 	e, target := c.ends(sh, row)
 	ev := valueEvent{share: sh, entity: e, target: target}
+	c.release(p, row) // first, or a hook that deletes the copy would leave the value with its stand-in
+	c.standIns.noteChange(e.Index())
 	sh.removed.runPlain(c, ev)
-	overridden := sh.removed.runOverrides(c, ev)
-	if p.stamps.Get(row) == 0 { // a hook deleted or unregistered it
-		return
+	if overridden := sh.removed.runOverrides(c, ev); !overridden && c.concerns(ev) {
+		sh.erase(e, target)
 	}
-	if !overridden {
-		c.erase(sh, row)
-	}
-	c.release(p, row)
 }
 
-func (c *Client) erase(sh *share, row uint32) {
+// erase takes a component or a pair out of the world.
+func (sh *share) erase(e, target store.Entity) {
 	if sh.links != nil {
-		sh.links.Remove(row)
+		sh.links.Remove(sh.links.Find(e, target))
 	} else {
-		sh.rows.Remove(c.world.At(row))
+		sh.rows.Remove(e)
 	}
 }

@@ -18,7 +18,7 @@ func (c *Client) setLingering() {
 	ev := &c.events
 	ev.going = slices.DeleteFunc(ev.going, func(g going) bool {
 		l := c.localOf(g.entity)
-		if resolving && l.named {
+		if resolving && l.identity != (wire.Identity{}) {
 			return false
 		}
 		if ev.lingering == nil {

@@ -19,7 +19,12 @@ func (c *Client) findGoing() {
 			continue
 		}
 		for _, index := range s.IDs {
-			if row := c.rowOf(index); row == store.SkipRow {
+			row := c.rowOf(index)
+			if stand := c.standIns.byRow[row]; stand != nil {
+				c.dropStandIn(stand)
+				row = store.SkipRow
+			}
+			if row == store.SkipRow {
 				c.replicas.set(index, replica{})
 			} else if l := c.replicas.locals.At(row); !l.going {
 				l.going = true
@@ -36,6 +41,9 @@ func (c *Client) deleteGoing() {
 	refs := c.rows[:0]
 	for _, g := range list {
 		refs = append(refs, c.localOf(g.entity).ref.Index())
+		if c.isMapped(g.entity) {
+			c.replicas.locals.At(g.entity.Index()).going = true
+		}
 	}
 	c.rows = refs
 	for _, g := range list {
@@ -46,7 +54,7 @@ func (c *Client) deleteGoing() {
 		switch {
 		case !c.isMapped(g.entity) || c.runDeletionOverrides(g.entity):
 		case c.localOf(g.entity).global:
-			c.eachHeld(g.entity, func(p *part, row uint32) { c.erase(p.share, row) })
+			c.eachHeld(g.entity, func(p *part, row uint32) { p.share.erase(c.ends(p.share, row)) })
 		default:
 			c.world.Delete(g.entity, spare)
 		}

@@ -81,7 +81,7 @@ func (c *Client) resolve(a *arrival) {
 	}
 	switch {
 	case c.adoptRegistered(a.ref), !ok: // the resolver may have registered it
-	case e == 0:
+	case e == 0, a.wasDeleted && !c.world.Alive(store.Entity(e)): // it may still name the deleted copy
 		c.spawn(a.ref)
 	default:
 		if err := c.checkAdoptable(store.Entity(e)); err != nil {

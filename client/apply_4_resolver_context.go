@@ -26,6 +26,8 @@ type arrival struct {
 	ref      store.Entity // 0 unless the frame spawns it
 	identity wire.Identity
 	state    resolution
+	// wasDeleted is set if the game deleted its last copy.
+	wasDeleted bool
 
 	values  map[store.Key][]piece // a pair's target is a Ref
 	targets map[*store.Def][]store.Entity
@@ -53,19 +55,23 @@ func (c *Client) indexArrivals() {
 			if a == nil {
 				continue
 			}
-			if a.values == nil {
-				a.values, a.targets = map[store.Key][]piece{}, map[*store.Def][]store.Entity{}
-			}
 			id := store.Key{Def: p.share.entry.Def}
 			if s.Targets != nil {
 				id.Target, id.IsPair = store.NewEntity(s.Targets[j], c.replicas.get(s.Targets[j]).generation), true
-				if a.values[id] == nil {
-					a.targets[id.Def] = append(a.targets[id.Def], id.Target)
-				}
 			}
-			a.values[id] = append(a.values[id], piece{p, data})
+			a.addPiece(id, piece{p, data})
 		}
 	}
+}
+
+func (a *arrival) addPiece(id store.Key, p piece) {
+	if a.values == nil {
+		a.values, a.targets = map[store.Key][]piece{}, map[*store.Def][]store.Entity{}
+	}
+	if id.IsPair && a.values[id] == nil {
+		a.targets[id.Def] = append(a.targets[id.Def], id.Target)
+	}
+	a.values[id] = append(a.values[id], p)
 }
 
 func (a *arrival) Ref() store.Entity { return a.ref }

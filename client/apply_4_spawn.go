@@ -27,22 +27,29 @@ func (c *Client) spawnEntities() {
 				c.faults.add(func() error { return fmt.Errorf("the server sent Ref %v while its index is in use", ref) })
 			case a != nil:
 				c.replicas.set(index, replica{ref.Generation(), store.SkipRow})
-				a.ref, order = ref, append(order, a)
+				a.ref = ref
+				a.wasDeleted = c.events.wereDeleted[ref]
+				order = append(order, a)
 			case !c.adoptRegistered(ref):
 				c.spawn(ref)
 			}
 		}
 	}
+	c.resolveArrivals(order)
+}
+
+// resolveArrivals makes or adopts the entities of c.arrivals, in this order unless one asks for another.
+func (c *Client) resolveArrivals(order []*arrival) {
 	for _, a := range order {
 		c.resolve(a)
-		if row := c.replicas.get(a.ref.Index()).row; row != store.SkipRow {
-			c.replicas.locals.At(row).named = true
+		if row := c.replicas.get(a.ref.Index()).row; c.world.InUse(row) {
+			c.replicas.locals.At(row).identity = a.identity
 			if fn := c.taps.Identified; fn != nil {
 				fn(c.world.At(row), a.identity)
 			}
 		}
 	}
-	as.named = nil
+	c.arrivals.named = nil
 }
 
 func (c *Client) spawn(ref store.Entity) {

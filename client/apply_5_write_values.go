@@ -18,7 +18,7 @@ func (c *Client) writeValues() (complete bool) {
 			continue
 		}
 		p := c.shares.find(s.Subject)
-		if sh := p.share; p.codec == nil && sh.entry.Codec.Flat && !sh.entry.Delta && sh.links == nil &&
+		if sh := p.share; p.isPacked() && sh.links == nil &&
 			sh.changed.empty() && !sh.rows.Observed() && c.taps.Incoming[sh.entry.Def] == nil {
 			c.copyValues(p, s)
 			continue
@@ -54,6 +54,10 @@ func (c *Client) copyValues(p *part, s *wire.Section) {
 		rows[i] = row
 	}
 	c.rows = rows
+	if c.keeps(p) {
+		p.packed.scatter(rows, s.Values)
+		c.skipStandIns(rows)
+	}
 	p.share.table.Scatter(rows, s.Values)
 }
 
@@ -80,9 +84,9 @@ func (c *Client) locate(p *part, s *wire.Section, i int, create bool) uint32 {
 	case target == store.SkipRow:
 		return target
 	case create:
-		return p.share.links.Place(c.world.At(row), c.world.At(target))
+		return p.share.links.Place(c.entityAt(row), c.entityAt(target))
 	}
-	return p.share.links.Find(c.world.At(row), c.world.At(target))
+	return p.share.links.Find(c.entityAt(row), c.entityAt(target))
 }
 
 var errNoBase = errors.New("a delta came for a value that the client does not have")
@@ -120,15 +124,12 @@ func (c *Client) writeValue(p *part, s *wire.Section, values *wire.Cursor, i int
 		return recorded
 	}
 	c.hold(p, row, seq)
+	c.keep(p, row, data)
 	if p.codec == nil {
 		c.put(sh, row, p.coder().Decode(data, sh.decoded.Value(sh.pending)))
-		return recorded
+	} else {
+		c.markRecompose(sh, row)
 	}
-	if history := p.history.At(row); !sh.entry.Delta {
-		history.Clear()
-		history.Add(seq, data)
-	}
-	c.markRecompose(sh, row)
 	return recorded
 }
 
@@ -139,7 +140,7 @@ func (c *Client) markRecompose(sh *share, row uint32) {
 	sh.recompose.Add(row)
 }
 
-// recompose writes each value of which a part has changed, once, from all of its parts. A field
+// recompose writes each marked value, once, from all of its parts as they were received. A field
 // whose part the client lacks is zero.
 func (c *Client) recompose() {
 	for _, sh := range c.shares.touched {
@@ -147,10 +148,10 @@ func (c *Client) recompose() {
 		for row := range c.shares.words.All() {
 			var err error
 			present := false
-			for _, p := range sh.parts[1:] {
-				if p.stamps.Get(row) != 0 {
+			for _, p := range sh.parts {
+				if p.stamps.Get(row) != 0 && c.keeps(p) {
 					present = present || p.subject.Main()
-					err = errors.Join(err, p.codec.Decode(p.history.At(row).Newest(), sh.decoded.Value(sh.pending)))
+					err = errors.Join(err, p.coder().Decode(p.received(row), sh.decoded.Value(sh.pending)))
 				}
 			}
 			if present {
@@ -167,6 +168,10 @@ func (c *Client) recompose() {
 func (c *Client) put(sh *share, row uint32, err error) {
 	ev := valueEvent{share: sh, value: sh.pending}
 	ev.entity, ev.target = c.ends(sh, row)
+	if c.changesStandIn(ev) {
+		sh.decoded.Zero(sh.pending)
+		return
+	}
 	if incoming := c.taps.Incoming[sh.entry.Def]; incoming != nil && err == nil {
 		for _, fn := range incoming {
 			fn(ev.entity, sh.decoded.Value(ev.value))

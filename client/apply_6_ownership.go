@@ -19,7 +19,9 @@ func (c *Client) applyOwnership() {
 }
 
 func (c *Client) setOwned(row uint32, owned bool) {
-	if l := c.replicas.locals.At(row); l.owned != owned {
+	if c.standIns.noteChange(row) {
+		c.standIns.byRow[row].owned = owned
+	} else if l := c.replicas.locals.At(row); l.owned != owned {
 		l.owned = owned
 		c.events.owners = append(c.events.owners, c.world.At(row))
 	}

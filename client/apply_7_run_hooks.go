@@ -54,6 +54,8 @@ type events struct {
 	values        []valueEvent
 	later         []func()
 	fired         bool // later has run
+	// wereDeleted has the Refs of the stand-ins that a full state has ended.
+	wereDeleted map[store.Entity]bool
 	// These go only after tap.Client.Between has run.
 	late      []going
 	lingering map[store.Entity]store.Entity // by Ref
@@ -136,6 +138,7 @@ func (c *Client) clearEvents() {
 		ev.share.pending = 0
 	}
 	e.late, e.later, e.fired = emptied(e.late), nil, false
+	e.wereDeleted = nil
 	clear(e.lingering)
 	e.going, e.added, e.owners, e.values = emptied(e.going), emptied(e.added), emptied(e.owners), emptied(e.values)
 }

@@ -36,6 +36,7 @@ type Client struct {
 
 	shares   shares
 	replicas replicas
+	standIns standIns
 	arrivals arrivals
 	hooks    clientHooks
 	events   events
@@ -83,6 +84,7 @@ func (c *Client) Close() {
 		for _, e := range c.mappedEntities() {
 			c.unmap(e)
 		}
+		c.dropStandIns()
 		c.replicas, c.closed = replicas{}, true
 		c.catalog.Close(ErrClosed)
 		c.detach()
@@ -106,6 +108,7 @@ func (c *Client) reset() {
 		c.events.going = append(c.events.going, going{entity: e})
 	}
 	c.deleteGoing()
+	c.dropStandIns()
 	c.replicas, c.stream, c.acks = replicas{}, stream{}, acks{}
 }
 

@@ -8,12 +8,13 @@ import (
 	"github.com/facet/facet/globalid"
 	"github.com/facet/facet/internal/bitset"
 	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/wire"
 )
 
 // replica is what the client has for one of the server's entity indexes.
 type replica struct {
 	generation uint32 // 0: nothing
-	row        uint32 // the client entity's index, or store.SkipRow
+	row        uint32 // the index of the client's entity or of its stand-in, or store.SkipRow
 }
 
 // local is what the client knows of one of its own entities.
@@ -22,8 +23,9 @@ type local struct {
 	arrived bool         // as opposed to registered in advance
 	global  bool
 	owned   bool
-	named   bool // it arrived with a global or custom id
 	going   bool // in this frame
+
+	identity wire.Identity // the global or custom id that it arrived with
 }
 
 // replicas maps entities both ways.
@@ -139,6 +141,9 @@ func (watcher) Changed(*store.Rows, bitset.Sparse, bitset.Sparse) {}
 
 func (w watcher) Deleting(doomed []store.Entity) {
 	for _, e := range doomed {
+		if l := w.localOf(e); w.standIns.enabled && l.arrived && !l.going {
+			w.standInFor(e)
+		}
 		w.unmap(e)
 		delete(w.hooks.deleted, e)
 	}
@@ -147,7 +152,7 @@ func (w watcher) Deleting(doomed []store.Entity) {
 // GetClientEntity returns the client's entity for r.
 func (c *Client) GetClientEntity(r globalid.Ref) (ecs.Entity, bool) {
 	ref := store.Entity(r)
-	if known := c.replicas.get(ref.Index()); known.generation != 0 && known.generation == ref.Generation() && known.row != store.SkipRow {
+	if known := c.replicas.get(ref.Index()); known.generation != 0 && known.generation == ref.Generation() && c.world.InUse(known.row) {
 		return ecs.Entity(c.world.At(known.row)), true
 	}
 	if e := c.events.lingering[ref]; c.isMapped(e) {

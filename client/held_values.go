@@ -41,6 +41,7 @@ type part struct {
 	// history has the values as received. The world's copy is no base for a delta or for the other
 	// fields, since local writes and overrides change it.
 	history bitset.Paged[wire.History]
+	packed  packedRows   // in place of history, where isPacked
 	seen    bitset.Marks // in the full state being applied
 }
 
@@ -136,7 +137,7 @@ func (c *Client) asOf(e store.Entity, def *store.Def, fields uint64) (seq uint64
 // ends returns the entity that has the value at row, and a pair's target.
 func (c *Client) ends(sh *share, row uint32) (e, target store.Entity) {
 	if sh.links == nil {
-		return c.world.At(row), 0
+		return c.entityAt(row), 0
 	}
 	return sh.links.Source(row), sh.links.Target(row)
 }
@@ -159,6 +160,6 @@ func (c *Client) eachHeld(e store.Entity, fn func(p *part, row uint32)) {
 			return true
 		}
 		rows.Links.From(e)(visit)
-		rows.Links.To(e)(visit)
+		rows.Links.To(e)(func(row uint32) bool { return rows.Links.Source(row) == e || visit(row) }) // a pair with itself once
 	}
 }

@@ -3,6 +3,7 @@ package gamesim
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/facet/facet"
@@ -59,6 +60,9 @@ func (m *mail) awaited() string {
 
 func joinMessages(g *game) {
 	ups, downs := map[*person]*mail{}, map[*person]*mail{}
+	// inSight has, for a note on its way, whether its Ref must resolve. Once it need not, it is dropped.
+	inSight := map[int32]func() bool{}
+	g.everyTick = append(g.everyTick, func() { maps.DeleteFunc(inSight, func(_ int32, must func() bool) bool { return !must() }) })
 	received, resolved := g.counter("a message is received"), g.counter("a message's Ref resolves")
 	g.newRealm = append(g.newRealm, func(r *realm) {
 		notes.Handle(r.net, func(from *facet.Player, n note) { ups[g.personOf(from)].receive(g, n.Number) })
@@ -70,12 +74,14 @@ func joinMessages(g *game) {
 		notes.Receive(p.net, func(n note) {
 			received()
 			downs[p].receive(g, n.Number)
-			if e, ok := p.net.ViewEntity(n.About); ok {
+			e, resolves := p.net.ViewEntity(n.About)
+			switch got := plain(labelOf(p.net.View(), e)); {
+			case resolves && got == n.Label:
 				resolved()
-				if got := plain(labelOf(p.net.View(), e)); got != n.Label {
-					g.failf("note %d to %v is about %s, and its Ref names %q", n.Number, p, n.Label, got)
-				}
+			case resolves, inSight[n.Number] != nil && inSight[n.Number]():
+				g.failf("note %d to %v is about %s, and its Ref names %q", n.Number, p, n.Label, got)
 			}
+			delete(inSight, n.Number)
 		})
 	})
 
@@ -106,6 +112,8 @@ func joinMessages(g *game) {
 		if t, ok := pick(g, p.realm.things); ok && t.shown(player.ID()) {
 			n.About = p.realm.net.Ref(t.world(), t.entity)
 			n.Label = plain(t.label)
+			undisturbed := p.undisturbed()
+			inSight[n.Number] = func() bool { return !t.gone && t.shown(player.ID()) && undisturbed() && !p.lacksCopies }
 		}
 		g.logf("%v is sent note %d, of %d bytes", p, n.Number, len(n.Padding))
 		g.must(notes.SendTo(p.realm.net, player.ID(), n))

@@ -2,7 +2,6 @@ package gamesim
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -81,7 +80,7 @@ func joinPairs(g *game) {
 	})
 	g.goneThing = append(g.goneThing, func(parent *thing) {
 		for _, t := range slices.Clone(parent.realm.things) {
-			if slices.Contains(slices.Collect(maps.Keys(parents[t])), parent) {
+			if _, isChild := parents[t][parent]; isChild {
 				t.forget()
 			}
 		}

@@ -131,7 +131,7 @@ func (g *game) tick() {
 	}
 }
 
-// settle stops the steps and the stalls, and waits until nothing is awaited and every view is exact.
+// settle takes no more steps, and waits until nothing is awaited and every view is exact.
 func (g *game) settle() {
 	if g.failure != "" {
 		return
@@ -149,6 +149,9 @@ func (g *game) settle() {
 		default:
 			steady = 0
 		}
+	}
+	for _, p := range g.people {
+		p.lacksCopies = false
 	}
 }
 

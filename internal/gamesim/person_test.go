@@ -28,6 +28,8 @@ type person struct {
 	travelling bool
 	// disturbances counts the times that the game has cut it off or sent it away.
 	disturbances int
+	// lacksCopies is set from when it deletes a copy until the game has settled.
+	lacksCopies bool
 	// expectEnd is the reason for which the game has ended its stay, or 0.
 	expectEnd facet.Reason
 }

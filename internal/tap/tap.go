@@ -60,6 +60,9 @@ type Client struct {
 	// Incoming sees each decoded value of a component before it is written, and may change it. The
 	// value replaces all that came before it, whatever their buffers. It must not change the world.
 	Incoming map[*store.Def][]func(e store.Entity, v reflect.Value)
+	// ReturnDeleted has a copy that the game deletes return when the server next sends anything about
+	// it. The client then keeps each value as it was received. Set it before the first full state.
+	ReturnDeleted bool
 	// Between, while it is set, runs after a frame's values and hooks and before its deletions.
 	Between func()
 	// Identified, if it is set, hears of each entity that arrives with a global or custom id.

@@ -1,0 +1,91 @@
+package client
+
+import (
+	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/store"
+)
+
+// packedRows holds values of one size as bytes, by row. It takes memory 64 rows at a time.
+type packedRows struct{ pages [][]byte }
+
+// from returns the rest of row's page, starting with row's value.
+func (r *packedRows) from(row uint32, size int) []byte {
+	key := int(row >> 6)
+	r.pages = bitset.Extend(r.pages, key+1)
+	if r.pages[key] == nil {
+		r.pages[key] = make([]byte, 64*size)
+	}
+	return r.pages[key][int(row&63)*size:]
+}
+
+// scatter sets rows from values, and skips store.SkipRow. It copies neighbours together.
+func (r *packedRows) scatter(rows []uint32, values []byte) {
+	size := len(values) / len(rows)
+	for start := 0; start < len(rows); {
+		end := start + 1
+		for end < len(rows) && rows[end] == rows[end-1]+1 && rows[end]&63 != 0 {
+			end++
+		}
+		if rows[start] != store.SkipRow {
+			copy(r.from(rows[start], size), values[start*size:end*size])
+		}
+		start = end
+	}
+}
+
+// isPacked reports whether the part is a whole value whose encoding is its memory, and has no deltas.
+func (p *part) isPacked() bool {
+	return p.codec == nil && p.share.entry.Codec.Flat && !p.share.entry.Delta
+}
+
+// keeps reports whether p's values may be needed again as they were received: a piece when another
+// changes, and any value when a deleted copy returns.
+func (c *Client) keeps(p *part) bool { return p.codec != nil || c.standIns.enabled }
+
+// keep records the value just received at row.
+func (c *Client) keep(p *part, row uint32, data []byte) {
+	switch {
+	case !c.keeps(p):
+	case p.share.entry.Delta: // every version is in the history already
+	case p.isPacked():
+		copy(p.packed.from(row, len(data)), data)
+	default:
+		history := p.history.At(row)
+		history.Clear()
+		history.Add(c.frame.Seq, data)
+	}
+}
+
+// received returns the newest encoding of a value that is held and kept.
+func (p *part) received(row uint32) []byte {
+	if p.isPacked() {
+		size := int(p.share.entry.Def.Type.Size())
+		return p.packed.from(row, size)[:size]
+	}
+	return p.history.At(row).Newest()
+}
+
+// moveHeld gives another entity all that one holds, with its pairs from and to it, and leaves the
+// world alone.
+func (c *Client) moveHeld(from, to store.Entity) {
+	renamed := func(e store.Entity) store.Entity {
+		if e == from {
+			return to
+		}
+		return e
+	}
+	c.eachHeld(from, func(p *part, row uint32) {
+		moved := to.Index()
+		if links := p.share.links; links != nil {
+			moved = links.Place(renamed(links.Source(row)), renamed(links.Target(row)))
+		}
+		c.hold(p, moved, p.stamps.Get(row))
+		if p.isPacked() {
+			copy(p.received(moved), p.received(row))
+		} else {
+			here, there := p.history.At(row), p.history.At(moved)
+			*here, *there = *there, *here
+		}
+		c.release(p, row)
+	})
+}
