@@ -28,6 +28,8 @@ type window interface {
 	reload(ctx context.Context) error
 	// evaluate takes an expression whose value is a string.
 	evaluate(ctx context.Context, expression string) (string, error)
+	press(ctx context.Context, keys string) error
+	hold(ctx context.Context, key rune) error
 	resize(ctx context.Context, width, height int) error
 	screenshot(ctx context.Context) ([]byte, error)
 }

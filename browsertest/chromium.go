@@ -2,11 +2,15 @@ package browsertest
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"sync"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 )
 
@@ -92,6 +96,22 @@ func (w chromiumWindow) reload(ctx context.Context) error { return w.do(ctx, chr
 
 func (w chromiumWindow) evaluate(ctx context.Context, expression string) (string, error) {
 	return run(ctx, w, chromedp.Evaluate[string](expression))
+}
+
+func (w chromiumWindow) press(ctx context.Context, keys string) error {
+	return w.do(ctx, chromedp.KeyEvent(keys))
+}
+
+func (w chromiumWindow) hold(ctx context.Context, key rune) error {
+	named, ok := kb.Keys[key]
+	if !ok {
+		return fmt.Errorf("a US keyboard has no key for %q", key)
+	}
+	_, err := run(ctx, w, func(ctx context.Context, t *chromedp.Target) (cdp.Empty, error) {
+		return cdp.Call(ctx, t, input.DispatchKeyEvent,
+			input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: named.Key, Code: named.Code})
+	})
+	return err
 }
 
 func (w chromiumWindow) resize(ctx context.Context, width, height int) error {

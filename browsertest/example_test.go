@@ -17,7 +17,7 @@ func ExampleStartFirefox() {
 
 	page := browsertest.StartFirefox(t).Open(t, site.URL)
 	page.Wait("globalThis.joined") // which the client sets
-	page.Run("document.querySelector('button').click()")
+	page.Type("w")
 	t.Log(browsertest.Eval[string](page, "document.title"))
 }
 

@@ -52,6 +52,7 @@ func launchFirefox(t testing.TB, program string) string {
 	cmd.Env = append(os.Environ(),
 		"HOME="+profile,
 		"MOZ_CRASHREPORTER_DISABLE=1",
+		"MOZ_WEBGL_FORCE_EGL=1",              // GLX would need a screen
 		"MOZ_DISABLE_NONLOCAL_CONNECTIONS=1", // without it, a release ignores the preference for remote settings
 	)
 	var output bytes.Buffer

@@ -1,6 +1,9 @@
 // The preferences of a test's Firefox, which is to talk only to the test's own servers.
 
-// A feature that the rest of this file misses finds no host.
+// With no screen, Firefox offers WebGL only if it is told to. It then draws with the system's EGL.
+user_pref("webgl.force-enabled", true);
+
+// A feature that the rest of this file fails to turn off finds no host.
 user_pref("network.dns.disabled", true);
 user_pref("network.trr.mode", 5);
 user_pref("network.proxy.type", 0);

@@ -34,6 +34,31 @@ func (w firefoxWindow) evaluate(ctx context.Context, expression string) (string,
 	return o.Result.Value, err
 }
 
+func (w firefoxWindow) press(ctx context.Context, keys string) error {
+	var strokes []bidi.Params
+	for _, key := range keys {
+		strokes = append(strokes, stroke("keyDown", key), stroke("keyUp", key))
+	}
+	return w.strike(ctx, strokes...)
+}
+
+func (w firefoxWindow) hold(ctx context.Context, key rune) error {
+	return w.strike(ctx, stroke("keyDown", key))
+}
+
+// stroke describes one movement of a key.
+func stroke(movement string, key rune) bidi.Params {
+	if key == '\r' {
+		key = '\uE006' // WebDriver's name for Enter
+	}
+	return bidi.Params{"type": movement, "value": string(key)}
+}
+
+func (w firefoxWindow) strike(ctx context.Context, strokes ...bidi.Params) error {
+	keyboard := bidi.Params{"type": "key", "id": "keyboard", "actions": strokes}
+	return w.client.Do(ctx, "input.performActions", bidi.Params{"context": w.id, "actions": []bidi.Params{keyboard}})
+}
+
 func (w firefoxWindow) resize(ctx context.Context, width, height int) error {
 	return w.client.Do(ctx, "browsingContext.setViewport",
 		bidi.Params{"context": w.id, "viewport": bidi.Params{"width": width, "height": height}})

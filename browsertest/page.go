@@ -57,6 +57,18 @@ func (p *Page) Wait(expression string) {
 	}
 }
 
+// Type presses and releases the key of each character, in order. A carriage return is Enter.
+func (p *Page) Type(keys string) {
+	p.t.Helper()
+	p.must(func(ctx context.Context) error { return p.window.press(ctx, keys) })
+}
+
+// Hold presses the key of a character on a US keyboard, and does not release it.
+func (p *Page) Hold(key rune) {
+	p.t.Helper()
+	p.must(func(ctx context.Context) error { return p.window.hold(ctx, key) })
+}
+
 // Reload loads the page again.
 func (p *Page) Reload() {
 	p.t.Helper()

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -44,38 +43,58 @@ func TestOneCommandServesTheClientAtThePrintedURL(t *testing.T) {
 	assert.NoError(t, <-ended)
 }
 
+// A scene is a check, with the carriers and the settings that it is played on.
+type scene struct {
+	name     string
+	carriers []string
+	cfg      facet.Config
+	check    func(*match)
+}
+
+var (
+	usual     = facet.Config{ResumeGrace: patience}
+	hasty     = facet.Config{ResumeGrace: patience, IdleTimeout: 2 * time.Second}
+	graceless = facet.Config{IdleTimeout: 2 * time.Second}
+	both      = []string{"WebTransport", "WebSocket"}
+
+	// everywhere has the scenes that most depend on the browser, and need none of Chromium's tools.
+	everywhere = []scene{
+		{"DroppedLinkResumes", both, hasty, droppedLinkResumes},
+		{"FighterIsDrawnUnderItsName", both[:1], usual, fighterIsDrawnUnderItsName},
+		{"BlockedUDPFallsBack", both[1:], usual, blockedUDPFallsBack},
+	}
+)
+
 func TestInChromium(t *testing.T) {
 	// chromedp turns off what slows a hidden tab, unless it is told otherwise.
-	// With no GPU, WebGL is drawn in software, so the window is small.
 	browser := browsertest.Start(t, chromedp.WindowSize(500, 340), chromedp.Flag("enable-unsafe-swiftshader", true),
 		chromedp.Flag("disable-background-timer-throttling", false))
-	site, err := buildSite(t.Context())
-	require.NoError(t, err)
-
-	usual := facet.Config{ResumeGrace: patience}
-	hasty := facet.Config{ResumeGrace: patience, IdleTimeout: 2 * time.Second}
-	graceless := facet.Config{IdleTimeout: 2 * time.Second}
-	both := []string{"WebTransport", "WebSocket"}
-	for _, test := range []struct {
-		name     string
-		carriers []string
-		cfg      facet.Config
-		check    func(*match)
-	}{
+	play(t, browser, slices.Concat(everywhere, []scene{
 		{"PagesAndANativeClientShareAWorld", both, usual, pagesAndANativeClientShareAWorld},
 		{"RefusalIsShownAndMarkupStaysText", both, usual, refusalIsShownAndMarkupStaysText},
-		{"DroppedLinkResumes", both, hasty, droppedLinkResumes},
 		{"HiddenTabComesBack", both, hasty, hiddenTabComesBack},
 		{"TabHiddenForTooLongJoinsAnew", both[:1], graceless, tabHiddenForTooLongJoinsAnew},
-		{"FighterIsDrawnUnderItsName", both[:1], usual, fighterIsDrawnUnderItsName},
 		{"PlayAndChatNeedNoFrames", both[:1], usual, playAndChatNeedNoFrames},
 		{"BadLinkShowsInTheOverlay", both[:1], usual, badLinkShowsInTheOverlay},
-		{"BlockedUDPFallsBack", both[1:], usual, blockedUDPFallsBack},
-	} {
-		for _, carrier := range test.carriers {
-			t.Run(carrier+"/"+test.name, func(t *testing.T) {
+	}))
+}
+
+func TestInFirefox(t *testing.T) {
+	browser := browsertest.StartFirefox(t)
+	if !browsertest.Eval[bool](browser.Open(t, "about:blank"), "!!document.createElement('canvas').getContext('webgl2')") {
+		t.Skip("Firefox has no WebGL 2; with no GPU it needs Mesa's EGL")
+	}
+	play(t, browser, everywhere)
+}
+
+func play(t *testing.T, browser *browsertest.Browser, scenes []scene) {
+	site, err := buildSite(t.Context())
+	require.NoError(t, err)
+	for _, s := range scenes {
+		for _, carrier := range s.carriers {
+			t.Run(carrier+"/"+s.name, func(t *testing.T) {
 				t.Parallel()
-				test.check(newMatch(t, browser, site, carrier, test.cfg))
+				s.check(newMatch(t, browser, site, carrier, s.cfg))
 			})
 		}
 	}
@@ -90,7 +109,7 @@ func blockedUDPFallsBack(m *match) {
 
 func fighterIsDrawnUnderItsName(m *match) {
 	ann := m.join("ann")
-	ann.Do(chromedp.Evaluate[chromedp.Void]("chat.remove()")) // in so small a window it may cover her
+	ann.Run("chat.remove()") // in so small a window it may cover her
 	tag := nameTag("ann") + ".getBoundingClientRect()"
 	for deadline := time.Now().Add(patience); ; {
 		x, y := ann.number(tag+".x + "+tag+".width / 2"), ann.number(tag+".bottom + stage.offsetHeight / 27")
@@ -107,7 +126,7 @@ func playAndChatNeedNoFrames(m *match) {
 	ann.enter("ann")
 	ann.waitText("#status", "online")
 	ann.openChat()
-	ann.Do(chromedp.KeyEvent("was" + kb.Enter))
+	ann.Type("was\r")
 	ann.waitText("#log", "annwas")
 	m.keysReachTheServer(ann)
 }
@@ -126,7 +145,7 @@ func pagesAndANativeClientShareAWorld(m *match) {
 	m.until(bob.net, "bob is alone", func() bool { return len(bob.Fighters()) == 1 })
 
 	ann.Wait(depth("cy") + " < 0.65")
-	cy.hold("KeyS")
+	cy.Hold('s')
 	ann.Wait(depth("cy") + " > 0.7")
 
 	m.until(bob.net, "bob has crossed the field and sees ann", func() bool {
@@ -210,7 +229,7 @@ func (m *match) staysInPlay(ann tab, resumes int32) {
 func (m *match) keysReachTheServer(ann tab) {
 	m.native("bob")
 	cy := m.native("cy")
-	ann.hold("KeyS")
+	ann.Hold('s')
 	m.until(cy.net, "cy sees ann move", func() bool {
 		return slices.ContainsFunc(cy.Fighters(), func(f game.Fighter) bool { return f.Name == "ann" && f.At.Y > 3 })
 	})

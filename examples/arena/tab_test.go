@@ -10,14 +10,15 @@ import (
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
 	"github.com/facet/facet/browsertest"
 )
+
+// With no GPU, WebGL is drawn in software, so the page is small.
+const viewWidth, viewHeight = 500, 200
 
 // A tab is the arena's page. Tests use it as a player does, and read only what it shows.
 type tab struct {
@@ -27,9 +28,10 @@ type tab struct {
 
 func (m *match) open() tab {
 	p := tab{m.browser.Open(m.T, "http://"+m.addr), m.T}
+	p.Resize(viewWidth, viewHeight)
 	p.waitText("#status", "offline")
 	if m.carrier == "WebSocket" && !m.udp.Load() {
-		p.Do(chromedp.Evaluate[chromedp.Void]("delete globalThis.WebTransport")) // as in an older browser
+		p.Run("delete globalThis.WebTransport") // as in an older browser
 	}
 	return p
 }
@@ -45,21 +47,15 @@ func (m *match) join(name string) tab {
 
 // enter replaces the text of the field that has the focus, and submits it.
 func (p tab) enter(text string) {
-	p.Do(chromedp.Evaluate[chromedp.Void]("document.activeElement.select()"),
-		command(input.InsertText, input.InsertTextParams{Text: text}), chromedp.KeyEvent(kb.Enter))
+	p.Run(fmt.Sprintf("document.activeElement.select(); document.execCommand('insertText', false, %q)", text))
+	p.Type("\r")
 }
 
-func (p tab) openChat() {
-	p.Do(command(input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: "Enter"}))
-}
+func (p tab) openChat() { p.Hold('\r') }
 
 func (p tab) say(text string) {
 	p.openChat()
 	p.enter(text)
-}
-
-func (p tab) hold(code string) {
-	p.Do(command(input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Code: code}))
 }
 
 func (p tab) waitText(selector, text string) {
@@ -67,7 +63,7 @@ func (p tab) waitText(selector, text string) {
 }
 
 func (p tab) number(expression string) float64 {
-	return browsertest.Get(p.Page, chromedp.Evaluate[float64](expression))
+	return browsertest.Eval[float64](p.Page, expression)
 }
 
 // nameTag is an expression for the name above a fighter, which is there while the page has the fighter.
@@ -81,7 +77,7 @@ func depth(name string) string {
 }
 
 func (p tab) screenshot() image.Image {
-	img, err := png.Decode(bytes.NewReader(browsertest.Get(p.Page, chromedp.CaptureScreenshot())))
+	img, err := png.Decode(bytes.NewReader(p.Screenshot()))
 	require.NoError(p.t, err)
 	return img
 }
@@ -92,7 +88,7 @@ func (p tab) stopFrames() {
 		return cdp.Call(ctx, t, page.AddScriptToEvaluateOnNewDocument,
 			page.AddScriptToEvaluateOnNewDocumentParams{Source: "requestAnimationFrame = () => 0"})
 	})
-	p.Do(chromedp.Reload())
+	p.Reload()
 	p.waitText("#status", "offline")
 }
 

@@ -53,5 +53,7 @@ func (o *overlay) refresh(inView int, score [2]uint16) {
 		setText(teamClass[team], strconv.Itoa(int(points)))
 	}
 	o.last, o.refreshed = stats, time.Now()
-	_ = game.Ping.Send(o.net, time.Since(o.began)) // with no link, the last figure stays
+	if o.net.Role() == facet.Client { // offline, nobody answers
+		_ = game.Ping.Send(o.net, time.Since(o.began)) // with no link, the last figure stays
+	}
 }
