@@ -169,3 +169,12 @@ func TestPredictingFromTheFirstTickNeedsNoCorrection(t *testing.T) {
 		})
 	}
 }
+
+func TestHeavyJitterIsNotTakenForASlowServer(t *testing.T) {
+	inLab(t, setup{link: transport.Conditions{Latency: 100 * time.Millisecond, Jitter: 250 * time.Millisecond, Loss: 0.2}}, func(l *lab) {
+		l.spawn(walker, l.me)
+		l.wander(time.Minute)
+		stats := l.server.Stats()
+		assert.Less(l, 50*stats.MissedInputs, stats.Inputs)
+	})
+}

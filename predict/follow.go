@@ -3,8 +3,8 @@ package predict
 import "slices"
 
 const (
-	// A clock starts to follow a server that has lost over slowFrom ticks in the window, and stops
-	// once that is under slowUntil.
+	// A clock starts to follow a server that has lost over slowFrom ticks in the window at the
+	// earliest, and stops once that is under slowUntil.
 	slowFrom, slowUntil = 6, 2
 	// paceSpan is the least time over which the server's pace is measured, in seconds.
 	paceSpan = 0.25
@@ -39,9 +39,10 @@ func (f *follower) observe(t *timeline) {
 	}
 	first, last := f.arrivals[0], f.arrivals[len(f.arrivals)-1]
 	lost := (last.at - first.at) - (last.value - first.value)
-	// A downlink that has slowed looks like lost time too, but piles up no input on the server.
-	piledUp := t.stamps.backlog > 2*margin
-	f.active = lost > slowFrom && piledUp || f.active && lost >= slowUntil
+	// A late stamp looks like a little lost time too, but leaves the server no more input than the lead explains.
+	piledUp := float64(t.stamps.backlog) > max(f.lead.value(), 2*margin)
+	slow := lost > slowFrom && piledUp || lost > t.silence() && t.stamps.stamped
+	f.active = slow || f.active && lost >= slowUntil
 }
 
 // lastBefore returns the index of the last arrival up to a time, or 0 if there is none.

@@ -38,7 +38,7 @@ func TestAClosedRecorderLeavesNothingInTheGame(t *testing.T) {
 			recorder, _ := b.record(t, everything, 1)
 			require.NotEqual(t, before, attachedTo(b.Server))
 			require.NoError(t, recorder.Close())
-			b.Advance(time.Second / 10) // in which nothing changes, so nobody gets a buffer
+			b.Advance(time.Second / 10)
 			require.Equal(t, before, attachedTo(b.Server))
 		})
 	}
