@@ -136,7 +136,7 @@ func (s subscriptions) close() {
 // newEndpoint returns an end for trunks, which is deaf until its Deliver is subscribed.
 func (c *Cluster) newEndpoint(id trunk.ID, holds func(lease uint64) bool) *trunk.Endpoint {
 	return trunk.New(trunk.Config{
-		ID: id, Holds: holds, Silence: c.dir.Silence(),
+		ID: id, Intake: &c.intake, Holds: holds, Silence: c.dir.Silence(),
 		Publish: func(to trunk.ID, msg []byte) error { return c.nc.Publish(c.subjects.batches(to), msg) },
 		Report:  func(err error) { c.cfg.OnError(fmt.Errorf("cluster: %w", err)) },
 	})

@@ -25,6 +25,7 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/cluster/internal/directory"
+	"github.com/facet/facet/cluster/internal/trunk"
 	"github.com/facet/facet/internal/fault"
 )
 
@@ -67,7 +68,7 @@ type Config struct {
 	// A silent server or gateway is given up after 35% of it. Under 16 s, the death of a NATS node
 	// can cost every lease. The first process of a cell fixes it, and the others may leave it 0.
 	Lease time.Duration
-	// Replicas is how many NATS nodes keep the directory: by default 3 in a NATS cluster, or else 1.
+	// Replicas is how many NATS nodes keep the directory: by default 3 where JetStream is clustered, or else 1.
 	// The first process of a cell fixes it, and the others may leave it 0.
 	Replicas int
 
@@ -110,6 +111,7 @@ type Cluster struct {
 	cfg      Config
 	embedded *embedded // nil with a URL
 	nc       *nats.Conn
+	intake   trunk.Intake // of nc
 	dir      *directory.Directory
 	subjects subjects
 	troubled atomic.Pointer[time.Time] // when the connection last broke or came back

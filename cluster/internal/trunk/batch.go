@@ -98,6 +98,7 @@ const (
 	kindStats                    // of the link beyond
 	kindClose                    // a code and a reason, after everything that was sent
 	kindGone                     // the sender has forgotten the link
+	kindWindow                   // what the sender grants all trunks between the two ends, for link 0
 )
 
 func appendRecord(dst []byte, k kind, link uint64, body []byte) []byte {

@@ -64,6 +64,7 @@ type bus struct {
 	delivering    sync.Mutex
 
 	mu      sync.Mutex
+	ends    map[ID]*Endpoint
 	fate    fate
 	due     map[time.Time][]parcel // so that those of one instant keep their order
 	log     []parcel
@@ -72,15 +73,25 @@ type bus struct {
 }
 
 func newBus(t *testing.T) *bus {
-	b := &bus{T: t, fate: intact, due: map[time.Time][]parcel{}, lapsed: map[uint64]bool{}}
-	b.gateway = New(Config{ID: gatewayID, Publish: b.publish, Silence: silence, Report: b.report})
-	b.room = New(Config{ID: roomID, Publish: b.publish, Silence: silence, Report: b.report, Holds: b.holds})
+	b := &bus{T: t, fate: intact, ends: map[ID]*Endpoint{}, due: map[time.Time][]parcel{}, lapsed: map[uint64]bool{}}
 	t.Cleanup(func() {
-		assert.NoError(t, b.gateway.Close())
-		assert.NoError(t, b.room.Close())
+		for id := range ID(len(b.ends)) {
+			assert.NoError(t, b.ends[gatewayID+id].Close())
+		}
 		assert.Empty(t, b.takeReports())
 	})
+	b.gateway = b.addEndpoint(new(Intake), nil)
+	b.room = b.addEndpoint(new(Intake), b.holds)
 	return b
+}
+
+// addEndpoint gives out IDs in order, from gatewayID.
+func (b *bus) addEndpoint(intake *Intake, holds func(uint64) bool) *Endpoint {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	id := gatewayID + ID(len(b.ends))
+	b.ends[id] = New(Config{ID: id, Intake: intake, Publish: b.publish, Silence: silence, Report: b.report, Holds: holds})
+	return b.ends[id]
 }
 
 func onBus(t *testing.T, test func(*bus)) {
@@ -157,11 +168,10 @@ func (b *bus) deliver(to ID, batch []byte) {
 	defer b.delivering.Unlock()
 	batch = bytes.Clone(batch)
 	defer clear(batch) // Deliver must not keep it
-	switch to {
-	case gatewayID:
-		b.gateway.Deliver(batch)
-	case roomID:
-		b.room.Deliver(batch)
+	var end *Endpoint
+	b.locked(func() { end = b.ends[to] })
+	if end != nil {
+		end.Deliver(batch)
 	}
 }
 

@@ -47,6 +47,8 @@ type Config struct {
 	ID ID
 	// Publish sends a message of at most MaxBatch bytes, which it must not keep. It may block.
 	Publish func(to ID, msg []byte) error
+	// Intake is the same for all Endpoints that share a connection to the bus.
+	Intake *Intake
 	// Holds reports whether this process holds a lease now. It is nil at a gateway.
 	Holds func(lease uint64) bool
 	// Silence is how long a trunk may hear nothing.
@@ -73,13 +75,17 @@ type Endpoint struct {
 	mu     sync.Mutex // taken after a trunk's, never before
 	trunks map[uint64]*trunk
 	byRoom map[string]*trunk // those dialled from here
+	paths  map[ID]*path      // by peer, while it has a trunk
 	ended  *simplelru.LRU[uint64, struct{}]
 	closed bool
 }
 
 // New starts an Endpoint. The caller passes what the bus has for it to Deliver.
 func New(cfg Config) *Endpoint {
-	e := &Endpoint{cfg: cfg, acceptor: queue.NewAcceptor[*Link](), trunks: map[uint64]*trunk{}, byRoom: map[string]*trunk{}}
+	e := &Endpoint{
+		cfg: cfg, acceptor: queue.NewAcceptor[*Link](),
+		trunks: map[uint64]*trunk{}, byRoom: map[string]*trunk{}, paths: map[ID]*path{},
+	}
 	e.ended, _ = simplelru.NewLRU[uint64, struct{}](maxEnded, nil) // it fails only for a size of 0
 	e.pump.start(e)
 	return e
@@ -133,10 +139,23 @@ func (e *Endpoint) trunkTo(to Route) (*trunk, error) {
 	}
 	t := e.byRoom[to.Room]
 	if t == nil {
-		t = newTrunk(e, rand.Uint64(), to.Server, to.Lease)
-		t.room, e.trunks[t.id], e.byRoom[to.Room] = to.Room, t, t
+		t = e.startTrunk(rand.Uint64(), to.Server, to.Lease)
+		t.room = to.Room
+		e.byRoom[to.Room] = t
 	}
 	return t, nil
+}
+
+// startTrunk adds a trunk. The caller holds mu.
+func (e *Endpoint) startTrunk(id uint64, peer ID, lease uint64) *trunk {
+	if e.paths[peer] == nil {
+		e.paths[peer] = newPath(&e.pump)
+		e.cfg.Intake.senders.Add(1)
+	}
+	t := &trunk{e: e, id: id, peer: peer, lease: lease, path: e.paths[peer], links: map[uint64]*Link{}}
+	t.path.join(t)
+	e.trunks[id] = t
+	return t
 }
 
 // Fence ends the trunk to a room if its lease is older than this one.
@@ -179,6 +198,10 @@ func (e *Endpoint) forget(t *trunk) {
 	defer e.mu.Unlock()
 	if delete(e.trunks, t.id); e.byRoom[t.room] == t {
 		delete(e.byRoom, t.room)
+	}
+	if t.path.leave(t) {
+		delete(e.paths, t.peer)
+		e.cfg.Intake.senders.Add(-1)
 	}
 	if !e.isGateway() {
 		e.ended.Add(t.id, struct{}{})
@@ -228,8 +251,7 @@ func (e *Endpoint) find(h header, mayStart bool) *trunk {
 	defer e.mu.Unlock()
 	t := e.trunks[h.trunk]
 	if t == nil && mayStart && h.offset == 0 && !e.isGateway() && !e.closed && !e.ended.Contains(h.trunk) {
-		t = newTrunk(e, h.trunk, h.from, h.lease)
-		e.trunks[t.id] = t
+		t = e.startTrunk(h.trunk, h.from, h.lease)
 	}
 	if t == nil || t.peer != h.from || t.lease != h.lease {
 		return nil

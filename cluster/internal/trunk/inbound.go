@@ -16,7 +16,8 @@ type inbound struct {
 	arrived         tally
 	taken, credited tally // credited: as last reported
 	saidBeyond      int
-	remote          transport.Stats
+	remote          transport.Stats // of the connection beyond the other end
+	hasRemote       bool
 }
 
 // take counts a message as out of the link's hands.
@@ -40,6 +41,7 @@ func (l *Link) receive(k kind, body []byte) error {
 		if len(body) > l.theirs.MaxSend-len(l.partial) {
 			return fmt.Errorf("a message is over %d bytes", l.theirs.MaxSend)
 		}
+		l.streamReceived += uint64(len(body))
 		if l.partial = append(l.partial, body...); k == kindLast {
 			if l.arrived.add(len(l.partial)); l.arrived.bytes-l.taken.bytes > uint64(max(l.theirs.Backlog, 0)) {
 				return fmt.Errorf("more was sent than the backlog of %d bytes", l.theirs.Backlog)
@@ -64,6 +66,10 @@ func (l *Link) receive(k kind, body []byte) error {
 		l.remote = transport.Stats{
 			RTT: time.Duration(r.Uvarint()) * time.Microsecond, Loss: float64(r.Uvarint()) / million,
 			BytesSent: r.Uvarint(), BytesReceived: r.Uvarint(), PacketsSent: r.Uvarint(), PacketsLost: r.Uvarint(), DatagramsShed: r.Uvarint(),
+		}
+		l.hasRemote = true
+		if r.Len() > 0 { // a gateway may leave these out
+			l.remote.StreamSent, l.remote.StreamReceived = r.Uvarint(), r.Uvarint()
 		}
 	case kindClose:
 		closed := transport.NewCloseError(r.Uint32(), string(r.Rest()))

@@ -28,6 +28,8 @@ type Link struct {
 	err error // why it ended
 	place
 	sweeps int
+	// The bytes of messages that have crossed the trunk, whole or in part.
+	streamSent, streamReceived uint64
 	outbound
 	inbound
 }
@@ -212,12 +214,23 @@ func (l *Link) Linger(ctx context.Context) error {
 func (l *Link) Peer() transport.Peer { return l.peer }
 
 // Stats implements transport.Conn. The round trip, loss and totals are those of the connection
-// beyond the other end, as of the last second.
+// beyond the other end, as of the last second. The streams' progress is that of both legs.
 func (l *Link) Stats() transport.Stats {
 	l.t.mu.Lock()
 	defer l.t.mu.Unlock()
 	s := l.remote
 	s.Queued, s.Backlog, s.MaxSend, s.MaxDatagram = l.queued(), l.limits.Backlog, l.limits.MaxSend, transport.MaxDatagram
 	s.DatagramsShed += l.mailbox.Shed
+	s.StreamSent = l.progress(l.streamSent, s.StreamSent)
+	s.StreamReceived = l.progress(l.streamReceived, s.StreamReceived)
 	return s
+}
+
+// progress is 0, for unknown, if there is a connection beyond whose own is unknown. A message that
+// had crossed the trunk would otherwise seem stuck.
+func (l *Link) progress(onTrunk, beyond uint64) uint64 {
+	if l.hasRemote && beyond == 0 {
+		return 0
+	}
+	return onTrunk + beyond
 }

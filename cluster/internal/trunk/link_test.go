@@ -37,6 +37,7 @@ type player struct {
 	transport.Conn // nil
 	inbox          *queue.Inbox
 	datagrams      atomic.Int64
+	moved          atomic.Uint64 // bytes of its streams
 	backlog        int
 }
 
@@ -60,7 +61,10 @@ func (p *player) Receive(ctx context.Context) (transport.Message, error) {
 
 func (p *player) Stats() transport.Stats {
 	_, held := p.inbox.Held()
-	return transport.Stats{Queued: held, RTT: 30 * time.Millisecond, Loss: 0.25, BytesSent: 1, BytesReceived: 2, PacketsSent: 3, PacketsLost: 4, DatagramsShed: 5}
+	return transport.Stats{
+		Queued: held, RTT: 30 * time.Millisecond, Loss: 0.25, BytesSent: 1, BytesReceived: 2, PacketsSent: 3, PacketsLost: 4, DatagramsShed: 5,
+		StreamSent: 6 + p.moved.Load(), StreamReceived: 7 + p.moved.Load(),
+	}
 }
 
 func newPlayer(backlog int) *player { return &player{inbox: queue.NewInbox(1), backlog: backlog} }
@@ -142,6 +146,38 @@ func TestRoomSeesThePlayer(t *testing.T) {
 		terms.Peer.Addr = strings.Repeat("x", maxTerms)
 		_, err := b.gateway.Dial(arena, terms, nil)
 		require.ErrorIs(b, err, transport.ErrTooLarge)
+	})
+}
+
+func TestRoomSeesAStreamMoveOnEitherLeg(t *testing.T) {
+	onBus(t, func(b *bus) {
+		p := newPlayer(maxWindow)
+		atGateway, atRoom := b.splice(p, defaults)
+		for _, move := range []func(){
+			func() { p.moved.Add(1) },
+			func() {
+				b.relay(atGateway, atRoom)
+				b.relay(atRoom, p)
+			},
+		} {
+			before := atRoom.Stats()
+			move()
+			time.Sleep(time.Second + 2*sweepEvery)
+			require.Greater(b, atRoom.Stats().StreamSent, before.StreamSent)
+			require.Greater(b, atRoom.Stats().StreamReceived, before.StreamReceived)
+		}
+	})
+}
+
+func TestProgressIsUnknownIfTheGatewayDoesNotTellIt(t *testing.T) {
+	onBus(t, func(b *bus) {
+		atGateway, atRoom := b.pair(arena)
+		b.relay(atGateway, atRoom)
+		b.relay(atRoom, atGateway)
+		b.deliver(roomID, next(atRoom, record(kindStats, []byte{1, 2, 3, 4, 5, 6, 7})))
+		require.EqualValues(b, 3, atRoom.Stats().BytesSent)
+		require.Zero(b, atRoom.Stats().StreamSent)
+		require.Zero(b, atRoom.Stats().StreamReceived)
 	})
 }
 

@@ -58,15 +58,15 @@ func (o *outbound) hasMore() bool {
 	return o.streamIsOpen() || o.mailbox.Len() > 0 || o.opening != nil || o.goodbye != nil || o.owesCredit || o.owesStats || o.owesGone
 }
 
-// appendTurn appends l's records for one turn.
-func (l *Link) appendTurn(dst []byte) []byte {
+// appendTurn appends l's records for one turn, with about size bytes of its stream and of its datagrams.
+func (l *Link) appendTurn(dst []byte, size int) []byte {
 	if l.opening != nil {
 		dst, l.opening = appendRecord(dst, kindOpen, l.id, l.opening), nil
 	}
 	if l.owesCredit || l.owesStats {
 		dst = l.appendReports(dst)
 	}
-	dst = l.appendDatagrams(l.appendStream(dst))
+	dst = l.appendDatagrams(l.appendStream(dst, size), size)
 	if l.goodbye != nil && l.sizes.Len()+l.mailbox.Len() == 0 {
 		body := append(envelope.AppendNumbers(nil, uint64(l.goodbye.Code)), l.goodbye.Reason...)
 		dst, l.goodbye = appendRecord(dst, kindClose, l.id, body), nil
@@ -77,8 +77,8 @@ func (l *Link) appendTurn(dst []byte) []byte {
 	return dst
 }
 
-func (l *Link) appendStream(dst []byte) []byte {
-	for end := len(dst) + turn; len(dst) < end && l.streamIsOpen(); {
+func (l *Link) appendStream(dst []byte, size int) []byte {
+	for end := len(dst) + size; len(dst) < end && l.streamIsOpen(); {
 		left := l.sizes.Front()
 		if !l.begun {
 			l.started.add(*left)
@@ -89,6 +89,7 @@ func (l *Link) appendStream(dst []byte) []byte {
 			l.sizes.Pop()
 		}
 		dst, l.begun = appendRecord(dst, k, l.id, l.stream.Next(n)), k == kindPart
+		l.streamSent += uint64(n)
 	}
 	if l.stream.Len() == 0 && l.stream.Cap() > turn {
 		l.stream = bytes.Buffer{} // a full state's memory
@@ -96,8 +97,8 @@ func (l *Link) appendStream(dst []byte) []byte {
 	return dst
 }
 
-func (l *Link) appendDatagrams(dst []byte) []byte {
-	for end := len(dst) + turn; len(dst) < end; {
+func (l *Link) appendDatagrams(dst []byte, size int) []byte {
+	for end := len(dst) + size; len(dst) < end; {
 		d := l.mailbox.Pop()
 		if d == nil {
 			break
@@ -113,14 +114,14 @@ func (l *Link) appendReports(dst []byte) []byte {
 	if l.beyond != nil {
 		s = l.beyond.Stats()
 	}
-	var room [80]byte
+	var room [100]byte
 	if l.owesCredit {
 		l.credited, l.saidBeyond = l.taken, s.Queued
 		dst = appendRecord(dst, kindCredit, l.id, envelope.AppendNumbers(room[:0], l.taken.bytes, l.taken.messages, uint64(s.Queued)))
 	}
 	if l.owesStats {
 		dst = appendRecord(dst, kindStats, l.id, envelope.AppendNumbers(room[:0], uint64(s.RTT.Microseconds()), uint64(s.Loss*million),
-			s.BytesSent, s.BytesReceived, s.PacketsSent, s.PacketsLost, s.DatagramsShed))
+			s.BytesSent, s.BytesReceived, s.PacketsSent, s.PacketsLost, s.DatagramsShed, s.StreamSent, s.StreamReceived))
 	}
 	l.owesCredit, l.owesStats = false, false
 	return dst

@@ -48,6 +48,14 @@ func (p *pump) add(t *trunk) {
 	}
 }
 
+// rush has trunks flushed at once, whether or not they are due already.
+func (p *pump) rush(trunks ...*trunk) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.due = append(p.due, trunks...)
+	p.urgent.Notify()
+}
+
 // take returns the trunks that are due, and keeps spare for the next.
 func (p *pump) take(spare []*trunk) (due []*trunk) {
 	clear(spare)
@@ -81,7 +89,7 @@ func (p *pump) run(ctx context.Context, e *Endpoint) {
 		case <-p.urgent:
 		}
 		due = p.take(due)
-		slices.SortFunc(due, func(a, b *trunk) int { return cmp.Compare(a.peer, b.peer) })
+		slices.SortStableFunc(due, func(a, b *trunk) int { return cmp.Compare(a.peer, b.peer) })
 		for rest := due; len(rest) > 0; {
 			msg, rest = e.send(msg[:0], rest)
 		}

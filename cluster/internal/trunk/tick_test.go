@@ -20,7 +20,7 @@ func steadyTick(t testing.TB, datagrams bool) func() {
 	const links, size = 500, 200
 	published := make(chan uint64, 64) // the offset after each batch
 	room := New(Config{
-		ID: roomID, Silence: silence, Holds: func(uint64) bool { return true }, Report: func(err error) { t.Error(err) },
+		ID: roomID, Intake: new(Intake), Silence: silence, Holds: func(uint64) bool { return true }, Report: func(err error) { t.Error(err) },
 		Publish: func(_ ID, batch []byte) error {
 			h, records, err := parseBatch(batch)
 			if len(records) > 0 {

@@ -1,6 +1,8 @@
 package trunk
 
 import (
+	"cmp"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,8 +20,6 @@ const (
 	fullBatch = 256 << 10
 	// MaxBatch is the most bytes in a message, whether it has one batch or many.
 	MaxBatch = 2 * fullBatch
-	// trunkWindow bounds the bytes on the bus, which would disconnect a reader that fell far behind.
-	trunkWindow = 2 << 20
 	// beatsPerSilence is how many heartbeats must go missing before a trunk ends.
 	beatsPerSilence = 7
 )
@@ -36,6 +36,8 @@ type trunk struct {
 	id, lease uint64
 	peer      ID
 	room      string // at the dialling end
+	path      *path
+	load      load
 
 	mu        sync.Mutex // also guards the links
 	ended     bool
@@ -46,14 +48,11 @@ type trunk struct {
 
 	sent, acked    uint64 // bytes of records
 	received, told uint64
+	granted        int // the window that the peer was last told of on this trunk, or 0
 
 	// Sweeps since a batch last came, and last went. They count sweeps, not time, so that a process
 	// that was frozen does not blame its peers.
 	deaf, mute int
-}
-
-func newTrunk(e *Endpoint, id uint64, peer ID, lease uint64) *trunk {
-	return &trunk{e: e, id: id, peer: peer, lease: lease, links: map[uint64]*Link{}}
 }
 
 // dial returns nil if t has ended.
@@ -89,26 +88,64 @@ func (t *trunk) hurry() {
 	t.e.pump.urgent.Notify()
 }
 
-func (t *trunk) canSend() bool { return !t.ready.isEmpty() && t.sent-t.acked < trunkWindow }
+// silence is Config.Silence in sweeps.
+func (t *trunk) silence() int { return int(t.e.cfg.Silence / sweepEvery) }
 
-// nextBatch appends a batch, which has no records if it is only a heartbeat or an acknowledgement.
+func (t *trunk) owesBeat() bool { return t.mute >= t.silence()/beatsPerSilence }
+
+// nextBatch appends a batch, which has no records if it is only a heartbeat or an acknowledgement. It
+// appends nothing if neither is due, or a trunk whose window is shut would fill the bus with headers.
 func (t *trunk) nextBatch(dst []byte) []byte {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.scheduled = false; t.ended {
+	t.scheduled = false
+	if t.ended {
 		return dst
 	}
+	start := len(dst)
 	dst = header{from: t.e.cfg.ID, trunk: t.id, lease: t.lease, offset: t.sent, ack: t.received}.append(dst)
-	for t.canSend() && len(dst) < fullBatch {
-		l, before := t.ready.pop(), len(dst)
-		dst = l.appendTurn(dst)
-		t.sent += uint64(len(dst) - before)
+	records := len(dst)
+	dst = t.appendTurns(t.appendGrant(dst))
+	size := len(dst) - records
+	if size == 0 && t.told == t.received && !t.owesBeat() {
+		return dst[:start]
+	}
+	t.sent += uint64(size)
+	t.told = t.received
+	t.mute = 0
+	t.path.sent(t, size, t.sent)
+	return dst
+}
+
+// appendGrant heeds no window, or two ends with shut ones could not open each other's.
+func (t *trunk) appendGrant(dst []byte) []byte {
+	share := t.e.cfg.Intake.share()
+	if share == t.granted {
+		return dst
+	}
+	t.granted = share
+	var number [binary.MaxVarintLen64]byte
+	return appendRecord(dst, kindWindow, 0, binary.AppendUvarint(number[:0], uint64(share)))
+}
+
+// appendTurns gives links their turns until the message is full, or the window.
+func (t *trunk) appendTurns(dst []byte) []byte {
+	if t.ready.isEmpty() {
+		return dst
+	}
+	room := t.path.room(t)
+	if room <= 0 {
+		return dst
+	}
+	for end := len(dst) + room; !t.ready.isEmpty() && len(dst) < min(end, fullBatch); {
+		l := t.ready.pop()
+		dst = l.appendTurn(dst, min(turn, end-len(dst)))
 		if l.hasMore() {
 			t.ready.join(l)
 		}
 	}
-	if t.told, t.mute = t.received, 0; t.canSend() {
-		t.hurry()
+	if !t.ready.isEmpty() {
+		t.hurry() // even if the window is shut, so that t waits behind the trunks that have had no turn
 	}
 	return dst
 }
@@ -123,22 +160,35 @@ func (t *trunk) receive(h header, records []byte) error {
 	case h.offset != t.received, h.ack < t.acked, h.ack > t.sent:
 		return t.end(ErrBroken)
 	}
-	stalled := t.sent-t.acked >= trunkWindow
-	t.deaf, t.acked, t.received = 0, h.ack, t.received+uint64(len(records))
+	t.deaf = 0
+	t.acked = h.ack
+	t.received += uint64(len(records))
 	for r := wire.NewReader(records); r.Len() > 0; {
 		k, id, body := kind(r.Byte()), r.Uvarint(), r.Blob()
 		err := r.Err()
-		if l := t.links[id]; err == nil && l != nil {
-			err = l.receive(k, body)
-		} else if err == nil && k == kindOpen {
-			err = t.accept(id, body)
+		if err == nil {
+			err = t.handle(k, id, body)
 		}
 		if err != nil {
 			return t.end(fmt.Errorf("%w: %w", errMalformed, err))
 		}
 	}
-	if stalled && t.canSend() || t.received-t.told >= trunkWindow/4 {
-		t.hurry()
+	t.path.acknowledged(t, h.ack)
+	t.path.received(t, len(records), cmp.Or(t.granted, firstWindow))
+	return nil
+}
+
+// handle takes one record.
+func (t *trunk) handle(k kind, id uint64, body []byte) error {
+	switch l := t.links[id]; {
+	case k == kindWindow:
+		r := wire.NewReader(body)
+		t.path.grant(r.Uvarint())
+		return r.Err()
+	case l != nil:
+		return l.receive(k, body)
+	case k == kindOpen:
+		return t.accept(id, body)
 	}
 	return nil
 }
@@ -167,8 +217,8 @@ func (t *trunk) sweep() error {
 	if t.ended {
 		return nil
 	}
-	silence := int(t.e.cfg.Silence / sweepEvery)
-	if t.deaf++; t.deaf > silence {
+	t.deaf++
+	if t.deaf > t.silence() {
 		return t.end(ErrSilent)
 	}
 	if t.lastLink > 0 && len(t.links) == 0 && t.ready.isEmpty() {
@@ -177,8 +227,9 @@ func (t *trunk) sweep() error {
 	for _, l := range t.links {
 		l.sweep()
 	}
-	// Credit rides with other records if any come within a sweep.
-	if t.mute++; t.mute > 1 && t.canSend() || t.mute >= silence/beatsPerSilence {
+	t.mute++
+	// Credit and grants ride with other records if any come within a sweep.
+	if t.mute > 1 && (!t.ready.isEmpty() || t.granted != t.e.cfg.Intake.share()) || t.owesBeat() {
 		t.schedule()
 	}
 	return nil

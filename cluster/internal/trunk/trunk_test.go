@@ -55,6 +55,9 @@ func TestHugeMessageSharesTheTrunk(t *testing.T) {
 // The bus checks every batch against MaxBatch. These links take the longest turns that there are.
 func TestFullestBatchFits(t *testing.T) {
 	onBus(t, func(b *bus) {
+		b.relay(b.pair(arena))
+		time.Sleep(3 * sweepEvery) // for the room's grant
+		b.sentTo(roomID)
 		terms := defaults
 		terms.Peer.Addr = strings.Repeat("x", maxTerms-300)
 		for range 8 {
@@ -74,13 +77,13 @@ func TestUnacknowledgedBytesAreBounded(t *testing.T) {
 	onBus(t, func(b *bus) {
 		_, atRoom := b.pair(arena)
 		b.setFate(losing(func(p parcel) bool { return p.to == roomID }))
-		require.NoError(b, atRoom.Send(make([]byte, 3*trunkWindow)))
+		require.NoError(b, atRoom.Send(make([]byte, 3*maxWindow)))
 		time.Sleep(time.Second)
 		total := 0
 		for _, p := range b.sentTo(gatewayID) {
 			total += p.records
 		}
-		require.InDelta(b, trunkWindow, total, 2*turn)
+		require.InDelta(b, maxWindow, total, 2*turn)
 	})
 }
 
