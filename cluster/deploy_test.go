@@ -2,6 +2,7 @@ package cluster_test
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -111,5 +112,20 @@ func TestASecondCloseWaitsForTheFirst(t *testing.T) {
 		<-closing
 		l.Close()
 		require.ErrorIs(l, l.Ping(l.ctx), cluster.ErrUnavailable)
+	})
+}
+
+func TestACellGoesOnAfterJetStreamHasLostItsStore(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.serve(cluster.ServerConfig{})
+		before := l.create("dunes")
+		ann := l.join("dunes", "ann")
+		require.NoError(l, l.LoseDirectory(l.ctx))
+		require.ErrorIs(l, next(l, ann.gone), facet.RoomLost)
+		require.Empty(l, l.list())
+		require.ErrorIs(l, errors.Join(l.takeErrors()...), cluster.ErrLeaseLost)
+
+		require.Greater(l, l.create("dunes").Lease, before.Lease)
+		require.Equal(l, []string{"dunes"}, l.join("dunes", "bob").sees(label))
 	})
 }

@@ -1,6 +1,20 @@
 package cluster
 
-import "github.com/nats-io/nats.go"
+import (
+	"context"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// LoseDirectory acts as a JetStream that has lost its store.
+func (c *Cluster) LoseDirectory(ctx context.Context) error {
+	js, err := jetstream.New(c.nc)
+	if err != nil {
+		return err
+	}
+	return js.DeleteKeyValue(ctx, "facet_"+c.cfg.Cell)
+}
 
 // SwallowMatches acts as a server with a Match that has frozen, and that NATS has yet to give up.
 func (c *Cluster) SwallowMatches(each func()) error {

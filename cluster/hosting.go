@@ -34,7 +34,7 @@ func (s *Server) open(ctx context.Context, o order) (directory.Room, error) {
 		return directory.Room{}, fmt.Errorf("cluster: opening room %q: %w", o.Name, err)
 	}
 	s.mu.Lock()
-	s.leases[lease.Revision] = lease
+	s.leases[lease.Number] = lease
 	s.mu.Unlock()
 	entry := r.begin(lease, game)
 	go s.host(r, lease, game)
@@ -75,7 +75,7 @@ func (s *Server) forget(r *room) {
 // start has the game build the room, and runs it.
 func (s *Server) start(ctx context.Context, r *room, lease *directory.Lease) (*facet.Room, error) {
 	handle := &Room{listingOf(r.snapshot()), r}
-	handle.Lease = lease.Revision
+	handle.Lease = lease.Number
 	n, err := guarded(func() (*facet.Net, error) { return s.cfg.Open(ctx, handle) })
 	switch {
 	case err != nil:
@@ -97,15 +97,15 @@ func (s *Server) start(ctx context.Context, r *room, lease *directory.Lease) (*f
 func (s *Server) host(r *room, lease *directory.Lease, game *facet.Room) {
 	s.watch(r, lease, game)
 	if cause := context.Cause(lease.Context()); errors.Is(cause, ErrLeaseLost) {
-		s.endpoint.Disown(lease.Revision) // first, so that not even a goodbye goes out
+		s.endpoint.Disown(lease.Number) // first, so that not even a goodbye goes out
 		s.c.cfg.OnError(fmt.Errorf("room %q closes: %w", r.name, cause))
 	}
 	game.Close()
 	_ = game.Wait() // Rooms has logged a panic
 	s.mu.Lock()
-	delete(s.leases, lease.Revision)
+	delete(s.leases, lease.Number)
 	s.mu.Unlock()
-	s.endpoint.Disown(lease.Revision)
+	s.endpoint.Disown(lease.Number)
 	lease.Release()
 	s.forget(r)
 }
@@ -117,8 +117,10 @@ func (s *Server) watch(r *room, lease *directory.Lease, game *facet.Room) {
 	for {
 		select {
 		case <-clock.C:
-			r.tidy(s.cfg.KeepEmpty)
-			continue
+			if lease.Held() { // its timer knows nothing of a suspend
+				r.tidy(s.cfg.KeepEmpty)
+				continue
+			}
 		case <-game.Net().Done():
 		case <-lease.Context().Done():
 		case <-s.ctx.Done():

@@ -28,8 +28,9 @@ type Listing struct {
 	Capacity int
 	// Server is the owner's ServerConfig.Name.
 	Server string
-	// Lease is greater than that of every earlier room with this name. A store that refuses a lower
-	// one cannot be written by a server that has lost the room.
+	// Lease is greater than that of every earlier room with this name, even if JetStream has lost
+	// writes, since it follows JetStream's clock. A store that refuses a lower one cannot be written by
+	// a server that has lost the room. docs/scaling.md has the exception, for cells of mixed versions.
 	Lease uint64
 }
 

@@ -89,7 +89,7 @@ func (r *room) count(n *facet.Net) {
 func (r *room) begin(lease *directory.Lease, game *facet.Room) directory.Room {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.lease, r.game, r.entry.Lease, r.usedAt = lease, game, lease.Revision, time.Now()
+	r.lease, r.game, r.entry.Lease, r.usedAt = lease, game, lease.Number, time.Now()
 	if r.entry.Pool != "" {
 		r.seats = append(r.seats, r.usedAt)
 	}

@@ -42,7 +42,7 @@ func newRoutes(dir *directory.Directory, endpoint *trunk.Endpoint) *routes {
 // learn returns the newest of route and what was known, and cuts off any older owner.
 func (rs *routes) learn(route trunk.Route) trunk.Route {
 	rs.mu.Lock()
-	// What is older than a lease gives way, so that a directory that was made anew is believed.
+	// What is older than a lease gives way, so that numbers that have fallen are believed in the end.
 	if old, ok := rs.known.Get(route.Room); ok && old.Lease >= route.Lease && time.Since(old.at) < rs.dir.Lease() {
 		route = old.Route
 	} else {

@@ -57,7 +57,7 @@ type Server struct {
 
 	mu       sync.Mutex
 	rooms    map[string]*room
-	leases   map[uint64]*directory.Lease // of the open rooms, by revision
+	leases   map[uint64]*directory.Lease // of the open rooms, by number
 	draining bool
 }
 
@@ -134,9 +134,9 @@ func (s *Server) beat() {
 	}
 }
 
-func (s *Server) holds(revision uint64) bool {
+func (s *Server) holds(number uint64) bool {
 	s.mu.Lock()
-	lease := s.leases[revision]
+	lease := s.leases[number]
 	s.mu.Unlock()
 	return lease != nil && lease.Held()
 }

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -33,7 +34,7 @@ type Room struct {
 	Capacity int               `json:"capacity"`
 	Server   trunk.ID          `json:"server"`
 	Host     string            `json:"host"` // the server's name
-	// Lease is the revision at which the owner claimed the key, or 0 while the room is opening.
+	// Lease is the number of the owner's Lease, or 0 while the room is opening.
 	Lease uint64 `json:"lease"`
 }
 
@@ -87,86 +88,39 @@ const (
 // Directory is one process's handle on the bucket. It is safe for concurrent use.
 type Directory struct {
 	Timing
+	bucket   string
+	replicas int // 0 until Open has chosen
+
 	js     jetstream.JetStream
 	kv     jetstream.KeyValue
+	stream jetstream.Stream      // the bucket's
 	leader nats.JetStreamManager // package jetstream has no read that passes the replicas by
-	mirror mirror
-}
+	wall   func() time.Time      // wallClock, except in tests
 
-// Open creates the bucket unless it exists. A lease of 0 takes the bucket's, or DefaultLease, and 0
-// replicas the bucket's, or 3 in a NATS cluster.
-func Open(ctx context.Context, nc *nats.Conn, bucket string, lease time.Duration, replicas int) (*Directory, error) {
-	js, err := jetstream.New(nc)
-	if err != nil {
-		return nil, err
-	}
-	d := &Directory{js: js}
-	if d.leader, err = nc.JetStream(); err != nil {
-		return nil, err
-	}
-	cfg := jetstream.KeyValueConfig{Bucket: bucket, Description: "Facet's rooms", TTL: lease, Replicas: replicas}
-	if lease == 0 {
-		cfg.TTL = DefaultLease
-	}
-	if replicas == 0 {
-		if cfg.Replicas = 1; nc.ConnectedClusterName() != "" {
-			cfg.Replicas = 3
-		}
-	}
-	var copies int
-	err = retry(ctx, func(ctx context.Context) (err error) {
-		if d.kv, err = js.KeyValue(ctx, bucket); errors.Is(err, jetstream.ErrBucketNotFound) {
-			d.kv, err = js.CreateKeyValue(ctx, cfg)
-		}
-		if err != nil {
-			return err
-		}
-		info, err := d.info(ctx)
-		if err == nil {
-			d.Timing, copies = Timing(info.Config.MaxAge), info.Config.Replicas
-		}
-		return err
-	})
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("opening bucket %s, which needs JetStream on %d nodes: %w", bucket, cfg.Replicas, err)
-	case d.Lease() == 0:
-		return nil, fmt.Errorf("cluster: bucket %s keeps its keys for ever, so no lease would end", bucket)
-	case lease != 0 && d.Lease() != lease:
-		return nil, fmt.Errorf("cluster: Config.Lease is %v, but bucket %s was made with %v", lease, bucket, d.Lease())
-	case replicas != 0 && copies != replicas:
-		return nil, fmt.Errorf("cluster: Config.Replicas is %d, but bucket %s has %d", replicas, bucket, copies)
-	}
-	d.mirror.init(d)
-	return d, nil
+	mirror    mirror
+	numbering numbering
 }
 
 // Close stops following the bucket.
 func (d *Directory) Close() { d.mirror.close() }
 
-func (d *Directory) stream() string { return "KV_" + d.kv.Bucket() }
-
-// info asks through a new handle, since a shared one's Info races with its reads.
-func (d *Directory) info(ctx context.Context) (*jetstream.StreamInfo, error) {
-	stream, err := d.js.Stream(ctx, d.stream())
-	if err != nil {
-		return nil, err
-	}
-	return stream.CachedInfo(), nil
-}
-
 // retry calls attempt until it succeeds, ctx ends or Patience runs out.
 func retry(ctx context.Context, attempt func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
+	var cause error
 	for {
 		once, cancel := context.WithTimeout(ctx, 2*Attempt)
 		err := attempt(once)
-		if cancel(); err == nil {
+		cancel()
+		if err == nil {
 			return nil
 		}
+		if cause == nil || ctx.Err() == nil { // an attempt that was cut short says less than the one before
+			cause = err
+		}
 		if errors.Is(err, nats.ErrConnectionClosed) || !sleep(ctx, pause) {
-			return fmt.Errorf("%w: %w", ErrUnavailable, errors.Join(err, context.Cause(ctx)))
+			return fmt.Errorf("%w: %w", ErrUnavailable, errors.Join(cause, context.Cause(ctx)))
 		}
 	}
 }
@@ -199,32 +153,53 @@ func (d *Directory) Find(ctx context.Context, name string) (room Room, err error
 
 // Confirm is Find, answered by the leader alone.
 func (d *Directory) Confirm(ctx context.Context, name string) (Room, error) {
-	room, _, err := d.latest(ctx, name)
-	return room, err
+	last, err := d.latest(ctx, name)
+	return last.room, err
 }
 
-// latest also returns the revision that a write must expect, which a deleted key has too.
-func (d *Directory) latest(ctx context.Context, name string) (room Room, revision uint64, err error) {
+// A write is the last to a room's key.
+type write struct {
+	room     Room   // after a release, only its Lease
+	revision uint64 // which the next write must expect
+}
+
+// latest also returns a write with ErrNoRoom, since a deletion is one.
+func (d *Directory) latest(ctx context.Context, name string) (last write, err error) {
 	ctx, cancel := context.WithTimeout(ctx, Attempt)
 	defer cancel()
-	switch msg, err := d.leader.GetLastMsg(d.stream(), "$KV."+d.kv.Bucket()+"."+roomKey(name), nats.Context(ctx)); {
+	msg, err := d.leader.GetLastMsg(d.streamName(), d.subject(roomKey(name)), nats.Context(ctx))
+	switch {
 	case errors.Is(err, nats.ErrMsgNotFound):
-		return room, 0, fmt.Errorf("%w: %q", ErrNoRoom, name)
+		return last, fmt.Errorf("%w: %q", ErrNoRoom, name)
 	case err != nil:
-		return room, 0, fmt.Errorf("%w: %w", ErrUnavailable, err)
-	case len(msg.Data) == 0: // the marker of a deletion
-		return room, msg.Sequence, fmt.Errorf("%w: %q", ErrNoRoom, name)
-	default:
-		err = json.Unmarshal(msg.Data, &room)
-		return room, msg.Sequence, err
+		return last, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
+	last.revision = msg.Sequence
+	if len(msg.Data) == 0 { // the marker of a deletion
+		last.room.Lease, _ = strconv.ParseUint(msg.Header.Get(leaseHeader), 10, 64) // it may be absent
+		return last, fmt.Errorf("%w: %q", ErrNoRoom, name)
+	}
+	err = json.Unmarshal(msg.Data, &last.room)
+	return last, err
+}
+
+// leaseHeader, on the marker of a deletion, has the number of the lease that was released.
+const leaseHeader = "Facet-Lease"
+
+// remove deletes a room's key if it is at revision. It is kv.Delete, which takes no header.
+func (d *Directory) remove(ctx context.Context, name string, revision, lease uint64) error {
+	marker := nats.NewMsg(d.subject(roomKey(name)))
+	marker.Header.Set("KV-Operation", "DEL")
+	marker.Header.Set(leaseHeader, strconv.FormatUint(lease, 10))
+	_, err := d.js.PublishMsg(ctx, marker, jetstream.WithExpectLastSequencePerSubject(revision))
+	return err
 }
 
 // Announce writes a server's entry. Its rooms are listed while it does so every Beat.
 func (d *Directory) Announce(ctx context.Context, s Server) error {
 	return retry(ctx, func(ctx context.Context) error {
-		_, err := d.kv.Put(ctx, serverPrefix+s.ID.String(), encode(s))
-		return err
+		_, err := d.kv.Put(ctx, serverPrefix+s.ID.String(), encode(announcement{Server: s, Clock: true}))
+		return d.restore(ctx, err)
 	})
 }
 
@@ -235,7 +210,7 @@ func (d *Directory) Withdraw(id trunk.ID) {
 	_ = d.kv.Delete(ctx, serverPrefix+id.String())
 }
 
-func encode[T Room | Server](entry T) []byte {
+func encode[T Room | announcement](entry T) []byte {
 	data, _ := json.Marshal(entry) // neither holds anything that can fail
 	return data
 }

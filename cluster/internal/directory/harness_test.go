@@ -2,6 +2,10 @@ package directory
 
 import (
 	"context"
+	"io/fs"
+	"net"
+	"os"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -22,26 +26,80 @@ const bucket = "test"
 type lab struct {
 	*testing.T
 	nats  *server.Server
+	disk  string // its store
+	port  port
 	nc    *nats.Conn
 	dir   *Directory
 	store *faultyStore
 }
 
+// A port leads to whichever server is running.
+type port struct{ atomic.Pointer[server.Server] }
+
+func (p *port) InProcessConn() (net.Conn, error) {
+	if s := p.Load(); s != nil {
+		return s.InProcessConn()
+	}
+	return nil, net.ErrClosed
+}
+
 func withNATS(t *testing.T, test func(*lab)) {
-	store := t.TempDir()
+	// A reconnect leaves a timer in a sync.Pool of nats.go's, and no other bubble may use it. Two
+	// collections empty the pool.
+	defer runtime.GC()
+	defer runtime.GC()
+	disk := t.TempDir()
 	synctest.Test(t, func(t *testing.T) {
-		s, err := server.NewServer(&server.Options{JetStream: true, StoreDir: store, DontListen: true, NoSigs: true})
-		require.NoError(t, err)
-		s.Start()
+		l := &lab{T: t, disk: disk}
+		l.start()
 		t.Cleanup(func() {
-			s.Shutdown()
-			s.WaitForShutdown()
+			l.stop()
 			time.Sleep(time.Minute) // for its timers
 		})
-		nc, err := nats.Connect("", nats.InProcessServer(s), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
+		var err error
+		l.nc, err = nats.Connect("", nats.InProcessServer(&l.port), nats.ReconnectWait(pause), nats.ReconnectJitter(0, 0),
+			nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
 		require.NoError(t, err)
-		t.Cleanup(nc.Close)
-		test(&lab{T: t, nats: s, nc: nc})
+		t.Cleanup(l.nc.Close)
+		test(l)
+	})
+}
+
+func (l *lab) start() {
+	var err error
+	l.nats, err = server.NewServer(&server.Options{JetStream: true, StoreDir: l.disk, DontListen: true, NoSigs: true})
+	require.NoError(l, err)
+	l.nats.Start()
+	l.port.Store(l.nats)
+}
+
+func (l *lab) stop() {
+	l.port.Store(nil)
+	l.nats.Shutdown()
+	l.nats.WaitForShutdown()
+}
+
+// restart runs meanwhile while NATS is down, and returns once the connection is back.
+func (l *lab) restart(meanwhile func()) {
+	l.stop()
+	meanwhile()
+	l.start()
+	time.Sleep(2 * pause)
+	require.True(l, l.nc.IsConnected())
+}
+
+// snapshot returns a copy of the store.
+func (l *lab) snapshot() fs.FS {
+	dir := l.TempDir()
+	l.restart(func() { require.NoError(l, os.CopyFS(dir, os.DirFS(l.disk))) })
+	return os.DirFS(dir)
+}
+
+// rewind has NATS come back with another store.
+func (l *lab) rewind(to fs.FS) {
+	l.restart(func() {
+		require.NoError(l, os.RemoveAll(l.disk))
+		require.NoError(l, os.CopyFS(l.disk, to))
 	})
 }
 
@@ -50,6 +108,7 @@ func inLab(t *testing.T, test func(*lab)) {
 		l.dir = l.open()
 		l.store = &faultyStore{KeyValue: l.dir.kv}
 		l.dir.kv = l.store
+		l.dir.js = faultyJetStream{l.dir.js, &l.store.cut}
 		test(l)
 	})
 }
@@ -126,11 +185,17 @@ func (s *faultyStore) Update(ctx context.Context, key string, value []byte, revi
 	return 0, ctx.Err()
 }
 
-func (s *faultyStore) Delete(ctx context.Context, key string, opts ...jetstream.KVDeleteOpt) error {
-	if s.cut.Load() {
-		return nats.ErrTimeout
+// faultyJetStream is the way of a release.
+type faultyJetStream struct {
+	jetstream.JetStream
+	cut *atomic.Bool
+}
+
+func (js faultyJetStream) PublishMsg(ctx context.Context, msg *nats.Msg, opts ...jetstream.PublishOpt) (*jetstream.PubAck, error) {
+	if js.cut.Load() {
+		return nil, nats.ErrTimeout
 	}
-	return s.KeyValue.Delete(ctx, key, opts...)
+	return js.JetStream.PublishMsg(ctx, msg, opts...)
 }
 
 type faultyWatcher struct {

@@ -15,10 +15,26 @@ import (
 // ErrLeaseLost is the cause of a Lease's context, unless the Lease was released.
 var ErrLeaseLost = errors.New("cluster: the lease was lost")
 
+var errLapsed = fmt.Errorf("%w: it could not be renewed in time", ErrLeaseLost)
+
+// An instant is a time by both of a machine's clocks. The monotonic one stops while the machine is
+// suspended, and the wall clock can be set back, so an instant has passed once either says so.
+type instant struct{ monotonic, wall time.Time }
+
+func wallClock() time.Time { return time.Now().Round(0) } // Round drops the monotonic reading
+
+func (d *Directory) now() instant { return instant{time.Now(), d.wall()} }
+
+func (i instant) add(d time.Duration) instant { return instant{i.monotonic.Add(d), i.wall.Add(d)} }
+
+func (i instant) before(other instant) bool {
+	return i.monotonic.Before(other.monotonic) && i.wall.Before(other.wall)
+}
+
 // A Lease is the ownership of a room's name. It renews itself until it is lost or released.
 type Lease struct {
-	// Revision is greater than that of every earlier owner of the name.
-	Revision uint64
+	// Number is greater than that of every earlier owner of the name.
+	Number uint64
 
 	d       *Directory
 	entry   func() Room
@@ -27,10 +43,11 @@ type Lease struct {
 	changed queue.Signal
 	stopped chan struct{}
 	expiry  *time.Timer
-	until   atomic.Pointer[time.Time]
+	until   atomic.Pointer[instant]
 
-	writing chan struct{} // held across a write, and guards current
-	current uint64        // the key's revision
+	writing    chan struct{} // held across a write, and guards the rest
+	current    uint64        // the key's revision
+	reconnects uint64        // the connection's, before current was last known to be this Lease's
 }
 
 // Claim takes the name in entry's result, or fails with ErrTaken. Each renewal writes entry's result
@@ -38,48 +55,83 @@ type Lease struct {
 func (d *Directory) Claim(ctx context.Context, entry func() Room) (*Lease, error) {
 	l := &Lease{d: d, entry: entry, changed: queue.NewSignal(), stopped: make(chan struct{}), writing: make(chan struct{}, 1)}
 	room := entry()
-	var began time.Time
-	// Not kv.Create, which asks any replica whether the key has been deleted.
-	err := retry(ctx, func(ctx context.Context) (err error) {
-		began = time.Now()
-		if l.current, err = d.kv.Update(ctx, roomKey(room.Name), encode(room), 0); !isConflict(err) {
-			return err
+	var began instant
+	var taken bool
+	var previous uint64 // the last owner's Number, which an attempt that half succeeds writes over
+	err := retry(ctx, func(ctx context.Context) error {
+		began = d.now()
+		l.reconnects = d.reconnects()
+		over, err := l.take(ctx, room)
+		previous = max(previous, over.Lease)
+		if taken = errors.Is(err, ErrTaken); taken {
+			return nil
 		}
-		held, revision, err := d.latest(ctx, room.Name)
-		// A key of this server's own is left from a claim whose answer was lost, or a failed release.
-		if errors.Is(err, ErrNoRoom) || err == nil && held.Server == room.Server {
-			l.current, err = d.kv.Update(ctx, roomKey(room.Name), encode(room), revision)
+		if err != nil {
+			return d.restore(ctx, err)
 		}
+		l.Number, err = d.number(ctx, l.current, previous)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	if l.Revision = l.current; l.Revision == 0 {
+	if taken {
 		return nil, fmt.Errorf("%w: %q", ErrTaken, room.Name)
 	}
 	l.ctx, l.end = context.WithCancelCause(context.Background())
-	l.expiry = time.AfterFunc(d.Tenure(), func() { l.end(fmt.Errorf("%w: it could not be renewed in time", ErrLeaseLost)) })
+	l.expiry = time.AfterFunc(d.Tenure(), func() { l.end(errLapsed) })
 	l.extend(began)
 	go l.renew()
+	if !l.Held() { // after a freeze, Number could be greater than a successor's
+		return nil, fmt.Errorf("%w: %w", ErrUnavailable, errLapsed)
+	}
 	return l, nil
 }
 
-// isConflict is also true of a write that came while another to its key was being replicated.
-func isConflict(err error) bool { return errors.Is(err, jetstream.ErrKeyRevisionMismatch) }
-
-// extend counts from before the write was sent, so the lease ends here before the key expires there.
-func (l *Lease) extend(began time.Time) {
-	until := began.Add(l.d.Tenure())
-	l.until.Store(&until)
-	l.expiry.Reset(time.Until(until))
+// take writes the key unless it is another server's, and returns the entry that was there. It is not
+// kv.Create, which asks any replica whether the key has been deleted.
+func (l *Lease) take(ctx context.Context, room Room) (over Room, err error) {
+	l.current, err = l.d.kv.Update(ctx, roomKey(room.Name), encode(room), 0)
+	if !isConflict(err) {
+		return over, err
+	}
+	last, err := l.d.latest(ctx, room.Name)
+	switch {
+	case errors.Is(err, ErrNoRoom):
+	case err != nil:
+		return over, err
+	case last.room.Server != room.Server: // its own is left from a claim whose answer was lost, or a failed release
+		return over, ErrTaken
+	}
+	l.current, err = l.d.kv.Update(ctx, roomKey(room.Name), encode(room), last.revision)
+	return last.room, err
 }
 
-// Context ends with the Lease.
+// isConflict is also true of a write that came while another to its key was being replicated.
+func isConflict(err error) bool {
+	refusal, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && (refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence ||
+		refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequenceConstant)
+}
+
+// extend counts from before the write was sent, so the lease ends here before the key expires there.
+func (l *Lease) extend(began instant) {
+	until := began.add(l.d.Tenure())
+	l.until.Store(&until)
+	l.expiry.Reset(time.Until(until.monotonic))
+}
+
+// Context ends with the Lease. After the machine has been suspended, that takes a call of Held.
 func (l *Lease) Context() context.Context { return l.ctx }
 
-// Held reads the clock, and so is right even in a process that has just been woken.
-func (l *Lease) Held() bool { return l.ctx.Err() == nil && time.Now().Before(*l.until.Load()) }
+// Held reads the clocks, and so is right even in a process or on a machine that has just been woken.
+// Once it is false, the Lease has ended.
+func (l *Lease) Held() bool {
+	if !l.d.now().before(*l.until.Load()) {
+		l.end(errLapsed)
+	}
+	return l.ctx.Err() == nil
+}
 
 // Changed has the entry written soon.
 func (l *Lease) Changed() { l.changed.Notify() }
@@ -105,10 +157,14 @@ func (l *Lease) Write() {
 	if !l.Held() {
 		return
 	}
+	if !l.knowsRevision(l.ctx) {
+		l.Changed()
+		return
+	}
 	// Not l.ctx: a write given up half way would leave Release without the key's revision.
 	ctx, cancel := context.WithTimeout(context.Background(), Attempt)
 	defer cancel()
-	room, began := l.entry(), time.Now()
+	room, began := l.entry(), l.d.now()
 	revision, err := l.d.kv.Update(ctx, roomKey(room.Name), encode(room), l.current)
 	if err == nil {
 		if l.current = revision; l.Held() {
@@ -121,14 +177,25 @@ func (l *Lease) Write() {
 	}
 }
 
-// resolve reports whether a conflict came of a write of this Lease's whose answer was lost, and then
-// takes up its revision.
+// knowsRevision looks at the key again after a reconnect. A JetStream that has lost writes may have given
+// the same revision to another owner's entry, which a write that expects it would replace.
+func (l *Lease) knowsRevision(ctx context.Context) bool {
+	reconnects := l.d.reconnects()
+	if reconnects != l.reconnects && !l.resolve(ctx, l.entry()) {
+		return false
+	}
+	l.reconnects = reconnects
+	return true
+}
+
+// resolve reports whether the key is still this Lease's, as after a write whose answer was lost, and
+// then takes up its revision.
 func (l *Lease) resolve(ctx context.Context, mine Room) bool {
-	switch held, revision, err := l.d.latest(ctx, mine.Name); {
-	case errors.Is(err, ErrNoRoom), err == nil && held.Server != mine.Server:
+	switch last, err := l.d.latest(ctx, mine.Name); {
+	case errors.Is(err, ErrNoRoom), err == nil && last.room.Server != mine.Server:
 		l.end(fmt.Errorf("%w: its key is gone, or another server's", ErrLeaseLost))
 	case err == nil:
-		l.current = revision
+		l.current = last.revision
 		return true
 	}
 	return false
@@ -143,8 +210,8 @@ func (l *Lease) Release() {
 	ctx, cancel := context.WithTimeout(context.Background(), Attempt)
 	defer cancel()
 	room := l.entry()
-	remove := func() error { return l.d.kv.Delete(ctx, roomKey(room.Name), jetstream.LastRevision(l.current)) }
-	if isConflict(remove()) && l.resolve(ctx, room) {
+	remove := func() error { return l.d.remove(ctx, room.Name, l.current, l.Number) }
+	if l.knowsRevision(ctx) && isConflict(remove()) && l.resolve(ctx, room) {
 		_ = remove() // or it expires
 	}
 }

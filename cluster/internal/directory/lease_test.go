@@ -47,11 +47,31 @@ func TestALeaseEndsBeforeItsKey(t *testing.T) {
 		assert.ErrorIs(l, err, ErrTaken)
 
 		time.Sleep(DefaultLease - l.dir.Tenure() + time.Second)
-		assert.Greater(l, l.claim("room", 2).Revision, lease.Revision)
+		assert.Greater(l, l.claim("room", 2).Number, lease.Number)
 		lease.Release()
 		room, err := l.dir.Find(l.Context(), "room")
 		require.NoError(l, err)
 		assert.EqualValues(l, 2, room.Server)
+	})
+}
+
+func TestALeaseEndsWhileItsMachineIsSuspended(t *testing.T) {
+	inLab(t, func(l *lab) {
+		var slept atomic.Int64 // which the wall clock alone counts
+		l.dir.wall = func() time.Time { return time.Now().Add(time.Duration(slept.Load())) }
+		lease := l.claim("room", 1)
+		slept.Store(int64(l.dir.Tenure() - 1))
+		require.True(l, lease.Held())
+		slept.Add(1)
+		require.False(l, lease.Held())
+		assert.ErrorIs(l, context.Cause(lease.Context()), ErrLeaseLost)
+		slept.Store(0)
+		assert.False(l, lease.Held(), "setting the clock back revives nothing")
+
+		dozing := l.open()
+		dozing.wall = func() time.Time { return time.Now().Add(time.Duration(slept.Add(int64(DefaultLease)))) }
+		_, err := dozing.Claim(l.Context(), func() Room { return Room{Name: "claimed across a suspend"} })
+		assert.ErrorIs(l, err, ErrUnavailable)
 	})
 }
 
@@ -107,7 +127,7 @@ func TestLostAnswersAndALaggingReplica(t *testing.T) {
 			l.store.cut.Store(true)
 			old.Release()
 			l.store.cut.Store(false)
-			assert.Greater(l, l.claim("room", 1).Revision, old.Revision)
+			assert.Greater(l, l.claim("room", 1).Number, old.Number)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

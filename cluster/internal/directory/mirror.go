@@ -2,49 +2,38 @@ package directory
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"maps"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// stamped is an entry with the time of its write, by JetStream's clock.
-type stamped[T any] struct {
-	entry   T
-	written time.Time
-}
-
-// A mirror follows the bucket, from the first Sync on. JetStream tells watchers nothing of a key that
-// expires, so the mirror works that out from the stamps.
+// A mirror follows the bucket, from the first Sync on. Each watch starts from nothing, and its contents
+// replace the last one's once they are whole, so nothing that JetStream has lost stays behind.
 type mirror struct {
 	d        *Directory
 	starting chan struct{} // held while the watch is replaced
 	ctx      context.Context
 	cancel   context.CancelFunc
 
-	mu       sync.Mutex
-	unwatch  context.CancelFunc // nil: no watch
-	heard    time.Time          // when the watch began, or last delivered
-	created  time.Time          // the bucket that it watches
-	revision uint64
-	// settled is the last revision that had none waiting behind it. Short of that a key may be missing,
-	// since a watch skips a write that has been overwritten.
+	mu         sync.Mutex
+	unwatch    context.CancelFunc // nil: no watch
+	heard      time.Time          // when the watch began, or last delivered
+	created    time.Time          // the bucket that it watches
+	reconnects uint64             // the connection's, at the last Sync
+	// settled is the watch's last revision that had none waiting behind it. Short of that a key may be
+	// missing, since a watch skips a write that has been overwritten.
 	settled  uint64
 	advanced chan struct{} // closed and replaced when settled grows
 	skew     time.Duration // JetStream's clock less this one
 	elected  time.Time     // nobody could write before this
-	pruned   time.Time
-	rooms    catalogue
-	servers  map[string]stamped[Server] // by key
+	*contents
 }
 
 func (m *mirror) init(d *Directory) {
 	m.d, m.starting, m.advanced = d, make(chan struct{}, 1), make(chan struct{})
-	m.rooms, m.servers = newCatalogue(), map[string]stamped[Server]{}
+	m.contents = newContents()
 	m.ctx, m.cancel = context.WithCancel(context.Background())
 }
 
@@ -54,7 +43,7 @@ func (m *mirror) close() { m.cancel() }
 func (d *Directory) Sync(ctx context.Context) error {
 	m := &d.mirror
 	return retry(ctx, func(ctx context.Context) error {
-		info, err := d.info(ctx)
+		info, err := d.stream.Info(ctx)
 		if err != nil {
 			return err
 		}
@@ -87,17 +76,21 @@ func hasQuorum(info *jetstream.StreamInfo) bool {
 	return info.Cluster.Leader != "" && votes > info.Config.Replicas/2
 }
 
-// follow starts a watch unless there is one.
+// follow starts a watch unless there is one that can be trusted.
 func (m *mirror) follow(ctx context.Context, info *jetstream.StreamInfo) error {
+	reconnects := m.d.reconnects()
 	m.mu.Lock()
 	if m.skew = time.Until(info.TimeStamp); info.Cluster != nil && info.Cluster.LeaderSince != nil {
 		m.elected = *info.Cluster.LeaderSince
 	}
-	if !m.created.Equal(info.Created) {
+	// A watch that outlives a loss of writes goes on from its last revision, and misses what was rewritten.
+	if !m.created.Equal(info.Created) || m.reconnects != reconnects || m.settled > 0 && m.contradicts(info.State) {
+		m.created = info.Created
+		m.reconnects = reconnects
 		m.dropWatch()
-		m.created, m.revision, m.settled = info.Created, 0, 0
-		m.rooms = newCatalogue()
-		clear(m.servers)
+	}
+	if m.settled == 0 && info.State.Msgs == 0 { // no watch settles on an empty bucket
+		m.contents = newContents()
 	}
 	m.mu.Unlock()
 
@@ -124,9 +117,10 @@ func (m *mirror) follow(ctx context.Context, info *jetstream.StreamInfo) error {
 	m.unwatch, m.heard = unwatch, time.Now()
 	m.mu.Unlock()
 	go func() {
+		told := newContents()
 		for entry := range watcher.Updates() { // to the end, or the library's goroutine would block
 			if entry != nil {
-				m.apply(life, entry)
+				m.apply(life, told, entry)
 			}
 		}
 	}()
@@ -134,6 +128,7 @@ func (m *mirror) follow(ctx context.Context, info *jetstream.StreamInfo) error {
 }
 
 func (m *mirror) dropWatch() {
+	m.settled = 0
 	if m.unwatch != nil {
 		m.unwatch()
 		m.unwatch = nil
@@ -164,43 +159,19 @@ func (m *mirror) reach(ctx context.Context, revision uint64) error {
 	}
 }
 
-func (m *mirror) apply(watch context.Context, e jetstream.KeyValueEntry) {
+// apply adds a write to what a watch has told.
+func (m *mirror) apply(watch context.Context, told *contents, e jetstream.KeyValueEntry) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if watch.Err() != nil {
 		return
 	}
-	if m.heard = time.Now(); e.Delta() == 0 && e.Revision() > m.settled {
+	m.heard = time.Now()
+	told.apply(e, m.d.Timing)
+	if e.Delta() == 0 {
+		m.contents = told
+		m.settled = e.Revision()
 		close(m.advanced)
-		m.settled, m.advanced = e.Revision(), make(chan struct{})
+		m.advanced = make(chan struct{})
 	}
-	if e.Revision() <= m.revision { // a new watch begins with every key
-		return
-	}
-	if key := e.Key(); strings.HasPrefix(key, roomPrefix) {
-		if room, ok := decode[Room](e); ok {
-			m.rooms.put(key, room)
-		} else {
-			m.rooms.remove(key)
-		}
-	} else if server, ok := decode[Server](e); ok && strings.HasPrefix(key, serverPrefix) {
-		m.servers[key] = server
-	} else {
-		delete(m.servers, key)
-	}
-	m.revision = e.Revision()
-	// At the same write in every process, so that all find the same names free.
-	if beat := e.Created().Truncate(m.d.Beat()); beat.After(m.pruned) {
-		expired := beat.Add(-m.d.Lease())
-		m.pruned = beat
-		m.rooms.prune(expired)
-		maps.DeleteFunc(m.servers, func(_ string, s stamped[Server]) bool { return s.written.Before(expired) })
-	}
-}
-
-// decode reports false for a deletion, or for what is not an entry.
-func decode[T any](e jetstream.KeyValueEntry) (s stamped[T], ok bool) {
-	s.written = e.Created()
-	ok = e.Operation() == jetstream.KeyValuePut && json.Unmarshal(e.Value(), &s.entry) == nil
-	return s, ok
 }
