@@ -2,10 +2,12 @@ package cluster_test
 
 import (
 	"context"
-	"crypto/ed25519"
+	"crypto/ecdsa"
+	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
+	"fmt"
 	"math/big"
 	"net"
 	"net/url"
@@ -40,7 +42,12 @@ func must[T any](v T, err error) T {
 
 // outside starts a NATS server on loopback, and returns its address.
 func outside(t *testing.T, opts *server.Options) string {
-	opts.Host, opts.Port, opts.StoreDir, opts.NoLog, opts.NoSigs = "127.0.0.1", server.RANDOM_PORT, t.TempDir(), true, true
+	opts.Host, opts.Port, opts.StoreDir = "127.0.0.1", server.RANDOM_PORT, t.TempDir()
+	return start(t, opts).Addr().String()
+}
+
+func start(t *testing.T, opts *server.Options) *server.Server {
+	opts.NoLog, opts.NoSigs = true, true
 	s := must(server.NewServer(opts))
 	s.Start()
 	t.Cleanup(func() {
@@ -48,7 +55,33 @@ func outside(t *testing.T, opts *server.Options) string {
 		s.WaitForShutdown()
 	})
 	require.True(t, s.ReadyForConnections(time.Minute))
-	return s.Addr().String()
+	return s
+}
+
+// selfSigned returns a certificate for 127.0.0.1, and a client's configuration that trusts it.
+func selfSigned() (tls.Certificate, *tls.Config) {
+	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	template := &x509.Certificate{SerialNumber: big.NewInt(1), NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{{127, 0, 0, 1}}}
+	der := must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))
+	trust := &tls.Config{RootCAs: x509.NewCertPool()}
+	trust.RootCAs.AddCert(must(x509.ParseCertificate(der)))
+	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}, trust
+}
+
+func TestALoneNodeKeepsTheDirectoryWhateverItIsPartOf(t *testing.T) {
+	hub := start(t, &server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, LeafNode: server.LeafNodeOpts{Host: "127.0.0.1", Port: server.RANDOM_PORT}})
+	toHub := server.RoutesFromStr(fmt.Sprint("nats-leaf://127.0.0.1:", must(hub.Varz(nil)).LeafNode.Port))
+	for name, opts := range map[string]*server.Options{
+		"with a cluster's name": {JetStream: true, Cluster: server.ClusterOpts{Name: "game"}},
+		"a leaf":                {JetStream: true, ServerName: "edge", LeafNode: server.LeafNodeOpts{Remotes: []*server.RemoteLeafOpts{{URLs: toHub}}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			addr := outside(t, opts)
+			must(connect(t, cluster.Config{URL: addr}))
+			_, err := connect(t, cluster.Config{URL: addr, Replicas: 3})
+			require.ErrorContains(t, err, "facet_main has 1")
+		})
+	}
 }
 
 func TestOtherProcessesNeedTheEmbeddedServersToken(t *testing.T) {
@@ -71,13 +104,7 @@ func TestOtherProcessesNeedTheEmbeddedServersToken(t *testing.T) {
 }
 
 func TestAnOutsideServerTakesCredentialsAndIsVerified(t *testing.T) {
-	public, private, err := ed25519.GenerateKey(nil)
-	require.NoError(t, err)
-	template := &x509.Certificate{SerialNumber: big.NewInt(1), NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{{127, 0, 0, 1}}}
-	der := must(x509.CreateCertificate(rand.Reader, template, template, public, private))
-	trust := &tls.Config{RootCAs: x509.NewCertPool()}
-	trust.RootCAs.AddCert(must(x509.ParseCertificate(der)))
-
+	cert, trust := selfSigned()
 	operator, system, account, user := must(nkeys.CreateOperator()), must(nkeys.CreateAccount()), must(nkeys.CreateAccount()), must(nkeys.CreateUser())
 	resolver := &server.MemAccResolver{}
 	for _, key := range []nkeys.KeyPair{system, account} {
@@ -92,10 +119,10 @@ func TestAnOutsideServerTakesCredentialsAndIsVerified(t *testing.T) {
 	require.NoError(t, os.WriteFile(creds, must(jwt.FormatUserConfig(token, must(user.Seed()))), 0o600))
 	addr := outside(t, &server.Options{
 		JetStream: true, TrustedKeys: []string{must(operator.PublicKey())}, AccountResolver: resolver, SystemAccount: must(system.PublicKey()),
-		TLSConfig: &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: private}}}, TLSTimeout: 60, AuthTimeout: 60,
+		TLSConfig: &tls.Config{Certificates: []tls.Certificate{cert}}, TLSTimeout: 60, AuthTimeout: 60,
 	})
 
-	_, err = connect(t, cluster.Config{URL: addr, Credentials: creds})
+	_, err := connect(t, cluster.Config{URL: addr, Credentials: creds})
 	require.ErrorContains(t, err, "unknown authority")
 	_, err = connect(t, cluster.Config{URL: addr, TLS: trust})
 	require.ErrorContains(t, err, "Authorization Violation")
