@@ -11,7 +11,7 @@ import (
 	"github.com/facet/facet/cluster/internal/directory"
 )
 
-// seatTime is how long a seat is held, which is as long as a client takes to connect at most.
+// seatTime is how long a seat is held, which is as long as a client waits for an answer.
 const seatTime = 10 * time.Second
 
 // Room is a room's hold on its entry in the directory. One that a test makes itself has no entry.
