@@ -40,7 +40,7 @@ type message struct {
 
 // Dial connects to the browser at url. onEvent is given each event's parameters, and must not block.
 func Dial(ctx context.Context, url string, onEvent func(params json.RawMessage)) (*Client, error) {
-	ws, _, err := websocket.Dial(ctx, url, nil) //nolint:bodyclose // the body is the connection
+	ws, _, err := websocket.Dial(ctx, url, nil)
 	if err != nil {
 		return nil, err
 	}
