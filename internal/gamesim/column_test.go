@@ -39,6 +39,9 @@ func text[T any](v T, present bool) string {
 	if !present {
 		return ""
 	}
+	if s, ok := any(v).(string); ok && s != "" { // a large one is not copied
+		return s
+	}
 	return fmt.Sprint(v)
 }
 

@@ -12,6 +12,8 @@ import (
 
 // Reliable messages, in both directions, come in order and once. All come unless the client was disturbed.
 
+const maxPadding = 60 << 10
+
 type note struct {
 	Number  int32
 	Padding string
@@ -88,7 +90,7 @@ func joinMessages(g *game) {
 	write := func() note {
 		n := note{Number: g.next()}
 		if g.oneIn(8) {
-			n.Padding = strings.Repeat(".", g.dice.IntN(maxBurst))
+			n.Padding = strings.Repeat(".", g.dice.IntN(maxPadding))
 		}
 		return n
 	}

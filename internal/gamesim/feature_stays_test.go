@@ -36,38 +36,31 @@ func joinStays(g *game) {
 		g.network.cut(func(l *link) bool { return l.person == p }, tellClient, tellServer)
 		return true
 	})
-	g.personAction("redirect", 1, func(p *person) bool {
-		// Most go east, so that the clients are mostly together.
-		to := g.realms[0]
-		if p.realm == to {
-			to = g.realms[1]
-		}
-		if !p.steady || to != g.realms[0] && !g.oneIn(3) {
+	g.personAction("redirect", 2, redirect)
+	g.personAction("kick", 1, func(p *person) bool {
+		player := p.player()
+		if player == nil || p.steady && !g.oneIn(3) {
 			return false
 		}
-		g.logf("%v is redirected to %v", p, to)
-		g.must(p.player().Redirect(facet.Redirect{Addr: to.addr}))
-		sendAway(p, to)
+		g.logf("%v is kicked", p)
+		sendAway(p, g.realms[0])
+		p.expectEnd = facet.Kicked
+		player.Kick("out")
 		return true
 	})
-	g.personAction("kick or leave", 1, func(p *person) bool {
-		if !p.steady || g.oneIn(2) {
+	g.personAction("leave", 1, func(p *person) bool {
+		if !p.steady || !g.oneIn(3) {
 			return false
 		}
-		player := p.player()
+		g.logf("%v leaves", p)
 		sendAway(p, g.realms[0])
-		p.expectEnd = pickOne(g, []facet.Reason{facet.Kicked, facet.Left})
-		g.logf("%v's stay ends: %v", p, p.expectEnd)
-		if p.expectEnd == facet.Kicked {
-			player.Kick("out")
-		} else {
-			p.net.Disconnect()
-			p.connect()
-		}
+		p.expectEnd = facet.Left
+		p.net.Disconnect()
+		p.connect()
 		return true
 	})
 	g.action("replace a server", 1, func() bool {
-		if g.oneIn(2) || slices.ContainsFunc(g.people, func(p *person) bool { return p.travelling }) {
+		if g.oneIn(2) || slices.ContainsFunc(g.people, func(p *person) bool { return p.dismissed || p.travelling }) {
 			return false
 		}
 		replaceRealm(g, g.dice.IntN(len(g.realms)))
@@ -75,9 +68,24 @@ func joinStays(g *game) {
 	})
 }
 
+// redirect mostly sends a client to the first realm, so that the clients are mostly together.
+func redirect(p *person) bool {
+	g, player, to := p.game, p.player(), p.game.realms[0]
+	if p.realm == to {
+		to = g.realms[1]
+	}
+	if player == nil || p.steady && to != g.realms[0] && !g.oneIn(4) {
+		return false
+	}
+	g.logf("%v is redirected to %v", p, to)
+	sendAway(p, to)
+	g.must(player.Redirect(facet.Redirect{Addr: to.addr}))
+	return true
+}
+
 func sendAway(p *person, to *realm) {
 	p.disturb()
-	p.travelling = true
+	p.dismissed = true
 	p.realm = to
 }
 
@@ -131,5 +139,14 @@ func watchLink(p *person) {
 			g.failf("%v was disconnected: %v", p, why)
 		}
 		p.expectEnd = 0
+		p.dismissed = false
+		p.travelling = true
+	})
+	p.net.OnRedirect(func(to facet.Redirect) {
+		if !p.dismissed || to.Addr != p.realm.addr {
+			g.failf("%v heard of a redirect to %s that was not sent, or heard of it twice", p, to.Addr)
+		}
+		p.dismissed = false
+		p.travelling = true
 	})
 }

@@ -72,11 +72,11 @@ func joinValues(g *game) {
 
 	cargoes := newColumn(g, cargo)
 	g.thingAction("set a large value", 1, func(t *thing) bool {
-		cargoes.set(t, text(g.next(), true)+strings.Repeat(".", g.dice.IntN(maxBurst)))
+		cargoes.set(t, text(g.next(), true)+strings.Repeat(".", g.dice.IntN(maxBurst>>g.dice.IntN(4))))
 		return true
 	})
 	g.thingAction("remove a large value", 4, cargoes.remove)
 }
 
-// maxBurst is the most bytes in one large value or message.
-const maxBurst = 60 << 10
+// maxBurst is the most bytes in one large value: eight seconds of a narrow link, and over its IdleTimeout.
+const maxBurst = 512 << 10

@@ -18,7 +18,7 @@ const (
 	rounds     = 25
 	roundSteps = 24 // at most
 	// A game has settleTime to settle, and must then stay so for steadyTicks.
-	settleTime  = 30 * time.Second
+	settleTime  = 50 * time.Second
 	steadyTicks = 8
 )
 

@@ -24,6 +24,8 @@ type person struct {
 	arrivedAs filter.Player
 	// steady is set from its arrival over a link that works until the game next disturbs it.
 	steady bool
+	// dismissed is set from when a server sends it away until it hears of that.
+	dismissed bool
 	// travelling is set while it joins afresh, which a broken link would end.
 	travelling bool
 	// disturbances counts the times that the game has cut it off or sent it away.
@@ -64,7 +66,7 @@ func (p *person) connect() {
 }
 
 func (p *person) arrive() {
-	if p.net.Role() != facet.Client { // it plays offline for a moment after it has left
+	if p.net.Role() != facet.Client || p.dismissed { // it plays offline for a moment after it has left
 		return
 	}
 	p.game.logf("%v arrives as player %d", p, p.net.Me().ID)
@@ -93,7 +95,7 @@ func (p *person) update() {
 
 // player returns the record of the client's player in its realm, or nil if it has none there.
 func (p *person) player() *facet.Player {
-	if p.travelling || p.arrivedAt != p.realm {
+	if p.dismissed || p.travelling || p.arrivedAt != p.realm {
 		return nil
 	}
 	return p.realm.net.Player(p.arrivedAs)
@@ -138,7 +140,7 @@ func (p *person) difference() string {
 		}
 		for _, a := range p.game.aspects {
 			if got, want := a.got(replicas[i]), a.want(t, me); got != want {
-				return fmt.Sprintf("%v has %s %q, and should have %q", replicas[i], a.name, got, want)
+				return fmt.Sprintf("%v has %s %.70q, and should have %.70q", replicas[i], a.name, got, want)
 			}
 		}
 		replicas = slices.Delete(replicas, i, i+1)
