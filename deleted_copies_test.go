@@ -281,6 +281,17 @@ func TestAReturningCopyIsResolvedAgain(t *testing.T) {
 	})
 }
 
+func TestDeletingACopyAgainAndAgainTakesNoMoreIndexes(t *testing.T) {
+	inFleet(t, func(f *fleet) {
+		for range 50 {
+			f.deleteCopy(f.flagship)
+			f.damage(f.flagship)
+			f.Converge()
+		}
+		require.Less(f, uint32(f.ann.View().Spawn()), uint32(5))
+	})
+}
+
 func TestAnUnregisteredCopyDoesNotReturn(t *testing.T) {
 	inFleet(t, func(f *fleet) {
 		e := f.ann.Copy(f.flagship)

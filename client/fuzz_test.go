@@ -15,6 +15,7 @@ import (
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/globalid"
 	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
@@ -159,6 +160,33 @@ func FuzzFrames(f *testing.F) {
 		offer(t, c, w, c.Apply, rec.full)
 		c.Reset()
 		require.NoError(t, c.ApplyFull(rec.full))
+	})
+}
+
+// FuzzDeletedCopies offers a buffer to a client that keeps stand-ins for the copies that a mask names.
+func FuzzDeletedCopies(f *testing.F) {
+	rec := record(f)
+	for _, buf := range append([][]byte{rec.next, rec.full}, rec.datagrams...) {
+		for _, mask := range []uint16{0b1, 0b101_1010, 0xffff} {
+			f.Add(buf, mask)
+		}
+	}
+	f.Fuzz(func(t *testing.T, buf []byte, mask uint16) {
+		w := ecs.NewWorld()
+		c := client.New(w, rec.schema, client.Config{})
+		tap.Of[*tap.Client](c).ReturnDeleted = true
+		client.HandleCustom(c, x, func(v int32) (ecs.Entity, bool) { return 0, v%2 == 0 })
+		require.NoError(t, c.Apply(rec.first))
+		for _, next := range [][]byte{buf, rec.later, rec.full} {
+			for i, e := range slices.Collect(w.Entities()) {
+				if mask>>i&1 != 0 {
+					w.Delete(e)
+				}
+			}
+			offer(t, c, w, c.Apply, next)
+		}
+		c.Reset()
+		require.Zero(t, w.Len())
 	})
 }
 

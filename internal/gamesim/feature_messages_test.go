@@ -125,4 +125,6 @@ func joinMessages(g *game) {
 }
 
 // plain takes the marks from a secret, which the game may then tell whom it likes.
-func plain(secret string) string { return strings.Trim(secret, secretOpens+secretCloses) }
+func plain(secret string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(secret, secretOpens), secretCloses)
+}

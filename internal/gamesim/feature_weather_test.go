@@ -15,8 +15,8 @@ func joinWeather(g *game) {
 		// A fault often heals when a value is sent again, which a quick acknowledgement prevents.
 		next := weather{stalledUntil: p.weather.stalledUntil}
 		if g.oneIn(2) {
-			next.Latency = pickOne(g, []time.Duration{0, 30, 150}) * time.Millisecond
-			next.Jitter = pickOne(g, []time.Duration{0, 50, 300}) * time.Millisecond
+			next.Latency = time.Duration(pickOne(g, []int{0, 30, 150})) * time.Millisecond
+			next.Jitter = time.Duration(pickOne(g, []int{0, 50, 300})) * time.Millisecond
 			next.Loss = pickOne(g, []float64{0, 0.1, 0.3})
 			next.Duplicate = pickOne(g, []float64{0, 0.2})
 			next.Bandwidth = pickOne(g, []int{0, 0, 64 << 10})

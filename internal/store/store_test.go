@@ -9,6 +9,20 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+func TestAReservedIndexIsNeitherAliveNorReusedUntilItIsFreed(t *testing.T) {
+	w := NewView()
+	reserved := w.Reserve()
+	other := w.Spawn()
+	require.NotEqual(t, reserved.Index(), other.Index())
+	require.False(t, w.Alive(reserved))
+	require.Equal(t, []Entity{other}, slices.Collect(w.Entities()))
+	require.Equal(t, 1, w.Len())
+
+	w.Unreserve(reserved)
+	require.Equal(t, NewEntity(reserved.Index(), reserved.Generation()+1), w.Spawn())
+	require.Equal(t, 2, w.Len())
+}
+
 func TestAnIndexIsRetiredAtItsLastGeneration(t *testing.T) {
 	for last, w := range map[int32]*World{1<<30 - 1: {}, math.MaxInt32: NewView()} {
 		first := w.Spawn()
