@@ -88,7 +88,14 @@ func (h *host) checkDraining(p *Player, left uint64) {
 }
 
 // hold stops p's frames after the coming one, and has the replicator remember what p has then.
-func (h *host) hold(p *Player) { h.restart(p, restarting) }
+func (h *host) hold(p *Player) {
+	if h.net.game.Relay != nil { // its frames are not the replicator's
+		h.restart(p, restarting)
+		return
+	}
+	h.inside.Hold(p.id)
+	h.beginPause(p, holding)
+}
 
 // restart stops p's frames, and has the replicator assume that p has missed anything.
 func (h *host) restart(p *Player, kind pauseKind) {

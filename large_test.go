@@ -77,6 +77,36 @@ func TestALinkThatIsDeliveringIsNotTimedOut(t *testing.T) {
 	}
 }
 
+func TestAPlayerThatFallsBehindGetsOnlyWhatItMissed(t *testing.T) {
+	inLab(t, func(l *lab) {
+		srv := l.serve(facet.Config{})
+		terrain, clock, mover := addTerrain(srv, 500, 4<<10), addClock(srv), srv.spawn(nil)
+		place.Add(srv.World(), mover)
+		ann := l.join("ann")
+		l.settle()
+		ann.conn.spoil = func(m *transport.Message) {
+			if m.Datagram {
+				m.Data = []byte{envelope.PacketKind}
+			}
+		}
+		place.Set(srv.World(), mover, point{1, 2})
+		require.NoError(l, srv.Simulate(transport.Conditions{Bandwidth: megabit}))
+		before := srv.Stats().BytesSent
+		for range 100 { // a level of 1.2 MB loads, a little at each tick
+			terrain = append(terrain, addTerrain(srv, 3, 4<<10)...)
+			l.step()
+		}
+		srv.World().Delete(terrain[0])
+		l.run(15 * time.Second)
+		require.NotZero(l, srv.Stats().Pauses)
+		require.Less(l, srv.Stats().BytesSent-before, uint64(1300<<10))
+		ann.requireTerrain(srv, terrain[1:])
+		require.Equal(l, srv.World().Len(), ann.View().Len())
+		require.InDelta(l, srv.Tick(), get(score, ann.View(), ann.copyOf(srv, clock)), 4)
+		require.Equal(l, point{1, 2}, get(place, ann.View(), ann.copyOf(srv, mover)), "its datagrams were all lost")
+	})
+}
+
 func TestAClientThatTakesNoPartsHearsHeartbeatsBehindALargeSend(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv := l.serve(facet.Config{})

@@ -30,8 +30,9 @@ func (s *Server) collectUpdates(yield func(filter.Player, []byte) bool) {
 	s.encodeGroups() // 4: one chunk for each group, routed to its players
 	s.catchUp()      // 5: frames of their own for those who are not on the shared path
 	s.commit()       // what they are about to be told is the new baseline
-	s.finishWork()   // from here on the game's code runs
-	s.fanOut(yield)  // 6
+	s.holdPlayers()
+	s.finishWork()  // from here on the game's code runs
+	s.fanOut(yield) // 6
 }
 
 // beginCollect runs the game's code that a collect depends on, before anything is half done.

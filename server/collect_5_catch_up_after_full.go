@@ -4,11 +4,13 @@ import (
 	"github.com/facet/facet/internal/bitset"
 )
 
-// holding is what a player got from GetFull: keys and a sequence number. Bytes queued for it
-// would become a leak when a filter changed before it was ready.
+// holding is what a player got from GetFull, or had when it was held: keys and a sequence
+// number. Bytes queued for it would become a leak when a filter changed before it was ready.
 type holding struct {
 	seq  uint64
 	rows []bitset.Sparse // by track; each pins its pairs
+	// lostDatagrams is set if acked values may have been on their way to it.
+	lostDatagrams bool
 }
 
 // gather returns the items of these audiences, by track.
@@ -32,7 +34,8 @@ func (s *Server) gather(view []audienceID) []bitset.Sparse {
 
 func (s *Server) startHolding(slot uint32, view []audienceID) {
 	p := &s.roster.players[slot]
-	p.holding, p.last, p.link.since = &holding{s.seq, s.gather(view)}, s.seq, s.seq
+	p.holding = &holding{seq: s.seq, rows: s.gather(view)}
+	p.link.since = s.seq
 	s.roster.holders++
 	for i, t := range s.tracks.all {
 		if t.links != nil {
@@ -114,7 +117,8 @@ func (s *Server) appendCatchUp(dst []byte, slot uint32, view []audienceID) []byt
 			tell(t, lost, h.rows[i], func(w bitset.Word) uint64 { return onStaying(t, w.Key, w.Bits&^now[i].Word(w.Key)) })
 		}
 		tell(t, gained, now[i], func(w bitset.Word) uint64 {
-			return w.Bits &^ onStaying(t, w.Key, w.Bits&h.rows[i].Word(w.Key)&^t.changedSince(w.Key, h.seq))
+			stale := t.changedSince(w.Key, h.seq) | s.doubtful(h, t, w)
+			return w.Bits &^ onStaying(t, w.Key, w.Bits&h.rows[i].Word(w.Key)&^stale)
 		})
 	}
 	return dst

@@ -43,6 +43,9 @@ func (s *Server) findMoved() {
 // known returns which of slots, all in audience a, a member of a has been told of.
 func (s *Server) known(g *page, a *audience, slots uint64, slot uint32) (known uint64) {
 	h, unsure := s.roster.players[slot].holding, slots
+	if h != nil && h.lostDatagrams { // nothing is known to base a delta on
+		return 0
+	}
 	if h == nil {
 		if unsure &= g.moved; !a.changed || a.told.Has(slot) {
 			known = slots &^ unsure

@@ -99,6 +99,7 @@ func (s *Server) GetFull(p filter.Player) ([]byte, error) {
 
 	view := s.viewOf(slot)
 	s.startHolding(slot, view)
+	s.roster.players[slot].last = s.seq
 	parts, size := s.fulls.parts[:0], wire.MaxHeader+1
 	for _, id := range view {
 		parts = append(parts, s.fullChunk(id).data)

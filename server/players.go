@@ -10,8 +10,8 @@ import (
 )
 
 // player is what a slot holds. A player is in one of three states. Synced: it holds what the
-// audiences were last told, and shares their chunks. Holding: it took GetFull, and is compared on
-// its own at its next collect. Neither: it gets a full state once it is ready.
+// audiences were last told, and shares their chunks. Holding: it took GetFull or was held, and is compared
+// on its own at its next collect. Neither: it gets a full state once it is ready.
 type player struct {
 	id      filter.Player // 0: a free slot
 	ready   bool
@@ -31,6 +31,7 @@ type roster struct {
 	waiting bitset.Sparse
 	joining []uint32 // a copy of waiting to loop over
 	holders int
+	toHold  bitset.Sparse // at the next collect
 }
 
 func (r *roster) isSynced(slot uint32) bool { return r.synced[slot>>6]>>(slot&63)&1 != 0 }
@@ -83,6 +84,7 @@ func (s *Server) slot(p filter.Player) (uint32, error) {
 func (s *Server) restart(slot uint32) {
 	p := &s.roster.players[slot]
 	s.roster.setSynced(slot, false)
+	s.roster.toHold.Put(slot, false)
 	s.dropHolding(p)
 	s.outbox.cancel(slot)
 	s.pager.resetLink(p.link)

@@ -28,7 +28,7 @@ type burst struct {
 // expectBurst allows the values that the stream has told p of, and that its filters still show.
 func (s *sim) expectBurst(p *player) *burst {
 	b := &burst{view: view{}, budget: p.budget, carrier: map[item]*datagram{}}
-	if p.told == nil {
+	if p.told == nil || p.told.lastBeforeHold {
 		return b
 	}
 	for it, now := range s.viewOf(p) {

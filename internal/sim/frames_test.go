@@ -19,10 +19,15 @@ type frame struct {
 	destroyed map[*entity]bool
 
 	full, maybeFull, fromGetFull bool
+	// lastBeforeHold is set if the server held the player after it.
+	lastBeforeHold bool
 
 	news     map[item]bool // what it may carry; true if it must
 	removals bool
 }
+
+// isHeld reports whether the server remembers this frame for its player alone.
+func (f *frame) isHeld() bool { return f.fromGetFull || f.lastBeforeHold }
 
 // expectFrame works out what the stream owes p now.
 func (s *sim) expectFrame(p *player) *frame {
@@ -63,7 +68,7 @@ func (s *sim) expectFrame(p *player) *frame {
 // Filters count as of the collect. For a player who took GetFull, the server remembers only the
 // first deletion at each index since the last collect, and calls the others hidden.
 func (s *sim) fateIsCertain(e *entity, told *frame) bool {
-	return e.diedAt == 0 || e.diedAt > s.regroupedAt && (!told.fromGetFull || e.diedAt == s.firstDeathAt)
+	return e.diedAt == 0 || e.diedAt > s.regroupedAt && (!told.isHeld() || e.diedAt == s.firstDeathAt)
 }
 
 // expectKept decides about a part that the player has been told of, and still sees.
@@ -79,10 +84,10 @@ func (s *sim) expectKept(f, told *frame, it item, was sight) {
 		// Any write sends the value, equal or not, though a delta leaves out its unchanged fields.
 		f.news[it] = !k.tag && !k.hasDeltas() && !k.secret && v.Flaw == 0
 	case pt.stirredAt > told.at,
-		pt.lapsedAt > told.at && told.fromGetFull,
+		pt.lapsedAt > told.at && told.isHeld(),
 		written && pt.flawedSince(was.version),
 		written && byDatagram(now.mode) && s.mayOverflow(pt, was.version),
-		written && now.mode == schema.Acked && told.fromGetFull:
+		now.mode == schema.Acked && (written && told.fromGetFull || told.lastBeforeHold):
 		f.news[it] = false
 	}
 }
@@ -133,6 +138,7 @@ func (s *sim) collectUpdates() {
 	}
 	s.checkExplain()
 	s.firstDeathAt = 0
+	s.holdPlayers(turns, frames)
 	finished := s.loop(s.srv.CollectUpdates(), turns, func(i int, buf []byte) {
 		if frames[i] == nil {
 			fail("the loop is the user's", "%v got two buffers", turns[i].player)
@@ -147,6 +153,9 @@ func (s *sim) collectUpdates() {
 			s.sendFrame(t.player, frames[i], nil)
 		default:
 			t.player.skipped = true
+			if t.player.told != nil && frames[i].lastBeforeHold {
+				t.player.told.lastBeforeHold = true
+			}
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/tap"
 )
 
 // player is the model of a player, its link and its client.
@@ -16,6 +17,7 @@ type player struct {
 	told *frame
 	// skipped is set after a break that did not reach it: the next frame may be a full state.
 	skipped bool
+	toHold  bool
 
 	budget, saved int
 	// lied is set once it has acknowledged what it may lack, so that its own values may be wrong.
@@ -50,7 +52,7 @@ func (s *sim) markReady(p *player) {
 		s.logf("MarkPlayerReady(%v)", p)
 	}
 	expectError(s.srv.MarkPlayerReady(p.id), false)
-	p.ready = true
+	p.ready, p.toHold = true, false
 }
 
 func (s *sim) leave(d dice) {
@@ -86,6 +88,24 @@ func (s *sim) pause(d dice) {
 		s.markReady(p)
 	case 1:
 		s.sendFull(p, d)
+	}
+}
+
+func (s *sim) hold(d dice) {
+	if p := pick(d, s.players...); p != nil {
+		p.toHold = true
+	}
+}
+
+// holdPlayers runs just before a collect, whose frames are the last that those players get for now.
+func (s *sim) holdPlayers(turns []turn, frames []*frame) {
+	for i, t := range turns {
+		if p := t.player; p.toHold {
+			s.logf("Hold(%v)", p)
+			tap.Of[tap.Server](s.srv).Hold(p.id)
+			p.toHold, p.ready, frames[i].lastBeforeHold = false, false, true
+			p.unanswered, p.inFlight = 0, 0
+		}
 	}
 }
 

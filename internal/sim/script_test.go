@@ -98,6 +98,7 @@ func ops() []op {
 		{run: (*sim).join, weight: 3, always: true},
 		{run: (*sim).leave, weight: 1},
 		{run: (*sim).pause, weight: 1},
+		{run: (*sim).hold, weight: 2},
 		{run: (*sim).getFull, weight: 2},
 		{run: (*sim).setBudget, weight: 1},
 

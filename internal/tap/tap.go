@@ -32,6 +32,10 @@ type Server interface {
 	Seq() uint64
 	// Last returns that of p's last reliable frame.
 	Last(p filter.Player) uint64
+	// Hold makes p not ready once it has had its frame from the next CollectUpdates. Unlike after
+	// PausePlayer, MarkPlayerReady then brings it only what has changed, and its acked values, in a
+	// frame that no datagram precedes.
+	Hold(p filter.Player)
 	// Crowded reports whether the last CollectUnreliable held something back from p.
 	Crowded(p filter.Player) bool
 	// Shown reports whether p is shown e's component now, and which of its fields p is not.
