@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/queue"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/transport"
 )
@@ -151,7 +150,7 @@ func (g *guest) greet(d dialled) {
 			hello.Handshake, d.err = g.client.GenerateHandshake().MarshalBinary()
 		}
 	}
-	if errors.Is(d.err, queue.ErrBusy) {
+	if errors.Is(d.err, transport.ErrBusy) {
 		g.outwaitCrowd()
 	}
 	if d.err != nil {

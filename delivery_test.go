@@ -41,7 +41,7 @@ func TestAMessageThatNamesTwoNewEntitiesFindsBoth(t *testing.T) {
 	})
 }
 
-func TestAnEntityDeletedDuringAPauseDoesNotResolve(t *testing.T) {
+func TestAnEntityDeletedDuringAPauseStillResolves(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv, survivor := busyStream(l, facet.Config{})
 		victim, ann := srv.spawn(nil), l.join("ann")
@@ -59,7 +59,7 @@ func TestAnEntityDeletedDuringAPauseDoesNotResolve(t *testing.T) {
 		l.settle()
 		ann.conn.deaf = false
 		l.settle()
-		require.Equal(l, []bool{false, true}, resolved)
+		require.Equal(l, []bool{true, true}, resolved)
 	})
 }
 

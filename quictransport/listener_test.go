@@ -24,6 +24,7 @@ func TestConnectionsAreLimited(t *testing.T) {
 		_, client := n.pair(quictransport.Config{})
 		_, err := n.dial(t.Context(), quictransport.Config{})
 		require.ErrorContains(t, err, "CONNECTION_REFUSED")
+		require.ErrorIs(t, err, transport.ErrBusy)
 
 		require.NoError(t, client.Close(0, ""))
 		time.Sleep(time.Second)

@@ -13,6 +13,10 @@ type Dialer func(ctx context.Context, addr, fingerprint string) (Conn, error)
 // the fingerprint names. A browser does not say why a dial failed, so a page never gets it.
 var ErrFingerprint = errors.New("the certificate does not match the fingerprint")
 
+// ErrBusy is wrapped by the error of a dial that the listener refused because it is at one of its
+// limits. A later dial may succeed, and a facet.Net tries again. A page never gets it.
+var ErrBusy = errors.New("the server is busy")
+
 // A Carrier is one way to listen and dial, for code that does not care which.
 type Carrier struct {
 	// Listen serves the certificate in the two files, and creates them if neither exists. With no

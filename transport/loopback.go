@@ -2,6 +2,7 @@ package transport
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"sync/atomic"
@@ -31,7 +32,11 @@ func (l *Loopback) Dial(ctx context.Context, _, _ string) (Conn, error) {
 	}
 	listening, dialling := newPipe(l.limits, fmt.Sprintf("%v:%d", l.Addr(), l.dials.Add(1)))
 	listening.onEnd = func() { l.acceptor.Forget(listening) }
-	if err := l.acceptor.Offer(listening); err != nil {
+	err := l.acceptor.Offer(listening)
+	if errors.Is(err, queue.ErrBusy) {
+		err = fmt.Errorf("%w: %w", ErrBusy, err)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("transport: dial loopback: %w", err)
 	}
 	return dialling, nil

@@ -16,6 +16,7 @@ import (
 	"github.com/facet/facet/internal/devcert"
 	"github.com/facet/facet/internal/webclient"
 	"github.com/facet/facet/internal/wsmux"
+	"github.com/facet/facet/transport"
 )
 
 func dial(ctx context.Context, address, fingerprint string, cfg Config) (*wsmux.Mux, error) {
@@ -34,7 +35,10 @@ func dial(ctx context.Context, address, fingerprint string, cfg Config) (*wsmux.
 	})
 	if errors.Is(err, websocket.ErrBadStatus) {
 		why, _ := io.ReadAll(response.Body) // in memory, and at most 1 KiB
-		return nil, fmt.Errorf("the server answered %s: %q", response.Status, strings.TrimSpace(string(why)))
+		err = fmt.Errorf("the server answered %s: %q", response.Status, strings.TrimSpace(string(why)))
+		if response.Header.Get("Retry-After") != "" {
+			err = fmt.Errorf("%w: %w", transport.ErrBusy, err)
+		}
 	}
 	if err != nil {
 		return nil, err

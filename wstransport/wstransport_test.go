@@ -124,6 +124,7 @@ func TestConnectionsAreLimitedAndGivenBack(t *testing.T) {
 			_, client := n.pair()
 			_, err := n.dial(t.Context(), wstransport.Config{})
 			require.ErrorContains(t, err, want)
+			require.ErrorIs(t, err, transport.ErrBusy)
 			client.Close(0, "")
 			time.Sleep(time.Second)
 			n.pair()

@@ -15,6 +15,7 @@ import (
 
 	"github.com/facet/facet/internal/devcert"
 	"github.com/facet/facet/internal/stagger"
+	"github.com/facet/facet/transport"
 )
 
 // maxAddresses is how many of a host name's addresses are tried.
@@ -45,6 +46,9 @@ func Dial(ctx context.Context, addr, protocol string, cfg Config) (*quic.Conn, *
 	})
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		err = fmt.Errorf("%w (a self-signed server needs its fingerprint, in --fingerprint, Join.Fingerprint or Config.Fingerprint)", err)
+	}
+	if e, ok := errors.AsType[*quic.TransportError](err); ok && e.Remote && e.ErrorCode == quic.ConnectionRefused {
+		err = fmt.Errorf("%w: %w", transport.ErrBusy, err)
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, socket.Close())

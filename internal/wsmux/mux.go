@@ -46,6 +46,8 @@ const (
 
 	// window is how many stream bytes may be sent ahead of the peer's reading.
 	window = 1 << 20
+	// creditStep is how much is read between two grants. A sender sees no progress between them.
+	creditStep = 32 << 10
 	// maxQuiet is how long this end may have sent nothing before stream bytes get a status in
 	// return. Their sender's keep-alives wait behind them, so it might otherwise hear nothing.
 	maxQuiet = 250 * time.Millisecond

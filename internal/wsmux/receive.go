@@ -91,7 +91,7 @@ func (m *Mux) tryRead(p []byte) (int, error) {
 	if m.unread.Len() == 0 && m.unread.Cap() > maxIdleBuffer {
 		m.unread = bytes.Buffer{}
 	}
-	if m.read += uint64(n); m.read-m.reported >= window/4 {
+	if m.read += uint64(n); m.read-m.reported >= creditStep {
 		m.statusDue.Notify()
 	}
 	return n, nil
