@@ -164,7 +164,7 @@ func (g *guest) checkDeadlines() {
 	n, r := g.net, g.remote
 	switch {
 	case r == nil:
-	case r.retrying() && !n.now.Before(r.giveUpAt) && !(g.link.Open() && r.answered): // a server that answers keeps its place
+	case r.retrying() && !n.now.Before(r.giveUpAt) && (!g.link.Open() || !r.answered): // a server that answers keeps its place
 		g.giveUp()
 	case r.dialled != nil && !n.now.Before(r.deadline):
 		g.lose(&Error{LinkLost, fmt.Sprintf("no answer came from %s within %v", r.join.Addr, connectTimeout)})

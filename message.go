@@ -15,8 +15,8 @@ import (
 // Message is a typed event. Declare it once, put its Entry in the schema, and use it with any Net.
 //
 // A reliable message from the server is handled after the spawns and values that preceded it, and
-// before that send's deletions, so a Ref in it resolves if the player sees the entity. No handler
-// ever runs inside a send.
+// before that send's deletions, so a Ref in it resolves if the player sees the entity and has not
+// deleted its copy. No handler ever runs inside a send.
 type Message[T any] struct{ route *route }
 
 // NewMessage declares a message, which is reliable unless an option says otherwise.

@@ -63,7 +63,7 @@ func (g *guest) lose(why error) {
 		r.token = envelope.Token{} // start afresh
 		r.retryAt = n.now
 		g.detach(false)
-	case !refused || slices.Contains([]Reason{LinkLost, Busy, Internal}, refusal.Reason): // until checkDeadlines gives up
+	case !refused || g.mayPass(refusal.Reason): // until checkDeadlines gives up
 		// Half of the pause is random, so that a crowd does not come back all at once.
 		r.retryAt = n.now.Add(r.backoff/2 + time.Duration(randomNumber()%uint64(r.backoff/2)))
 		r.backoff = min(2*r.backoff, lastBackoff)
@@ -73,6 +73,12 @@ func (g *guest) lose(why error) {
 	default:
 		g.leave(why)
 	}
+}
+
+// mayPass reports whether an attempt that ended for this reason is worth repeating. A server calls a
+// hello malformed if an outage has held it up.
+func (g *guest) mayPass(why Reason) bool {
+	return why == LinkLost || why == Busy || why == Internal || why == Malformed && !g.welcomed
 }
 
 // startResuming runs when a player's link is lost, even one that has not had its full state yet.

@@ -261,3 +261,15 @@ func TestALinkThatIsLostDuringTheFirstFullStateIsResumed(t *testing.T) {
 		require.Equal(l, []string{"join ann", "suspend ann", "resume ann"}, srv.log)
 	})
 }
+
+func TestAHelloThatAnOutageHeldUpIsSentAgain(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.serve(facet.Config{ResumeGrace: time.Minute})
+		ann := l.join("ann")
+		ann.condition(transport.Conditions{Loss: 1})
+		l.run(17 * time.Second)
+		ann.condition(transport.Conditions{})
+		l.run(5 * time.Second)
+		require.Equal(l, []string{"connect", "link lost", "reconnect true"}, ann.log)
+	})
+}
