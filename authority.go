@@ -7,13 +7,13 @@ import (
 	"slices"
 
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/hooks"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/hooks"
-	"github.com/facet/facet/internal/spec"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/schema/spec"
+	"github.com/facet/facet/internal/schema/writable"
 	"github.com/facet/facet/internal/wire"
-	"github.com/facet/facet/internal/writable"
 )
 
 // Write is a player's change to a component that the schema makes writable.

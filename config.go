@@ -8,10 +8,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/door"
 	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/internal/session/link"
-	"github.com/facet/facet/internal/store"
 	"github.com/facet/facet/server"
 	"github.com/facet/facet/transport"
 )

@@ -5,11 +5,11 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/hooks"
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/hooks"
 	"github.com/facet/facet/internal/pace"
-	"github.com/facet/facet/internal/spec"
+	"github.com/facet/facet/internal/schema/spec"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/schema"
 )

@@ -3,8 +3,8 @@ package facet
 import (
 	"time"
 
+	"github.com/facet/facet/internal/core/hooks"
 	"github.com/facet/facet/internal/fault"
-	"github.com/facet/facet/internal/hooks"
 )
 
 type events struct {

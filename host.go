@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/door"
 	"github.com/facet/facet/internal/pace"
+	"github.com/facet/facet/internal/schema/writable"
 	"github.com/facet/facet/internal/tap"
-	"github.com/facet/facet/internal/writable"
 	"github.com/facet/facet/server"
 	"github.com/facet/facet/transport"
 )

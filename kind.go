@@ -8,10 +8,10 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/manifest"
-	"github.com/facet/facet/internal/spec"
-	"github.com/facet/facet/internal/store"
-	"github.com/facet/facet/internal/term"
+	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/schema/description"
+	"github.com/facet/facet/internal/schema/manifest"
+	"github.com/facet/facet/internal/schema/spec"
 	"github.com/facet/facet/schema"
 )
 
@@ -27,16 +27,16 @@ type Kind struct {
 // refuses the kind. [Kind.Spawn] marks one that is shared with no mode reliable.
 func NewKind(name string, components ...ecs.ID) *Kind {
 	k := &Kind{tag: ecs.NewTag("kind." + name)}
-	var names []term.Term
+	var names []description.Term
 	for _, id := range components {
 		if def := store.KeyOf(id).Def; def == nil || def.IsRelation {
 			k.err = spec.Fault(schema.ErrInvalid, name, errors.New("a kind is made of components and tags"))
 		} else {
-			k.declaration.Members, names = append(k.declaration.Members, def), append(names, term.New(def.Name))
+			k.declaration.Members, names = append(k.declaration.Members, def), append(names, description.New(def.Name))
 		}
 	}
-	slices.SortFunc(names, func(a, b term.Term) int { return strings.Compare(a.Name, b.Name) })
-	k.declaration.Item = manifest.Item{Kind: "kind", Name: name, Properties: []term.Term{term.New("components", names...)}}
+	slices.SortFunc(names, func(a, b description.Term) int { return strings.Compare(a.Name, b.Name) })
+	k.declaration.Item = manifest.Item{Kind: "kind", Name: name, Properties: []description.Term{description.New("components", names...)}}
 	return k
 }
 

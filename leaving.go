@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/store"
 )
 
 // Keep is the tag that passes an entity to the server when its owner leaves, instead of deleting it.

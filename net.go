@@ -21,8 +21,8 @@ import (
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/schema/spec"
 	"github.com/facet/facet/internal/session/link"
-	"github.com/facet/facet/internal/spec"
 	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"

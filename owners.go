@@ -3,7 +3,7 @@ package facet
 import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // ownerID tells viewers who owns an entity. Net adds it to every schema.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/facet/facet/internal/core/hooks"
 	"github.com/facet/facet/internal/door"
 	"github.com/facet/facet/internal/fault"
-	"github.com/facet/facet/internal/hooks"
 	"github.com/facet/facet/transport"
 )
 

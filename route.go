@@ -7,11 +7,11 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/facet/facet/internal/codec"
-	"github.com/facet/facet/internal/manifest"
 	"github.com/facet/facet/internal/pace"
-	"github.com/facet/facet/internal/spec"
-	"github.com/facet/facet/internal/term"
+	"github.com/facet/facet/internal/schema/codec"
+	"github.com/facet/facet/internal/schema/description"
+	"github.com/facet/facet/internal/schema/manifest"
+	"github.com/facet/facet/internal/schema/spec"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/transport"
 )
@@ -74,13 +74,13 @@ func newRoute(kind, name string, direction Direction, options []Option, types ..
 	case r.unreliable && r.isRequest():
 		r.err = errors.New("a request cannot be unreliable")
 	}
-	properties := []term.Term{term.New("direction", term.New(nameOf(direction, "", "to server", "to clients", "both ways")))}
+	properties := []description.Term{description.New("direction", description.New(nameOf(direction, "", "to server", "to clients", "both ways")))}
 	for i, c := range r.codecs {
 		r.err = cmp.Or(r.err, c.Err())
-		properties = append(properties, term.New([...]string{"codec", "reply codec"}[i], c.Term))
+		properties = append(properties, description.New([...]string{"codec", "reply codec"}[i], c.Term))
 	}
 	if r.unreliable {
-		properties = append(properties, term.New("unreliable"))
+		properties = append(properties, description.New("unreliable"))
 	}
 	r.declaration = spec.Declaration{Item: manifest.Item{Kind: kind, Name: name, Properties: properties}, Owner: r}
 	return r

@@ -3,7 +3,7 @@ package facet
 import (
 	"time"
 
-	"github.com/facet/facet/internal/hooks"
+	"github.com/facet/facet/internal/core/hooks"
 )
 
 // Timing is where a server's time went since the last Timing.

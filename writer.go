@@ -7,11 +7,11 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/globalid"
-	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/schema/writable"
 	"github.com/facet/facet/internal/wire"
-	"github.com/facet/facet/internal/writable"
 )
 
 // unitState is what a client knows of one writable unit of one value, as encodings.

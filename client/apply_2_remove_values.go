@@ -1,7 +1,7 @@
 package client
 
 import (
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/wire"
 )
 

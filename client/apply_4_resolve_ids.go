@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/identity"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/identity"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/wire"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/facet/facet/globalid"
-	"github.com/facet/facet/internal/identity"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/identity"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/wire"
 )
 

@@ -3,7 +3,7 @@ package client
 import (
 	"fmt"
 
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/wire"
 )
 

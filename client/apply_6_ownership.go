@@ -2,7 +2,7 @@ package client
 
 import (
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/wire"
 )
 

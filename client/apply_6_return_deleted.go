@@ -3,7 +3,7 @@ package client
 import (
 	"slices"
 
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // returnDeleted makes a new copy for each stand-in that the buffer has changed. It arrives as any

@@ -2,8 +2,8 @@ package client
 
 import (
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/hooks"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/hooks"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // valueEvent is a component or pair that has changed or is being removed.

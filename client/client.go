@@ -8,9 +8,9 @@ package client
 
 import (
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/catalog"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/fault"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/schema/catalog"
 	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/schema"

@@ -6,8 +6,8 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/globalid"
-	"github.com/facet/facet/internal/bitset"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/wire"
 )
 

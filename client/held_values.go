@@ -3,10 +3,10 @@ package client
 import (
 	"cmp"
 
-	"github.com/facet/facet/internal/bitset"
-	"github.com/facet/facet/internal/catalog"
-	"github.com/facet/facet/internal/codec"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/schema/catalog"
+	"github.com/facet/facet/internal/schema/codec"
 	"github.com/facet/facet/internal/wire"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/hooks"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/hooks"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/schema"
 )

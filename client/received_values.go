@@ -1,8 +1,8 @@
 package client
 
 import (
-	"github.com/facet/facet/internal/bitset"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // packedRows holds values of one size as bytes, by row. It takes memory 64 rows at a time.

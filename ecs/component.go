@@ -3,7 +3,7 @@ package ecs
 import (
 	"iter"
 
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // Component names a kind of value that an entity can have. It is small, comparable and valid in

@@ -3,8 +3,8 @@ package ecs
 import (
 	"iter"
 
-	"github.com/facet/facet/internal/bitset"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // OnAdd runs fn just after an entity of w gains the component. Observers may change the world, and

@@ -3,7 +3,7 @@ package ecs
 import (
 	"iter"
 
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // Term narrows a query.

@@ -10,7 +10,7 @@ package ecs
 import (
 	"iter"
 
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // Entity is an index and a generation. 0 is no entity, and a deleted one never comes alive again.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // Client is one player's Net. It remembers all that it was sent, for the Never assertions.

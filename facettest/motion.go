@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/facet/facet/internal/catalog"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/schema/catalog"
 )
 
 // motion follows the server's values that some client has wrong, to tell one that never arrives

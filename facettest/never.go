@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // sightingsOf refuses an id that could never arrive, since an assertion about it could not fail.

@@ -7,9 +7,9 @@ import (
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/globalid"
-	"github.com/facet/facet/internal/catalog"
-	"github.com/facet/facet/internal/codec"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/schema/catalog"
+	"github.com/facet/facet/internal/schema/codec"
 	"github.com/facet/facet/internal/tap"
 )
 

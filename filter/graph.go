@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/facet/facet/internal/graph"
+	"github.com/facet/facet/internal/core/graph"
 )
 
 // ErrUnknownPlayer is wrapped by the error of a call about a player who is not registered.

@@ -11,7 +11,7 @@ package filter
 import (
 	"slices"
 
-	"github.com/facet/facet/internal/graph"
+	"github.com/facet/facet/internal/core/graph"
 )
 
 // ErrBad is wrapped by the error of every bad filter.

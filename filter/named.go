@@ -1,6 +1,6 @@
 package filter
 
-import "github.com/facet/facet/internal/graph"
+import "github.com/facet/facet/internal/core/graph"
 
 // Named has the players of its operand, and appears under a name in a server's Explain and in the
 // inspector.

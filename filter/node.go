@@ -3,7 +3,7 @@ package filter
 import (
 	"fmt"
 
-	"github.com/facet/facet/internal/graph"
+	"github.com/facet/facet/internal/core/graph"
 )
 
 // Node is a set of players that follows its inputs. One that nothing refers to is garbage.

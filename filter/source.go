@@ -1,6 +1,6 @@
 package filter
 
-import "github.com/facet/facet/internal/graph"
+import "github.com/facet/facet/internal/core/graph"
 
 // Source is a set of players that the game writes. It has all of Node's methods.
 type Source graph.Node

@@ -12,7 +12,7 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/globalid"
-	"github.com/facet/facet/internal/identity"
+	"github.com/facet/facet/internal/core/identity"
 	"github.com/facet/facet/internal/rig"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"

@@ -10,7 +10,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/facet/facet/internal/manifest"
+	"github.com/facet/facet/internal/schema/manifest"
 )
 
 var (

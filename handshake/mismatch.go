@@ -3,7 +3,7 @@ package handshake
 import (
 	"strings"
 
-	"github.com/facet/facet/internal/manifest"
+	"github.com/facet/facet/internal/schema/manifest"
 )
 
 // MismatchError lists every way in which two schemas differ. When the protocol numbers differ,

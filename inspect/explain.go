@@ -7,7 +7,7 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/graph"
+	"github.com/facet/facet/internal/core/graph"
 	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/server"
 )

@@ -7,7 +7,7 @@ import (
 	"iter"
 
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // Trait is a rule that a relation's pairs follow.

@@ -8,13 +8,13 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/bitset"
-	"github.com/facet/facet/internal/codec"
-	"github.com/facet/facet/internal/manifest"
-	"github.com/facet/facet/internal/spec"
-	"github.com/facet/facet/internal/term"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/schema/codec"
+	"github.com/facet/facet/internal/schema/description"
+	"github.com/facet/facet/internal/schema/manifest"
+	"github.com/facet/facet/internal/schema/spec"
+	"github.com/facet/facet/internal/schema/writable"
 	"github.com/facet/facet/internal/wire"
-	"github.com/facet/facet/internal/writable"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
 )
@@ -70,7 +70,7 @@ func NewInput[I any](name string, options ...InputOption) Input[I] {
 	}
 	if d.err == nil {
 		d.err = d.codec.Err()
-		d.Item = manifest.Item{Kind: "input", Properties: []term.Term{term.New("codec", d.codec.Term)}}
+		d.Item = manifest.Item{Kind: "input", Properties: []description.Term{description.New("codec", d.codec.Term)}}
 	}
 	d.Name, d.Owner = name, d
 	d.open = func(index int) channel { return &inputs[I]{declared: d, index: index} }

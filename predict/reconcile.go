@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/mem"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/mem"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/wire"
 )
 

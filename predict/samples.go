@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/facet/facet/internal/blend"
-	"github.com/facet/facet/internal/mem"
+	"github.com/facet/facet/internal/core/mem"
 )
 
 type sample[T any] struct {

@@ -2,9 +2,9 @@ package predict
 
 import (
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/bitset"
-	"github.com/facet/facet/internal/catalog"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/schema/catalog"
 	"github.com/facet/facet/internal/wire"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/globalid"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // Spawns makes entities on the owner before the server has, such as bullets, and matches each with

@@ -12,9 +12,9 @@ import (
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/internal/blend"
-	"github.com/facet/facet/internal/catalog"
-	"github.com/facet/facet/internal/mem"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/mem"
+	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/schema/catalog"
 	"github.com/facet/facet/schema"
 )
 

@@ -6,8 +6,8 @@ import (
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/store"
 )
 
 // Teleport says, on the server, that e has just been put somewhere else. Its viewers then draw the

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // trimmer takes from a matched spawn what only the prediction had, which no frame would ever remove.

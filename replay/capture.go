@@ -4,9 +4,9 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/facet/facet/internal/bitset"
-	"github.com/facet/facet/internal/codec"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/schema/codec"
 	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/internal/wire"
 )

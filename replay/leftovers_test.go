@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/facet/facet"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/replay"
 )

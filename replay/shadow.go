@@ -3,11 +3,11 @@ package replay
 import (
 	"iter"
 
-	"github.com/facet/facet/internal/bitset"
-	"github.com/facet/facet/internal/catalog"
-	"github.com/facet/facet/internal/codec"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/schema/catalog"
+	"github.com/facet/facet/internal/schema/codec"
 	"github.com/facet/facet/internal/scribe"
-	"github.com/facet/facet/internal/store"
 )
 
 // shadow is a server's world, rebuilt from captures on the recorder's goroutine. Like a mirror it

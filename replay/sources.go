@@ -6,7 +6,7 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/tap"
 )
 

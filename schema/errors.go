@@ -3,7 +3,7 @@ package schema
 import (
 	"errors"
 
-	"github.com/facet/facet/internal/spec"
+	"github.com/facet/facet/internal/schema/spec"
 )
 
 // The errors that [New] wraps, as do the calls that change one replicator's codecs and custom ids.

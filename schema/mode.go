@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/facet/facet/internal/spec"
+	"github.com/facet/facet/internal/schema/spec"
 )
 
 // Mode is how a value's changes travel. As an [Option] it replicates the id in that way on every

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/codec"
-	"github.com/facet/facet/internal/spec"
+	"github.com/facet/facet/internal/schema/codec"
+	"github.com/facet/facet/internal/schema/spec"
 	"github.com/facet/facet/serdes"
 )
 

@@ -12,9 +12,9 @@ import (
 	"slices"
 
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/manifest"
-	"github.com/facet/facet/internal/spec"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/schema/manifest"
+	"github.com/facet/facet/internal/schema/spec"
 )
 
 // Schema is an immutable set of entries. Any number of worlds may use one at once.

@@ -2,8 +2,8 @@ package schemaless
 
 import (
 	"github.com/facet/facet/globalid"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/scribe"
-	"github.com/facet/facet/internal/store"
 )
 
 // Op is a kind of change.

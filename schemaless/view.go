@@ -21,9 +21,9 @@ import (
 
 	"github.com/facet/facet/globalid"
 	"github.com/facet/facet/handshake"
-	"github.com/facet/facet/internal/catalog"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/mirror"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/schema/catalog"
 )
 
 // View is one player's view of a server's world. It belongs to one goroutine.

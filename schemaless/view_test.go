@@ -14,8 +14,8 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/handshake"
-	"github.com/facet/facet/internal/manifest"
-	"github.com/facet/facet/internal/term"
+	"github.com/facet/facet/internal/schema/description"
+	"github.com/facet/facet/internal/schema/manifest"
 	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/schemaless"
@@ -197,12 +197,14 @@ func TestChangesAreTheNetEffect(t *testing.T) {
 	expect(schemaless.Change{Op: schemaless.Hide, Entity: refB}, schemaless.Change{Op: schemaless.Destroy, Entity: refC})
 }
 
-func word(name string, args ...term.Term) term.Term { return term.New(name, args...) }
+func word(name string, args ...description.Term) description.Term {
+	return description.New(name, args...)
+}
 
-func array(n string, elem term.Term) term.Term { return word("array", word(n), elem) }
+func array(n string, elem description.Term) description.Term { return word("array", word(n), elem) }
 
-func describing(codec term.Term) handshake.Info {
-	return handshake.Info(manifest.New([]manifest.Item{{Kind: "component", Name: "c", Properties: []term.Term{word("codec", codec)}}}))
+func describing(codec description.Term) handshake.Info {
+	return handshake.Info(manifest.New([]manifest.Item{{Kind: "component", Name: "c", Properties: []description.Term{word("codec", codec)}}}))
 }
 
 // holding is a full state of one entity, whose component 1 has these bytes.
@@ -210,8 +212,8 @@ func holding(value ...byte) []byte {
 	return slices.Concat([]byte{2, 0, 1, 0, 1, 1, 1, 1, 9, 1, 1}, value, []byte{0})
 }
 
-func hostile() map[string]term.Term {
-	return map[string]term.Term{
+func hostile() map[string]description.Term {
+	return map[string]description.Term{
 		`"lasers" with 0 arguments`:    word("lasers"),
 		"layouts have over":            array("16000000", word("bytes")),
 		"before merging":               array("16000000", array("64", word("uint8"))),

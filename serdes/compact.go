@@ -3,7 +3,7 @@ package serdes
 import (
 	"reflect"
 
-	"github.com/facet/facet/internal/codec"
+	"github.com/facet/facet/internal/schema/codec"
 )
 
 // Quantized returns the codec that rounds each float in T to the nearest multiple of step, and

@@ -3,7 +3,7 @@ package serdes
 import (
 	"reflect"
 
-	"github.com/facet/facet/internal/codec"
+	"github.com/facet/facet/internal/schema/codec"
 )
 
 // Packed returns the fastest codec: each number in turn, little-endian, with no padding. T is a

@@ -18,7 +18,7 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/facet/facet/internal/codec"
+	"github.com/facet/facet/internal/schema/codec"
 )
 
 type handle = codec.Handle

@@ -3,7 +3,7 @@ package server
 import (
 	"slices"
 
-	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/core/bitset"
 )
 
 // cohort is some slots of a page, which a player has as they were at seq.

@@ -3,8 +3,8 @@ package server
 import (
 	"slices"
 
-	"github.com/facet/facet/internal/bitset"
-	"github.com/facet/facet/internal/graph"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/graph"
 	"github.com/facet/facet/schema"
 )
 

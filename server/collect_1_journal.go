@@ -1,8 +1,8 @@
 package server
 
 import (
-	"github.com/facet/facet/internal/bitset"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/pairs"
 )
 

@@ -3,8 +3,8 @@ package server
 import (
 	"math/bits"
 
-	"github.com/facet/facet/internal/bitset"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // grave remembers a deleted entity until the next CollectUpdates.

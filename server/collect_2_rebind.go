@@ -1,7 +1,7 @@
 package server
 
 import (
-	"github.com/facet/facet/internal/graph"
+	"github.com/facet/facet/internal/core/graph"
 	"github.com/facet/facet/schema"
 )
 

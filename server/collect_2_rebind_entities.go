@@ -3,7 +3,7 @@ package server
 import (
 	"slices"
 
-	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/schema"
 )
 

@@ -3,8 +3,8 @@ package server
 import (
 	"slices"
 
-	"github.com/facet/facet/internal/bitset"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // groupID is 0 for a group that no synced player is in.

@@ -3,7 +3,7 @@ package server
 import (
 	"encoding/binary"
 
-	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/wire"
 )
 

@@ -1,7 +1,7 @@
 package server
 
 import (
-	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/core/bitset"
 )
 
 // holding is what a player got from GetFull, or had when it was held: keys and a sequence

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/wire"
 )
 

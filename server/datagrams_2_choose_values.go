@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/core/bitset"
 )
 
 // task is the slots of a page that a player is to get.

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/schema"
 )
 

@@ -3,9 +3,9 @@ package server
 import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/bitset"
-	"github.com/facet/facet/internal/hooks"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/hooks"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // record is what the game has said about an entity.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // The errors that the server's calls wrap. A bad filter wraps filter.ErrBad, an unknown player

@@ -6,8 +6,8 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/graph"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/graph"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // maxAncestors bounds the chain of Step.Parent. The verdict takes in all of them.

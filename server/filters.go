@@ -2,7 +2,7 @@ package server
 
 import (
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/graph"
+	"github.com/facet/facet/internal/core/graph"
 )
 
 func (s *Server) filters() *filter.Graph { return (*filter.Graph)(s.graph) }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/globalid"
-	"github.com/facet/facet/internal/identity"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/identity"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/schema"
 )

@@ -2,7 +2,7 @@ package server
 
 import (
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/bitset"
+	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/schema"
 )
 

@@ -1,10 +1,10 @@
 package server
 
 import (
-	"github.com/facet/facet/internal/bitset"
-	"github.com/facet/facet/internal/codec"
-	"github.com/facet/facet/internal/graph"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/graph"
+	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/schema/codec"
 	"github.com/facet/facet/internal/wire"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/schema"
 )
 

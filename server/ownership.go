@@ -3,8 +3,8 @@ package server
 import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/graph"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/graph"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // SetOwner gives e to p, or with 0 to the server. Relative filters follow it, and p's client

@@ -5,8 +5,8 @@ import (
 	"math/bits"
 
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/bitset"
-	"github.com/facet/facet/internal/graph"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/graph"
 )
 
 // player is what a slot holds. A player is in one of three states. Synced: it holds what the

@@ -4,7 +4,7 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/globalid"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // Ref returns the name by which clients know e, or 0 if e is not alive.

@@ -13,10 +13,10 @@ import (
 	"fmt"
 
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/catalog"
+	"github.com/facet/facet/internal/core/graph"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/fault"
-	"github.com/facet/facet/internal/graph"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/schema/catalog"
 	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/schema"
 )

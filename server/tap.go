@@ -2,9 +2,9 @@ package server
 
 import (
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/catalog"
-	"github.com/facet/facet/internal/graph"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/graph"
+	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/schema/catalog"
 	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/schema"

@@ -1,7 +1,7 @@
 package server
 
 import (
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/tap"
 )
 

@@ -5,8 +5,8 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/graph"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/graph"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // Sees reports whether e is networked and its filter has p now, whether or not p is ready.

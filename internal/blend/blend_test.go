@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/facet/facet/internal/mem"
+	"github.com/facet/facet/internal/core/mem"
 )
 
 type body struct {

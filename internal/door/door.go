@@ -13,7 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/manifest"
+	"github.com/facet/facet/internal/schema/manifest"
 	"github.com/facet/facet/transport"
 )
 

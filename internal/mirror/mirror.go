@@ -10,15 +10,15 @@ import (
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/handshake"
-	"github.com/facet/facet/internal/bitset"
-	"github.com/facet/facet/internal/catalog"
-	"github.com/facet/facet/internal/codec"
-	"github.com/facet/facet/internal/manifest"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/schema/catalog"
+	"github.com/facet/facet/internal/schema/codec"
+	"github.com/facet/facet/internal/schema/description"
+	"github.com/facet/facet/internal/schema/manifest"
+	"github.com/facet/facet/internal/schema/spec"
 	"github.com/facet/facet/internal/scribe"
-	"github.com/facet/facet/internal/spec"
-	"github.com/facet/facet/internal/store"
 	"github.com/facet/facet/internal/tap"
-	"github.com/facet/facet/internal/term"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/schema"
@@ -96,7 +96,7 @@ func rebuild(info handshake.Info) (*schema.Schema, error) {
 // rebuildShare needs no traits: the server sends each removal and deletion that they cause.
 func rebuildShare(item manifest.Item, number int, codecs *codec.Rebuilder) (share spec.Share, err error) {
 	find := func(name string) int {
-		return slices.IndexFunc(item.Properties, func(t term.Term) bool { return t.Name == name })
+		return slices.IndexFunc(item.Properties, func(t description.Term) bool { return t.Name == name })
 	}
 	at := find("codec")
 	if at < 0 || len(item.Properties[at].Args) != 1 {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/spec"
+	"github.com/facet/facet/internal/schema/spec"
 )
 
 // Game is the inside of a facet.Net.

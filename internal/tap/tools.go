@@ -3,8 +3,8 @@ package tap
 import (
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/handshake"
-	"github.com/facet/facet/internal/hooks"
-	"github.com/facet/facet/internal/store"
+	"github.com/facet/facet/internal/core/hooks"
+	"github.com/facet/facet/internal/core/store"
 )
 
 // Tools is the part of a Game that packages schemaless, replay and inspect use. It is zero in other games.

@@ -1,0 +1,122 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/facet/facet/internal/core/bitset"
+)
+
+// Source returns a node that can be written, starting as the union of literals.
+func (g *Graph) Source(literals ...*Node) *Node {
+	n := &Node{graph: g, op: opSource}
+	_ = n.Set(literals...) // a failure shows in Err
+	return n
+}
+
+// Set replaces a source's members by the union of literals. Given anything else it makes the
+// source bad until the next Set.
+func (n *Node) Set(literals ...*Node) error {
+	var err error
+	for _, l := range literals {
+		if l.op != opLiteral && err == nil {
+			if err = l.Err(); err == nil {
+				err = fmt.Errorf("%w: a source takes a Player, All, Only or Except", ErrBad)
+			}
+		}
+	}
+	if n.err != nil {
+		n.graph.failures--
+	}
+	if n.err = err; err != nil {
+		n.graph.failures++
+		literals = nil
+	}
+	n.listAll(false)
+	n.players, n.except = n.players[:0], false
+	for _, l := range literals {
+		n.include(l)
+	}
+	n.listAll(true)
+	return err
+}
+
+// include adds a literal's members to a source.
+func (n *Node) include(l *Node) {
+	switch {
+	case n.except: // left out by both
+		n.players = slices.DeleteFunc(n.players, l.has)
+	case l.except:
+		n.players, n.except = slices.DeleteFunc(slices.Clone(l.players), n.has), true
+	default:
+		n.players = append(n.players, l.players...)
+		slices.Sort(n.players)
+		n.players = slices.Compact(n.players)
+	}
+}
+
+// has answers for a literal or a source.
+func (n *Node) has(p Player) bool {
+	_, listed := slices.BinarySearch(n.players, p)
+	return listed != n.except
+}
+
+// Put makes p a member of a source, or not. A bad source stays as it is.
+func (n *Node) Put(p Player, member bool) {
+	if n.err != nil || n.has(p) == member {
+		return
+	}
+	listed := member != n.except
+	if listed && len(n.players) == cap(n.players) {
+		// Leavers are dropped here rather than when they leave, which would take a link from
+		// the player to every source and keep unused ones alive.
+		n.players = slices.DeleteFunc(n.players, n.graph.gone)
+	}
+	if i, _ := slices.BinarySearch(n.players, p); listed {
+		n.players = slices.Insert(bitset.Roomy(n.players), i, p)
+	} else {
+		n.players = slices.Delete(n.players, i, i+1)
+	}
+	n.list(p, listed)
+}
+
+// listAll enters a leaf's players into its value, or withdraws them.
+func (n *Node) listAll(listed bool) {
+	if n.ID == 0 {
+		return
+	}
+	for _, p := range n.players {
+		n.list(p, listed)
+	}
+	n.Value = bitset.Players{Listed: n.Value.Listed, Open: n.except}
+	n.touch()
+}
+
+// list keeps the value of a leaf in use, and the index of who it names, in step with its players.
+func (n *Node) list(p Player, listed bool) {
+	g := n.graph
+	if n.ID == 0 {
+		return
+	}
+	if m := g.members[p]; m != nil {
+		n.putSlot(m.slot, listed)
+	} else if p <= g.issued {
+		return
+	}
+	leaves := g.mentions[p]
+	if !listed {
+		delete(leaves, n)
+		return
+	}
+	if leaves == nil {
+		leaves = map[*Node]struct{}{}
+		g.mentions[p] = leaves
+	}
+	leaves[n] = struct{}{}
+}
+
+func (n *Node) putSlot(slot uint32, listed bool) {
+	if n.Value.Listed.Put(slot, listed) {
+		n.touch()
+	}
+}

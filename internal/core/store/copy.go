@@ -1,0 +1,37 @@
+package store
+
+import (
+	"math"
+	"reflect"
+
+	"github.com/facet/facet/internal/core/bitset"
+)
+
+// Held returns the rows that hold a value.
+func (r *Rows) Held() (rows bitset.Sparse) {
+	for key, word := range r.words {
+		rows = rows.AppendWord(uint32(key), word.has)
+	}
+	return rows
+}
+
+// CopyValues returns a new slice with a shallow copy of the value at each of rows, which all hold one.
+func CopyValues(t Table, rows bitset.Sparse) reflect.Value {
+	return t.(interface {
+		copyValues(rows bitset.Sparse) reflect.Value
+	}).copyValues(rows)
+}
+
+func (c *Column[T]) copyValues(rows bitset.Sparse) reflect.Value {
+	values := make([]T, 0, rows.Len())
+	for _, word := range rows {
+		if page := c.values.Page(word.Key); word.Bits == math.MaxUint64 && page != nil {
+			values = append(values, page[:]...)
+			continue
+		}
+		for row := range word.All() {
+			values = append(values, c.values.Get(row))
+		}
+	}
+	return reflect.ValueOf(values)
+}
