@@ -8,8 +8,8 @@ import (
 	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/core/hooks"
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/pace"
 	"github.com/facet/facet/internal/schema/spec"
+	"github.com/facet/facet/internal/session/pace"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/schema"
 )

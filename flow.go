@@ -3,8 +3,8 @@ package facet
 import (
 	"time"
 
-	"github.com/facet/facet/internal/pace"
 	"github.com/facet/facet/internal/session/link"
+	"github.com/facet/facet/internal/session/pace"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/pace"
 	"github.com/facet/facet/internal/session/link"
+	"github.com/facet/facet/internal/session/pace"
 	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/transport"
 )

@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/pace"
 	"github.com/facet/facet/internal/session/link"
+	"github.com/facet/facet/internal/session/pace"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/transport"
 )

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/facet/facet/internal/pace"
 	"github.com/facet/facet/internal/schema/codec"
+	"github.com/facet/facet/internal/session/pace"
 	"github.com/facet/facet/serdes"
 )
 

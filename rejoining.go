@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/admission"
+	"github.com/facet/facet/internal/carrier/admission"
 )
 
 // Each link costs the server a full state. A link that lasts has paid for it, so only those that

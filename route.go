@@ -7,11 +7,11 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/facet/facet/internal/pace"
 	"github.com/facet/facet/internal/schema/codec"
 	"github.com/facet/facet/internal/schema/description"
 	"github.com/facet/facet/internal/schema/manifest"
 	"github.com/facet/facet/internal/schema/spec"
+	"github.com/facet/facet/internal/session/pace"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/transport"
 )

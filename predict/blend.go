@@ -7,7 +7,7 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/blend"
+	"github.com/facet/facet/predict/internal/blend"
 )
 
 // Blend says how part of a value is interpolated. By default floats blend, also inside structs and

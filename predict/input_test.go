@@ -148,7 +148,7 @@ func TestTheRootPackageDoesNotImportPredict(t *testing.T) {
 	}
 	visit("")
 	assert.True(t, seen["internal/tap"])
-	assert.False(t, seen["predict"] || seen["internal/blend"])
+	assert.False(t, seen["predict"] || seen["predict/internal/blend"])
 }
 
 // fuzzOffline gives an offline game's timeline some bytes in the middle of play.

@@ -3,8 +3,8 @@ package predict
 import (
 	"slices"
 
-	"github.com/facet/facet/internal/blend"
 	"github.com/facet/facet/internal/core/mem"
+	"github.com/facet/facet/predict/internal/blend"
 )
 
 type sample[T any] struct {

@@ -11,10 +11,10 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/blend"
 	"github.com/facet/facet/internal/core/mem"
 	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/schema/catalog"
+	"github.com/facet/facet/predict/internal/blend"
 	"github.com/facet/facet/schema"
 )
 

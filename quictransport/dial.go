@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/facet/facet/internal/link"
-	"github.com/facet/facet/internal/quicport"
+	"github.com/facet/facet/internal/carrier/framed"
+	"github.com/facet/facet/internal/carrier/quicport"
 	"github.com/facet/facet/transport"
 )
 
@@ -23,7 +23,7 @@ func Dial(ctx context.Context, addr string, cfg Config) (transport.Conn, error) 
 	if err != nil {
 		return nil, fmt.Errorf("quictransport: dial %q: %w", addr, errors.Join(err, socket.Close()))
 	}
-	return link.New(c, cfg.Limits.ForDialer()), nil
+	return framed.New(c, cfg.Limits.ForDialer()), nil
 }
 
 // Dialer returns Dial with cfg, for facet.Net's Connect. A fingerprint that it is given replaces cfg's.

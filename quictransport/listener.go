@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net"
 
-	"github.com/facet/facet/internal/quicport"
+	"github.com/facet/facet/internal/carrier/quicport"
 	"github.com/facet/facet/transport"
 )
 

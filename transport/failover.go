@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"github.com/facet/facet/internal/stagger"
+	"github.com/facet/facet/internal/carrier/dialrace"
 )
 
 // Failover returns a Dialer whose address is several of dial's, with commas between, any of which
@@ -25,7 +25,7 @@ func Failover(dial Dialer) Dialer {
 			}
 		}
 		rand.Shuffle(len(addrs), func(i, j int) { addrs[i], addrs[j] = addrs[j], addrs[i] })
-		return stagger.First(ctx, addrs,
+		return dialrace.First(ctx, addrs,
 			func(ctx context.Context, addr string) (Conn, error) { return dial(ctx, addr, fingerprint) },
 			func(late Conn) { _ = late.Close(0, "") })
 	}

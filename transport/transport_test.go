@@ -56,7 +56,7 @@ func TestLoopbackRefusesWhenFullOrClosed(t *testing.T) {
 
 // A browser client links these packages, and pays for every import.
 func TestImportsStayLight(t *testing.T) {
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", ".", "../internal/link").Output()
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", ".", "../internal/carrier/framed").Output()
 	require.NoError(t, err)
 	deps := strings.Fields(string(out))
 	require.Contains(t, deps, "context")

@@ -17,7 +17,7 @@ func TestBrowserClientLinksNoNetworkLibrary(t *testing.T) {
 	list.Env, list.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm"), t.Output()
 	out, err := list.Output()
 	require.NoError(t, err)
-	require.Contains(t, strings.Fields(string(out)), "github.com/facet/facet/internal/jsapi")
+	require.Contains(t, strings.Fields(string(out)), "github.com/facet/facet/internal/carrier/jsapi")
 	for dep := range strings.FieldsSeq(string(out)) {
 		assert.NotRegexp(t, `quic-go|coder/websocket|^net/http|^crypto/tls|^log/slog`, dep)
 	}

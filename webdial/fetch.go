@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/facet/facet/internal/webclient"
+	"github.com/facet/facet/internal/carrier/webclient"
 )
 
 // fetch returns the host that address names, without its port, and the text found there. It

@@ -4,7 +4,7 @@ import (
 	"context"
 	"syscall/js"
 
-	"github.com/facet/facet/internal/jsapi"
+	"github.com/facet/facet/internal/carrier/jsapi"
 )
 
 // fetch returns the host that address names, without its port, and the text found there.

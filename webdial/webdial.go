@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/facet/facet/internal/link"
+	"github.com/facet/facet/internal/carrier/framed"
 	"github.com/facet/facet/transport"
 	"github.com/facet/facet/webtransport"
 	"github.com/facet/facet/wstransport"
@@ -49,7 +49,7 @@ func Dialer(cfg Config) transport.Dialer {
 		if fingerprint != "" {
 			return nil, errors.New("webdial: the server supplies the fingerprints, so the dialer takes none")
 		}
-		if err := link.CheckURL(url, "https", "http"); err != nil {
+		if err := framed.CheckURL(url, "https", "http"); err != nil {
 			return nil, fmt.Errorf("webdial: dial %q: %w", url, err)
 		}
 		conn, why := dialWebTransport(ctx, url, cfg)

@@ -12,7 +12,7 @@ import (
 	"github.com/quic-go/quic-go"
 	wt "github.com/quic-go/webtransport-go"
 
-	"github.com/facet/facet/internal/quicport"
+	"github.com/facet/facet/internal/carrier/quicport"
 	"github.com/facet/facet/transport"
 )
 

@@ -7,7 +7,7 @@ import (
 	"syscall/js"
 	"time"
 
-	"github.com/facet/facet/internal/jsapi"
+	"github.com/facet/facet/internal/carrier/jsapi"
 	"github.com/facet/facet/transport"
 )
 

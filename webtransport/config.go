@@ -7,7 +7,7 @@ import (
 	"net"
 	"time"
 
-	"github.com/facet/facet/internal/quicport"
+	"github.com/facet/facet/internal/carrier/quicport"
 	"github.com/facet/facet/transport"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/quic-go/quic-go"
 	wt "github.com/quic-go/webtransport-go"
 
-	"github.com/facet/facet/internal/quicport"
+	"github.com/facet/facet/internal/carrier/quicport"
 )
 
 func dial(ctx context.Context, address string, cfg Config) (*carrier, error) {

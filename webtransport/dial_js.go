@@ -5,8 +5,8 @@ import (
 	"syscall/js"
 	"time"
 
-	"github.com/facet/facet/internal/certhash"
-	"github.com/facet/facet/internal/jsapi"
+	"github.com/facet/facet/internal/carrier/certhash"
+	"github.com/facet/facet/internal/carrier/jsapi"
 	"github.com/facet/facet/transport"
 )
 

@@ -12,7 +12,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/facet/facet/internal/link"
+	"github.com/facet/facet/internal/carrier/framed"
 	"github.com/facet/facet/transport"
 )
 
@@ -20,10 +20,10 @@ import (
 // that it is given replaces cfg's.
 func Dialer(cfg Config) transport.Dialer {
 	return func(ctx context.Context, url, fingerprint string) (transport.Conn, error) {
-		if err := link.CheckURL(url, "https"); err != nil {
+		if err := framed.CheckURL(url, "https"); err != nil {
 			return nil, fmt.Errorf("webtransport: dial %q: %w", url, err)
 		}
-		ctx, cancel := context.WithTimeout(ctx, link.HandshakeTimeout(cfg.HandshakeTimeout))
+		ctx, cancel := context.WithTimeout(ctx, framed.HandshakeTimeout(cfg.HandshakeTimeout))
 		defer cancel()
 		cfg := cfg
 		cfg.Fingerprint = cmp.Or(fingerprint, cfg.Fingerprint)
@@ -31,7 +31,7 @@ func Dialer(cfg Config) transport.Dialer {
 		if err != nil {
 			return nil, fmt.Errorf("webtransport: dial %q: %w", url, err)
 		}
-		return link.New(&padded{Carrier: c}, cfg.Limits.ForDialer()), nil
+		return framed.New(&padded{Carrier: c}, cfg.Limits.ForDialer()), nil
 	}
 }
 

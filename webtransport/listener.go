@@ -15,10 +15,10 @@ import (
 	"github.com/quic-go/quic-go/http3"
 	wt "github.com/quic-go/webtransport-go"
 
-	"github.com/facet/facet/internal/admission"
+	"github.com/facet/facet/internal/carrier/admission"
+	"github.com/facet/facet/internal/carrier/framed"
+	"github.com/facet/facet/internal/carrier/quicport"
 	"github.com/facet/facet/internal/devcert"
-	"github.com/facet/facet/internal/link"
-	"github.com/facet/facet/internal/quicport"
 	"github.com/facet/facet/transport"
 )
 
@@ -42,7 +42,7 @@ func Listen(addr string, cfg Config) (*Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("webtransport: %w", err)
 	}
-	l := &Listener{origins: origins, handshakeTimeout: link.HandshakeTimeout(cfg.HandshakeTimeout)}
+	l := &Listener{origins: origins, handshakeTimeout: framed.HandshakeTimeout(cfg.HandshakeTimeout)}
 	web := &quicport.Web{TLS: cfg.BrowserTLS, Serve: l.serve}
 	if web.TLS == nil {
 		l.rotation = new(devcert.Rotation)
@@ -59,7 +59,7 @@ func Listen(addr string, cfg Config) (*Listener, error) {
 
 // serve gives conn the handshake timeout in which to open its one session. The HTTP/3 server is
 // the connection's own, and ends with it.
-func (l *Listener) serve(conn *quic.Conn, hub *link.Hub) {
+func (l *Listener) serve(conn *quic.Conn, hub *framed.Hub) {
 	deadline := time.AfterFunc(l.handshakeTimeout, func() {
 		quicport.Abort(conn, transport.CodeProtocol, "no WebTransport session was opened in time")
 	})

@@ -1,10 +1,10 @@
 package webtransport
 
-import "github.com/facet/facet/internal/link"
+import "github.com/facet/facet/internal/carrier/framed"
 
 // padded puts a zero byte before each datagram, since Chromium drops empty ones.
 type padded struct {
-	link.Carrier
+	framed.Carrier
 	buffer []byte
 }
 
@@ -19,7 +19,7 @@ func (c *padded) ReceiveDatagram() ([]byte, error) {
 		return nil, err
 	}
 	if len(p) == 0 || p[0] != 0 {
-		return nil, link.Violation("a datagram does not start with a zero byte")
+		return nil, framed.Violation("a datagram does not start with a zero byte")
 	}
 	return p[1:], nil
 }

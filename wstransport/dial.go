@@ -13,9 +13,9 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/facet/facet/internal/carrier/webclient"
+	"github.com/facet/facet/internal/carrier/wsmux"
 	"github.com/facet/facet/internal/devcert"
-	"github.com/facet/facet/internal/webclient"
-	"github.com/facet/facet/internal/wsmux"
 	"github.com/facet/facet/transport"
 )
 

@@ -8,8 +8,8 @@ import (
 	"syscall/js"
 	"time"
 
-	"github.com/facet/facet/internal/jsapi"
-	"github.com/facet/facet/internal/wsmux"
+	"github.com/facet/facet/internal/carrier/jsapi"
+	"github.com/facet/facet/internal/carrier/wsmux"
 	"github.com/facet/facet/transport"
 )
 

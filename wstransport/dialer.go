@@ -10,7 +10,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/facet/facet/internal/link"
+	"github.com/facet/facet/internal/carrier/framed"
 	"github.com/facet/facet/transport"
 )
 
@@ -18,15 +18,15 @@ import (
 // relative to the page. A fingerprint that it is given replaces cfg's; a browser takes none.
 func Dialer(cfg Config) transport.Dialer {
 	return func(ctx context.Context, url, fingerprint string) (transport.Conn, error) {
-		if err := link.CheckURL(url, "https", "http", "wss", "ws"); err != nil {
+		if err := framed.CheckURL(url, "https", "http", "wss", "ws"); err != nil {
 			return nil, fmt.Errorf("wstransport: dial %q: %w", url, err)
 		}
-		ctx, cancel := context.WithTimeout(ctx, link.HandshakeTimeout(cfg.HandshakeTimeout))
+		ctx, cancel := context.WithTimeout(ctx, framed.HandshakeTimeout(cfg.HandshakeTimeout))
 		defer cancel()
 		mux, err := dial(ctx, url, fingerprint, cfg)
 		if err != nil {
 			return nil, fmt.Errorf("wstransport: dial %q: %w", url, err)
 		}
-		return link.New(mux, cfg.Limits.ForDialer()), nil
+		return framed.New(mux, cfg.Limits.ForDialer()), nil
 	}
 }

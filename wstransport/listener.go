@@ -12,10 +12,10 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/facet/facet/internal/admission"
+	"github.com/facet/facet/internal/carrier/admission"
+	"github.com/facet/facet/internal/carrier/framed"
+	"github.com/facet/facet/internal/carrier/wsmux"
 	"github.com/facet/facet/internal/devcert"
-	"github.com/facet/facet/internal/link"
-	"github.com/facet/facet/internal/wsmux"
 	"github.com/facet/facet/transport"
 )
 
@@ -24,7 +24,7 @@ type Listener struct {
 	cfg     Config
 	origins admission.Origins
 	gate    *admission.Gate
-	hub     *link.Hub
+	hub     *framed.Hub
 	closed  atomic.Bool
 	closing sync.Once
 }
@@ -44,7 +44,7 @@ func NewListener(cfg Config) (*Listener, error) {
 		cfg:     cfg,
 		origins: origins,
 		gate:    admission.NewGate(admission.Limits{Conns: cfg.MaxConns, ConnsPerAddr: cfg.MaxConnsPerAddr}),
-		hub:     link.NewHub(cfg.Limits),
+		hub:     framed.NewHub(cfg.Limits),
 	}, nil
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/facet/facet/internal/wsmux"
+	"github.com/facet/facet/internal/carrier/wsmux"
 	"github.com/facet/facet/transport"
 )
 

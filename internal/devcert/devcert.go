@@ -14,7 +14,7 @@ import (
 	"net"
 	"time"
 
-	"github.com/facet/facet/internal/certhash"
+	"github.com/facet/facet/internal/carrier/certhash"
 )
 
 // Browsers trust a certificate by its hash only if it uses P-256 and lasts at

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/facet/facet/internal/certhash"
+	"github.com/facet/facet/internal/carrier/certhash"
 	"github.com/facet/facet/transport"
 )
 

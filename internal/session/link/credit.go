@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/pace"
+	"github.com/facet/facet/internal/session/pace"
 	"github.com/facet/facet/internal/wire"
 )
 

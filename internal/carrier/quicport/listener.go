@@ -9,8 +9,8 @@ import (
 
 	"github.com/quic-go/quic-go"
 
-	"github.com/facet/facet/internal/admission"
-	"github.com/facet/facet/internal/link"
+	"github.com/facet/facet/internal/carrier/admission"
+	"github.com/facet/facet/internal/carrier/framed"
 	"github.com/facet/facet/transport"
 )
 
@@ -19,14 +19,14 @@ type Web struct {
 	TLS *tls.Config
 	// Serve takes ownership of an established connection, in a goroutine of its own, and adds
 	// what it makes of it to hub.
-	Serve func(conn *quic.Conn, hub *link.Hub)
+	Serve func(conn *quic.Conn, hub *framed.Hub)
 }
 
 // A Listener is a transport.Listener on one UDP port.
 type Listener struct {
 	socket      *Socket
 	listener    *quic.Listener
-	hub         *link.Hub
+	hub         *framed.Hub
 	web         *Web
 	fingerprint string
 
@@ -62,7 +62,7 @@ func Listen(addr string, cfg Config, web *Web) (*Listener, error) {
 	l := &Listener{
 		socket:      socket,
 		listener:    listener,
-		hub:         link.NewHub(cfg.Limits),
+		hub:         framed.NewHub(cfg.Limits),
 		web:         web,
 		fingerprint: fingerprint(tlsConf),
 		closed:      make(chan struct{}),

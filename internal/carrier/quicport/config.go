@@ -9,7 +9,7 @@ import (
 
 	"github.com/quic-go/quic-go"
 
-	"github.com/facet/facet/internal/link"
+	"github.com/facet/facet/internal/carrier/framed"
 	"github.com/facet/facet/transport"
 )
 
@@ -47,11 +47,11 @@ type Config struct {
 }
 
 func (c Config) quic(window uint64, web bool) *quic.Config {
-	idle := link.IdleTimeout(c.IdleTimeout)
+	idle := framed.IdleTimeout(c.IdleTimeout)
 	conf := &quic.Config{
-		HandshakeIdleTimeout:           link.HandshakeTimeout(c.HandshakeTimeout) / 2,
+		HandshakeIdleTimeout:           framed.HandshakeTimeout(c.HandshakeTimeout) / 2,
 		MaxIdleTimeout:                 idle,
-		KeepAlivePeriod:                idle / link.KeepAlives,
+		KeepAlivePeriod:                idle / framed.KeepAlives,
 		InitialStreamReceiveWindow:     initialWindow,
 		InitialConnectionReceiveWindow: initialWindow,
 		MaxStreamReceiveWindow:         window,

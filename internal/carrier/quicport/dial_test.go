@@ -11,7 +11,7 @@ import (
 	"github.com/quic-go/quic-go"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/facet/facet/internal/stagger"
+	"github.com/facet/facet/internal/carrier/dialrace"
 )
 
 func TestSilentAddressCostsOnlyItsHeadStart(t *testing.T) {
@@ -36,7 +36,7 @@ func TestSilentAddressCostsOnlyItsHeadStart(t *testing.T) {
 					})
 				assert.Same(t, want.conn, conn)
 				assert.ErrorIs(t, err, want.err)
-				assert.Equal(t, stagger.HeadStart, time.Since(start))
+				assert.Equal(t, dialrace.HeadStart, time.Since(start))
 			})
 		})
 	}

@@ -1,4 +1,4 @@
-package link
+package framed
 
 // What may wait for Receive. At either limit on reliable messages the stream is
 // no longer read, and the carrier's flow control stops the peer. The last message

@@ -9,8 +9,8 @@ import (
 
 	"github.com/quic-go/quic-go"
 
+	"github.com/facet/facet/internal/carrier/framed"
 	"github.com/facet/facet/internal/devcert"
-	"github.com/facet/facet/internal/link"
 	"github.com/facet/facet/transport"
 )
 
@@ -24,7 +24,7 @@ const maxUnpaced = 32 << 10
 // Protocol is the ALPN name of native players. Its number is the version of the stream's framing.
 const Protocol = "facet/1"
 
-// A carrier is a QUIC connection as a link.Carrier. Each end writes on a
+// A carrier is a QUIC connection as a framed.Carrier. Each end writes on a
 // unidirectional stream of its own, so neither waits for the other to speak.
 type carrier struct {
 	conn    *quic.Conn
@@ -35,13 +35,13 @@ type carrier struct {
 }
 
 // NewCarrier carries Protocol over conn, or aborts conn.
-func NewCarrier(conn *quic.Conn, socket *Socket) (link.Carrier, error) {
+func NewCarrier(conn *quic.Conn, socket *Socket) (framed.Carrier, error) {
 	out, err := conn.OpenUniStream()
 	if err != nil && conn.Context().Err() != nil {
 		return nil, translate(err)
 	}
 	if err != nil || !conn.ConnectionState().SupportsDatagrams.Remote {
-		violation := link.Violation("each end must allow datagrams and a unidirectional stream")
+		violation := framed.Violation("each end must allow datagrams and a unidirectional stream")
 		Abort(conn, violation.Code, violation.Reason)
 		return nil, violation
 	}
@@ -115,21 +115,21 @@ func Stats(conn *quic.Conn) transport.Stats {
 	}
 }
 
-// translate turns an error of quic-go's into what link.Carrier promises.
+// translate turns an error of quic-go's into what framed.Carrier promises.
 func translate(err error) error {
 	if err == nil || errors.Is(err, io.EOF) {
 		return err
 	}
 	if e, ok := errors.AsType[*quic.ApplicationError](err); ok {
 		if e.ErrorCode > math.MaxUint32 {
-			return link.Violation(fmt.Sprintf("close code %d is over 32 bits", e.ErrorCode))
+			return framed.Violation(fmt.Sprintf("close code %d is over 32 bits", e.ErrorCode))
 		}
 		closed := transport.NewCloseError(uint32(e.ErrorCode), e.ErrorMessage)
 		closed.Remote = e.Remote
 		return closed
 	}
 	if _, ok := errors.AsType[*quic.StreamError](err); ok {
-		return link.Violation("a stream was reset")
+		return framed.Violation("a stream was reset")
 	}
 	return fmt.Errorf("quictransport: connection lost: %w", err)
 }

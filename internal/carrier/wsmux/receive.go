@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/facet/facet/internal/link"
+	"github.com/facet/facet/internal/carrier/framed"
 	"github.com/facet/facet/transport"
 )
 
@@ -29,7 +29,7 @@ func (m *Mux) deliver(msg []byte) error {
 		return m.err
 	}
 	if len(msg) == 0 {
-		return link.Violation("a WebSocket message is empty")
+		return framed.Violation("a WebSocket message is empty")
 	}
 	m.heard = time.Now()
 	m.stats.BytesReceived += uint64(len(msg))
@@ -40,7 +40,7 @@ func (m *Mux) deliver(msg []byte) error {
 	switch kind, body := msg[0]&^probeFlag, msg[1:]; {
 	case kind == kindStream:
 		if m.unread.Len()+len(body) > window {
-			return link.Violation(fmt.Sprintf("more than %d stream bytes were sent ahead", window))
+			return framed.Violation(fmt.Sprintf("more than %d stream bytes were sent ahead", window))
 		}
 		m.unread.Write(body)
 		m.readable.Notify()
@@ -52,7 +52,7 @@ func (m *Mux) deliver(msg []byte) error {
 	case kind == kindStatus && len(body) == 8+8:
 		read := binary.BigEndian.Uint64(body)
 		if read < m.credited || read > m.written {
-			return link.Violation(fmt.Sprintf("a status counts %d stream bytes, of %d sent", read, m.written))
+			return framed.Violation(fmt.Sprintf("a status counts %d stream bytes, of %d sent", read, m.written))
 		}
 		m.credited = read
 		m.writable.Notify()
@@ -63,12 +63,12 @@ func (m *Mux) deliver(msg []byte) error {
 		m.gone.Notify()
 		return closed
 	default:
-		return link.Violation(fmt.Sprintf("a WebSocket message of kind %d and %d bytes is malformed", kind, len(msg)))
+		return framed.Violation(fmt.Sprintf("a WebSocket message of kind %d and %d bytes is malformed", kind, len(msg)))
 	}
 	return nil
 }
 
-// Read implements link.Carrier. What had arrived comes before the connection's error.
+// Read implements framed.Carrier. What had arrived comes before the connection's error.
 func (m *Mux) Read(p []byte) (int, error) {
 	for {
 		if n, err := m.tryRead(p); n > 0 || err != nil {
@@ -97,7 +97,7 @@ func (m *Mux) tryRead(p []byte) (int, error) {
 	return n, nil
 }
 
-// ReceiveDatagram implements link.Carrier.
+// ReceiveDatagram implements framed.Carrier.
 func (m *Mux) ReceiveDatagram() ([]byte, error) {
 	data, _, err := m.datagrams.Take(context.Background())
 	return data, err

@@ -1,4 +1,4 @@
-package link
+package framed
 
 import (
 	"fmt"

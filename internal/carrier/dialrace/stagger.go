@@ -1,5 +1,5 @@
-// Package stagger dials several addresses, any of which will do, as in RFC 8305.
-package stagger
+// Package dialrace dials several addresses, any of which will do, as in RFC 8305.
+package dialrace
 
 import (
 	"context"

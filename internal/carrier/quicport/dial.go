@@ -13,8 +13,8 @@ import (
 
 	"github.com/quic-go/quic-go"
 
+	"github.com/facet/facet/internal/carrier/dialrace"
 	"github.com/facet/facet/internal/devcert"
-	"github.com/facet/facet/internal/stagger"
 	"github.com/facet/facet/transport"
 )
 
@@ -98,7 +98,7 @@ func race(ctx context.Context, addrs []netip.AddrPort,
 ) (*quic.Conn, error) {
 	ctx, refused := context.WithCancelCause(ctx)
 	defer refused(nil)
-	conn, err := stagger.First(ctx, addrs, func(ctx context.Context, to netip.AddrPort) (*quic.Conn, error) {
+	conn, err := dialrace.First(ctx, addrs, func(ctx context.Context, to netip.AddrPort) (*quic.Conn, error) {
 		conn, err := attempt(ctx, to)
 		if isAnswer(err) {
 			refused(err)

@@ -29,7 +29,7 @@ func (m *Mux) send(kind byte, body []byte) error {
 	return m.err
 }
 
-// Write implements link.Carrier.
+// Write implements framed.Carrier.
 func (m *Mux) Write(p []byte) (sent int, err error) {
 	for sent < len(p) {
 		m.mu.Lock()
@@ -52,10 +52,10 @@ func (m *Mux) Write(p []byte) (sent int, err error) {
 	return sent, nil
 }
 
-// TryWrite implements link.Carrier. It declines, since any send on a socket may block.
+// TryWrite implements framed.Carrier. It declines, since any send on a socket may block.
 func (m *Mux) TryWrite([]byte) bool { return false }
 
-// SendDatagram implements link.Carrier. It sheds p if the link is behind.
+// SendDatagram implements framed.Carrier. It sheds p if the link is behind.
 func (m *Mux) SendDatagram(p []byte) error {
 	m.mu.Lock()
 	admitted := m.gauge.admit(time.Now(), 1+len(p))

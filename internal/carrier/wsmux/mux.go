@@ -1,4 +1,4 @@
-// Package wsmux makes a link.Carrier of a WebSocket, native or a browser's.
+// Package wsmux makes a framed.Carrier of a WebSocket, native or a browser's.
 //
 // A browser can neither stop reading a WebSocket nor see what the kernel has yet to send, so
 // flow control and the measure of delay are in the messages. Each starts with its kind:
@@ -19,7 +19,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/facet/facet/internal/link"
+	"github.com/facet/facet/internal/carrier/framed"
 	"github.com/facet/facet/internal/queue"
 	"github.com/facet/facet/transport"
 )
@@ -67,7 +67,7 @@ type Socket interface {
 	Close()
 }
 
-// A Mux is a link.Carrier. The socket's owner feeds it through Deliver and Fail.
+// A Mux is a framed.Carrier. The socket's owner feeds it through Deliver and Fail.
 type Mux struct {
 	socket Socket
 	peer   transport.Peer
@@ -102,7 +102,7 @@ func New(socket Socket, peer transport.Peer, idleTimeout time.Duration) *Mux {
 		statusDue:   queue.NewSignal(),
 		ended:       make(chan struct{}),
 		gone:        queue.NewSignal(),
-		idleTimeout: link.IdleTimeout(idleTimeout),
+		idleTimeout: framed.IdleTimeout(idleTimeout),
 		heard:       time.Now(),
 		spoke:       time.Now(),
 	}
@@ -118,7 +118,7 @@ func (m *Mux) Fail(cause error) {
 }
 
 // Refuse ends the connection because the peer broke the protocol.
-func (m *Mux) Refuse(reason string) { m.end(link.Violation(reason)) }
+func (m *Mux) Refuse(reason string) { m.end(framed.Violation(reason)) }
 
 func (m *Mux) end(cause error) {
 	m.mu.Lock()
@@ -133,7 +133,7 @@ func (m *Mux) end(cause error) {
 // watch keeps a quiet connection open, and ends one whose peer is gone. A keep-alive asks for an
 // answer, since the peer's own may come too seldom for this end's timeout.
 func (m *Mux) watch() {
-	for wait := m.idleTimeout / link.KeepAlives; ; {
+	for wait := m.idleTimeout / framed.KeepAlives; ; {
 		select {
 		case <-m.ended:
 			return
@@ -148,11 +148,11 @@ func (m *Mux) watch() {
 			return
 		}
 		m.statusDue.Notify()
-		wait = min(left, m.idleTimeout/link.KeepAlives)
+		wait = min(left, m.idleTimeout/framed.KeepAlives)
 	}
 }
 
-// Abort implements link.Carrier. Closing a TCP socket can destroy what was last written to it,
+// Abort implements framed.Carrier. Closing a TCP socket can destroy what was last written to it,
 // so the end that receives the reason closes first, and this one waits a moment for that.
 func (m *Mux) Abort(code uint32, reason string) {
 	m.mu.Lock()
@@ -173,10 +173,10 @@ func (m *Mux) Abort(code uint32, reason string) {
 	m.workers.Wait()
 }
 
-// Peer implements link.Carrier.
+// Peer implements framed.Carrier.
 func (m *Mux) Peer() transport.Peer { return m.peer }
 
-// Stats implements link.Carrier. Bytes are those of WebSocket messages, without their headers.
+// Stats implements framed.Carrier. Bytes are those of WebSocket messages, without their headers.
 func (m *Mux) Stats() transport.Stats {
 	m.mu.Lock()
 	defer m.mu.Unlock()

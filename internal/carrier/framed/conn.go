@@ -1,9 +1,9 @@
-// Package link makes a transport.Conn of any carrier that has a byte stream and
+// Package framed makes a transport.Conn of any carrier that has a byte stream and
 // datagrams. It supplies what they all need: framing, sends that never block,
 // bounded queues, and a close that loses nothing.
 //
 // It imports no network library, so it is as light in wasm as package transport.
-package link
+package framed
 
 import (
 	"context"

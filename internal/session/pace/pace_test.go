@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/facet/facet/internal/pace"
+	"github.com/facet/facet/internal/session/pace"
 )
 
 var start = time.Unix(1000, 0)
