@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/facet/facet/client"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/internal/session/link"
 	"github.com/facet/facet/internal/session/pace"
-	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/transport"
 )
 
@@ -18,7 +18,7 @@ import (
 type guest struct {
 	net    *Net
 	client *client.Client
-	inside *tap.Client
+	inside *access.Client
 	remote *remote // nil unless the role is Client
 	roamed bool    // it has been one
 
@@ -57,7 +57,7 @@ type session struct {
 }
 
 func (g *guest) init(n *Net, c *client.Client) {
-	g.net, g.client, g.inside = n, c, tap.Of[*tap.Client](c)
+	g.net, g.client, g.inside = n, c, access.Of[*access.Client](c)
 	g.step, g.between = g.tick, g.handleRecords
 	g.sendTimeline = func(body []byte) {
 		g.upstream = envelope.AppendRecord(g.upstream, envelope.Timeline, body)

@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/door"
 	"github.com/facet/facet/internal/schema/writable"
 	"github.com/facet/facet/internal/session/pace"
-	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/server"
 	"github.com/facet/facet/transport"
 )
@@ -19,7 +19,7 @@ import (
 type host struct {
 	net    *Net
 	srv    *server.Server
-	inside tap.Server
+	inside access.Server
 	gate   gate
 	door   *door.Door
 	open   bool   // to players elsewhere
@@ -51,7 +51,7 @@ type host struct {
 }
 
 func (h *host) init(n *Net, srv *server.Server) {
-	h.net, h.srv, h.inside, h.byID = n, srv, tap.Of[tap.Server](srv), map[filter.Player]*Player{}
+	h.net, h.srv, h.inside, h.byID = n, srv, access.Of[access.Server](srv), map[filter.Player]*Player{}
 	h.gate = gate{
 		net: n, accepts: make(chan struct{}, maxAccepts), started: make(chan struct{}),
 		tokens: map[tokenKey]*Player{}, accounts: map[string]*Player{}, asking: map[*entrant]asker{},

@@ -3,7 +3,7 @@ package facet
 import (
 	"fmt"
 
-	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/internal/access"
 )
 
 // inputCheck tells a server, once, of the inputs that it ignores. It is not in package predict,
@@ -13,7 +13,7 @@ type inputCheck struct {
 	done bool
 }
 
-func (c *inputCheck) arrived(game *tap.Game) {
+func (c *inputCheck) arrived(game *access.Game) {
 	if c.due == 0 {
 		c.due = game.Ticks + uint64(game.Rates.Tick)
 	}

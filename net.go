@@ -21,9 +21,9 @@ import (
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/schema/spec"
 	"github.com/facet/facet/internal/session/link"
-	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 	"github.com/facet/facet/transport"
@@ -64,14 +64,14 @@ func nameOf[T ~uint8](v T, names ...string) string {
 	return fmt.Sprint(uint8(v))
 }
 
-type tapped = tap.Point[*tap.Game]
+type tapped = access.Point[*access.Game]
 
 // Net is one game, in whatever role.
 type Net struct {
 	tapped
 
 	cfg    Config
-	game   tap.Game
+	game   access.Game
 	events events
 	routes routes
 	host   host
@@ -104,9 +104,9 @@ func New(s *schema.Schema, cfg Config) (*Net, error) {
 		return nil, err
 	}
 	n := &Net{cfg: cfg, now: time.Now()}
-	n.game = tap.Game{Declarations: (*spec.Schema)(s).Declarations(), Rates: n.ownRates(), Report: n.report}
+	n.game = access.Game{Declarations: (*spec.Schema)(s).Declarations(), Rates: n.ownRates(), Report: n.report}
 	n.game.TellViewers, n.game.MaxCatchUp = n.host.tellViewers, cfg.MaxCatchUp
-	n.tapped = tap.NewPoint(&n.game)
+	n.tapped = access.NewPoint(&n.game)
 	n.loop.wake, n.loop.done = make(chan struct{}, 1), make(chan struct{})
 	n.routes.init(n.game.Declarations)
 
@@ -130,8 +130,8 @@ func Serve(s *schema.Schema, cfg Config, listeners ...transport.Listener) (*Net,
 	return n, nil
 }
 
-func (n *Net) ownRates() tap.Rates {
-	return tap.Rates{Tick: n.cfg.TickRate, Send: n.cfg.SendRate, Datagram: n.cfg.DatagramRate}
+func (n *Net) ownRates() access.Rates {
+	return access.Rates{Tick: n.cfg.TickRate, Send: n.cfg.SendRate, Datagram: n.cfg.DatagramRate}
 }
 
 func randomNumber() uint64 {

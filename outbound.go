@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/transport"
 )
@@ -133,14 +133,14 @@ func (h *host) sendDatagrams() {
 	}
 }
 
-func (h *host) sendStamps(t tap.Timeline, stream, datagrams bool) {
+func (h *host) sendStamps(t access.Timeline, stream, datagrams bool) {
 	n := h.net
 	var room [64]byte
 	for _, p := range h.players {
 		if !p.link.Open() || !p.flow.current {
 			continue
 		}
-		sent := tap.Sent{Whole: stream && datagrams && !h.inside.Crowded(p.id), After: h.inside.Last(p.id), Seq: h.inside.Seq()}
+		sent := access.Sent{Whole: stream && datagrams && !h.inside.Crowded(p.id), After: h.inside.Last(p.id), Seq: h.inside.Seq()}
 		if datagrams {
 			sent.Datagrams = p.flow.datagrams
 		}

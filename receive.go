@@ -8,9 +8,9 @@ import (
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/internal/session/link"
-	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/transport"
 )
@@ -162,7 +162,7 @@ func (g *guest) receiveWelcome(body []byte, server envelope.Abilities) {
 		g.pruneRoster(nil) // their ids may be of another run
 	}
 	g.me = Member{ID: filter.Player(greeting.Player), Name: n.cfg.Name}
-	n.game.Rates = tap.Rates{Tick: int(greeting.Tick), Send: int(greeting.Send), Datagram: int(greeting.Datagram)}
+	n.game.Rates = access.Rates{Tick: int(greeting.Tick), Send: int(greeting.Send), Datagram: int(greeting.Datagram)}
 	g.link.Learn(server)
 	if r := g.remote; r != nil {
 		g.link.AwaitCredit(n.cfg.InboundRate)

@@ -11,8 +11,8 @@ import (
 	"github.com/facet/facet/bench/internal/tracks"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/bench/report"
-	"github.com/facet/facet/internal/bench/workload"
+	"github.com/facet/facet/internal/dev/bench/report"
+	"github.com/facet/facet/internal/dev/bench/workload"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
 )

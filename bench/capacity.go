@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/facet/facet/internal/bench/capacity"
-	"github.com/facet/facet/internal/bench/measure"
-	"github.com/facet/facet/internal/bench/report"
+	"github.com/facet/facet/internal/dev/bench/capacity"
+	"github.com/facet/facet/internal/dev/bench/measure"
+	"github.com/facet/facet/internal/dev/bench/report"
 )
 
 var (

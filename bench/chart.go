@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/facet/facet/bench/internal/chart"
-	"github.com/facet/facet/internal/bench/measure"
+	"github.com/facet/facet/internal/dev/bench/measure"
 )
 
 // writeChart draws each workload's time per tick. One that repeats another's baseline is left out.

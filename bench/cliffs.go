@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/facet/facet/bench/internal/cliff"
-	"github.com/facet/facet/internal/bench/measure"
-	"github.com/facet/facet/internal/bench/report"
-	"github.com/facet/facet/internal/bench/workload"
+	"github.com/facet/facet/internal/dev/bench/measure"
+	"github.com/facet/facet/internal/dev/bench/report"
+	"github.com/facet/facet/internal/dev/bench/workload"
 )
 
 const (

@@ -3,8 +3,8 @@ package main
 import (
 	"runtime"
 
-	"github.com/facet/facet/internal/bench/measure"
-	"github.com/facet/facet/internal/bench/workload"
+	"github.com/facet/facet/internal/dev/bench/measure"
+	"github.com/facet/facet/internal/dev/bench/workload"
 )
 
 // A round of a comparison gives each side about roundMicros, within these numbers of ticks.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/facet/facet/bench/internal/feel"
 	"github.com/facet/facet/bench/internal/tracks"
-	"github.com/facet/facet/internal/bench/report"
+	"github.com/facet/facet/internal/dev/bench/report"
 )
 
 func runFeel(_ context.Context, opts options, out *report.Report) error {

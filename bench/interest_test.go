@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/facet/facet/internal/bench/workload"
+	"github.com/facet/facet/internal/dev/bench/workload"
 )
 
 func TestInterestGivesTheViewsOfHandWrittenSources(t *testing.T) {

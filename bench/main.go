@@ -19,8 +19,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/facet/facet/internal/bench/capacity"
-	"github.com/facet/facet/internal/bench/report"
+	"github.com/facet/facet/internal/dev/bench/capacity"
+	"github.com/facet/facet/internal/dev/bench/report"
 )
 
 // A suite adds its figures to a report, and fails if a client's state was wrong.

@@ -3,9 +3,9 @@ package main
 import (
 	"context"
 
-	"github.com/facet/facet/internal/bench/capacity"
-	"github.com/facet/facet/internal/bench/measure"
-	"github.com/facet/facet/internal/bench/report"
+	"github.com/facet/facet/internal/dev/bench/capacity"
+	"github.com/facet/facet/internal/dev/bench/measure"
+	"github.com/facet/facet/internal/dev/bench/report"
 )
 
 var netLoop, stalledLoop = capacity.OnNet(capacity.Served, 0), capacity.OnNet(capacity.Served, capacity.Served.Players/10)

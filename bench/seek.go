@@ -8,8 +8,8 @@ import (
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/bench/measure"
-	"github.com/facet/facet/internal/bench/workload"
+	"github.com/facet/facet/internal/dev/bench/measure"
+	"github.com/facet/facet/internal/dev/bench/workload"
 	recordings "github.com/facet/facet/replay" // this package has a replay of its own
 	"github.com/facet/facet/schema"
 )

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/facet/facet/bench/internal/soak"
-	"github.com/facet/facet/internal/bench/report"
+	"github.com/facet/facet/internal/dev/bench/report"
 )
 
 func runSoak(ctx context.Context, opts options, out *report.Report) error {

@@ -3,9 +3,9 @@ package main
 import (
 	"math"
 
-	"github.com/facet/facet/internal/bench/measure"
-	"github.com/facet/facet/internal/bench/report"
-	"github.com/facet/facet/internal/bench/workload"
+	"github.com/facet/facet/internal/dev/bench/measure"
+	"github.com/facet/facet/internal/dev/bench/report"
+	"github.com/facet/facet/internal/dev/bench/workload"
 )
 
 // A standard is a workload with the targets that Facet holds itself to.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/inspect"
-	"github.com/facet/facet/internal/bench/measure"
-	"github.com/facet/facet/internal/bench/report"
-	"github.com/facet/facet/internal/bench/workload"
+	"github.com/facet/facet/internal/dev/bench/measure"
+	"github.com/facet/facet/internal/dev/bench/report"
+	"github.com/facet/facet/internal/dev/bench/workload"
 	"github.com/facet/facet/metrics"
 	"github.com/facet/facet/transport"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/bench/measure"
+	"github.com/facet/facet/internal/dev/bench/measure"
 	"github.com/facet/facet/quictransport"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"

@@ -12,9 +12,9 @@ import (
 
 	"github.com/facet/facet/bench/internal/colyseus"
 	"github.com/facet/facet/bench/internal/floor"
-	"github.com/facet/facet/internal/bench/measure"
-	"github.com/facet/facet/internal/bench/report"
-	"github.com/facet/facet/internal/bench/workload"
+	"github.com/facet/facet/internal/dev/bench/measure"
+	"github.com/facet/facet/internal/dev/bench/report"
+	"github.com/facet/facet/internal/dev/bench/workload"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
 )
@@ -64,7 +64,7 @@ func TestAValueThatFailsToDecodeCostsOnlyItself(t *testing.T) {
 		}
 		return v, nil
 	})
-	r := rig.New(t, schema.Share(x, schema.Reliable, schema.Preprocessor(even)))
+	r := inmemory.New(t, schema.Share(x, schema.Reliable, schema.Preprocessor(even)))
 	a, e, f := r.Join(), r.Spawn(nil), r.Spawn(nil)
 	x.Set(r.World, e, 1)
 	x.Set(r.World, f, 2)
@@ -73,11 +73,11 @@ func TestAValueThatFailsToDecodeCostsOnlyItself(t *testing.T) {
 	require.ErrorIs(t, err, client.ErrBadValue)
 	require.ErrorIs(t, err, errOdd)
 	require.NotErrorIs(t, err, client.ErrBadBuffer)
-	require.False(t, rig.Holds(a, e, x))
-	require.EqualValues(t, 2, rig.Get(a, f, x))
+	require.False(t, inmemory.Holds(a, e, x))
+	require.EqualValues(t, 2, inmemory.Get(a, f, x))
 	x.Set(r.World, e, 4)
 	r.Tick()
-	require.EqualValues(t, 4, rig.Get(a, e, x))
+	require.EqualValues(t, 4, inmemory.Get(a, e, x))
 }
 
 func TestMemoryFollowsTheBytesAndNotTheNumbersInThem(t *testing.T) {
@@ -100,6 +100,6 @@ func TestDatagramsThatWaitForTheStreamCostBoundedMemory(t *testing.T) {
 		}
 	}
 	flood()
-	require.Less(t, rig.Allocated(flood), uint64(16<<10))
+	require.Less(t, inmemory.Allocated(flood), uint64(16<<10))
 	require.NoError(t, err)
 }

@@ -8,10 +8,10 @@ package client
 
 import (
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/fault"
 	"github.com/facet/facet/internal/schema/catalog"
-	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/schema"
 )
@@ -23,13 +23,13 @@ type Config struct {
 	OnError func(error)
 }
 
-type tapped = tap.Point[*tap.Client]
+type tapped = access.Point[*access.Client]
 
 // Client holds one player's view of a server's world.
 type Client struct {
 	tapped
 
-	taps    tap.Client
+	taps    access.Client
 	cfg     Config
 	world   *store.World
 	catalog *catalog.Catalog
@@ -69,8 +69,8 @@ func New(w *ecs.World, s *schema.Schema, cfg Config) *Client {
 		cfg.OnError = func(err error) { fault.Log("facet client", err) }
 	}
 	c := &Client{cfg: cfg, world: (*store.World)(w), catalog: catalog.New(s)}
-	c.taps = tap.Client{Catalog: c.catalog, Later: c.later, AsOf: c.asOf}
-	c.tapped = tap.NewPoint(&c.taps)
+	c.taps = access.Client{Catalog: c.catalog, Later: c.later, AsOf: c.asOf}
+	c.tapped = access.NewPoint(&c.taps)
 	c.addShares()
 	c.shapes = c.shapeOf
 	c.detach = c.world.Watch(watcher{c})

@@ -14,17 +14,17 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/globalid"
-	"github.com/facet/facet/internal/rig"
-	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/internal/access"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
 )
 
 var (
-	x, y, text, flag  = rig.X, rig.Y, rig.Text, rig.Flag
-	position, soldier = rig.Position, rig.Soldier
-	likes, childOf    = rig.Likes, pairs.ChildOf
+	x, y, text, flag  = inmemory.X, inmemory.Y, inmemory.Text, inmemory.Flag
+	position, soldier = inmemory.Position, inmemory.Soldier
+	likes, childOf    = inmemory.Likes, pairs.ChildOf
 )
 
 // recording is what one player got from a short game that uses every kind of section.
@@ -36,10 +36,10 @@ type recording struct {
 }
 
 func record(tb testing.TB) recording {
-	r := rig.New(tb,
+	r := inmemory.New(tb,
 		schema.Share(x, schema.Reliable), schema.Share(y, schema.Unreliable),
 		schema.Share(text, schema.Reliable), schema.Share(flag, schema.Reliable),
-		schema.Share(position, schema.Acked, schema.Delta, schema.Serdes(serdes.Quantized[rig.Vec](0.5))),
+		schema.Share(position, schema.Acked, schema.Delta, schema.Serdes(serdes.Quantized[inmemory.Vec](0.5))),
 		schema.Share(soldier, schema.Reliable, schema.Delta, schema.Field("Orders", schema.To(filter.Owner))),
 		schema.Share(likes, schema.Unreliable), schema.Share(childOf, schema.Reliable))
 	a, w := r.Join(), r.World
@@ -56,8 +56,8 @@ func record(tb testing.TB) recording {
 		for _, e := range es[:3] {
 			y.Set(w, e, n)
 			text.Set(w, e, fmt.Sprint("line ", n))
-			position.Set(w, e, rig.Vec{X: float64(n), Y: 2})
-			soldier.Set(w, e, rig.Unit{Level: n, Orders: "hold"})
+			position.Set(w, e, inmemory.Vec{X: float64(n), Y: 2})
+			soldier.Set(w, e, inmemory.Unit{Level: n, Orders: "hold"})
 			likes.Set(w, e, es[3], n)
 		}
 	}
@@ -70,7 +70,7 @@ func record(tb testing.TB) recording {
 	r.Tick()
 	rec := recording{schema: r.Schema, first: a.Frame}
 	for n := range 2 {
-		position.Set(w, es[0], rig.Vec{X: float64(5 + n)})
+		position.Set(w, es[0], inmemory.Vec{X: float64(5 + n)})
 		r.Tick()
 		rec.datagrams = append(rec.datagrams, a.Datagrams...)
 	}
@@ -129,7 +129,7 @@ const baseCost, costPerByte = 256 << 10, 4 << 10
 func offer(t *testing.T, c *client.Client, w *ecs.World, apply func([]byte) error, buf []byte) (refused bool) {
 	before := describe(c, w)
 	var err error
-	require.LessOrEqual(t, rig.Allocated(func() { err = apply(buf) }), uint64(baseCost+costPerByte*len(buf)))
+	require.LessOrEqual(t, inmemory.Allocated(func() { err = apply(buf) }), uint64(baseCost+costPerByte*len(buf)))
 	if refused = errors.Is(err, client.ErrBadBuffer); refused {
 		require.Equal(t, before, describe(c, w))
 	} else if err != nil {
@@ -174,7 +174,7 @@ func FuzzDeletedCopies(f *testing.F) {
 	f.Fuzz(func(t *testing.T, buf []byte, mask uint16) {
 		w := ecs.NewWorld()
 		c := client.New(w, rec.schema, client.Config{})
-		tap.Of[*tap.Client](c).ReturnDeleted = true
+		access.Of[*access.Client](c).ReturnDeleted = true
 		client.HandleCustom(c, x, func(v int32) (ecs.Entity, bool) { return 0, v%2 == 0 })
 		require.NoError(t, c.Apply(rec.first))
 		for _, next := range [][]byte{buf, rec.later, rec.full} {

@@ -14,7 +14,7 @@ import (
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/globalid"
 	"github.com/facet/facet/handshake"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
 	"github.com/facet/facet/server"
@@ -39,8 +39,8 @@ var spelled = serdes.Preprocess(
 	func(s string) (v int32, err error) { _, err = fmt.Sscanf(s, "number %d", &v); return v, err })
 
 func TestBothEndsNumberComponentsAlike(t *testing.T) {
-	srv := rig.New(t, schema.Share(x), schema.Share(likes), schema.Share(flag))
-	c := rig.New(t, schema.Share(flag, schema.Once), schema.Share(x, schema.To(filter.Owner)), schema.Share(likes)).Add()
+	srv := inmemory.New(t, schema.Share(x), schema.Share(likes), schema.Share(flag))
+	c := inmemory.New(t, schema.Share(flag, schema.Once), schema.Share(x, schema.To(filter.Owner)), schema.Share(likes)).Add()
 	require.NoError(t, srv.VerifyHandshake(c.GenerateHandshake()), "order, modes and filters do not matter")
 	for _, ends := range [][2]end{{srv, c}, {c, srv}} {
 		require.Equal(t, 3, ends[0].GetSharedCount())
@@ -58,10 +58,10 @@ func TestBothEndsNumberComponentsAlike(t *testing.T) {
 }
 
 func TestAChangeToOneEndShowsInTheHandshake(t *testing.T) {
-	r := rig.New(t, schema.Share(x), schema.Share(position))
+	r := inmemory.New(t, schema.Share(x), schema.Share(position))
 	a, untouched := r.Add(), r.Add()
 	r.Must(a.SetPreprocessor(x, spelled))
-	r.Must(a.SetSerdes(position, serdes.Quantized[rig.Vec](1)))
+	r.Must(a.SetSerdes(position, serdes.Quantized[inmemory.Vec](1)))
 	r.Must(a.RegisterCustomID(globalid.NewCustomID("seat", nil)))
 	for _, err := range []error{r.VerifyHandshake(a.GenerateHandshake()), a.VerifyHandshake(r.GenerateHandshake())} {
 		require.ErrorIs(t, err, handshake.ErrMismatch)
@@ -73,7 +73,7 @@ func TestAChangeToOneEndShowsInTheHandshake(t *testing.T) {
 }
 
 func TestTheCodecIsForThePreprocessorsOutput(t *testing.T) {
-	r := rig.New(t, schema.Share(x, schema.Reliable))
+	r := inmemory.New(t, schema.Share(x, schema.Reliable))
 	a, e := r.Join(), r.Spawn(nil)
 	for _, side := range []end{r, a} {
 		r.Must(side.SetPreprocessor(x, spelled))
@@ -83,11 +83,11 @@ func TestTheCodecIsForThePreprocessorsOutput(t *testing.T) {
 	x.Set(r.World, e, 42)
 	r.Tick()
 	require.Contains(t, string(a.Frame), "number 42")
-	require.EqualValues(t, 42, rig.Get(a, e, x))
+	require.EqualValues(t, 42, inmemory.Get(a, e, x))
 }
 
 func TestRemovingACodecOrPreprocessorRestoresTheDefault(t *testing.T) {
-	r := rig.New(t, schema.Share(x), schema.Share(y))
+	r := inmemory.New(t, schema.Share(x), schema.Share(y))
 	plain := r.Add().GenerateHandshake()
 	for _, side := range []end{r, r.Add()} {
 		r.Must(errors.Join(side.SetSerdes(y, serdes.Varint[int32]()), side.RemoveSerdes(y),
@@ -98,13 +98,13 @@ func TestRemovingACodecOrPreprocessorRestoresTheDefault(t *testing.T) {
 }
 
 func TestCodecsAreFrozenByTheFirstHandshakeOrBuffer(t *testing.T) {
-	for name, use := range map[string]func(*rig.Rig, *rig.Player){
-		"generated, then verified": func(r *rig.Rig, a *rig.Player) { r.Must(a.VerifyHandshake(r.GenerateHandshake())) },
-		"verified, as generated":   func(r *rig.Rig, a *rig.Player) { r.Must(r.VerifyHandshake(a.GenerateHandshake())) },
-		"a full state":             func(r *rig.Rig, a *rig.Player) { a.Receive(r.Full(a)) },
-		"an update":                func(r *rig.Rig, _ *rig.Player) { r.Tick() },
+	for name, use := range map[string]func(*inmemory.Rig, *inmemory.Player){
+		"generated, then verified": func(r *inmemory.Rig, a *inmemory.Player) { r.Must(a.VerifyHandshake(r.GenerateHandshake())) },
+		"verified, as generated":   func(r *inmemory.Rig, a *inmemory.Player) { r.Must(r.VerifyHandshake(a.GenerateHandshake())) },
+		"a full state":             func(r *inmemory.Rig, a *inmemory.Player) { a.Receive(r.Full(a)) },
+		"an update":                func(r *inmemory.Rig, _ *inmemory.Player) { r.Tick() },
 	} {
-		r := rig.New(t, schema.Share(x))
+		r := inmemory.New(t, schema.Share(x))
 		a := r.Join()
 		use(r, a)
 		for _, side := range []end{r, a} {
@@ -120,7 +120,7 @@ func TestCodecsAreFrozenByTheFirstHandshakeOrBuffer(t *testing.T) {
 
 func TestCodecsCanChangeUntilABufferIsMade(t *testing.T) {
 	for _, mode := range []schema.Mode{schema.Reliable, schema.Unreliable, schema.Once, schema.Acked} {
-		r := rig.New(t, schema.Share(x, mode), schema.Share(y, mode, schema.Preprocessor(spelled)),
+		r := inmemory.New(t, schema.Share(x, mode), schema.Share(y, mode, schema.Preprocessor(spelled)),
 			schema.Share(likes, mode), schema.Share(text, mode))
 		e := r.Spawn(nil)
 		for v := range int32(2) {
@@ -137,14 +137,14 @@ func TestCodecsCanChangeUntilABufferIsMade(t *testing.T) {
 		}
 		r.Tick()
 		liked, _ := likes.Get(a.World, a.Copy(e), a.Copy(e))
-		require.Equal(t, []int32{42, 43, 44}, []int32{rig.Get(a, e, x), rig.Get(a, e, y), liked})
-		require.Equal(t, "untouched", rig.Get(a, e, text))
+		require.Equal(t, []int32{42, 43, 44}, []int32{inmemory.Get(a, e, x), inmemory.Get(a, e, y), liked})
+		require.Equal(t, "untouched", inmemory.Get(a, e, text))
 	}
 }
 
 // Every method that can fail is found by reflection, so that a new one cannot be forgotten.
 func TestAfterCloseOnlyQuestionsSucceed(t *testing.T) {
-	r := rig.New(t, schema.Share(rig.X))
+	r := inmemory.New(t, schema.Share(inmemory.X))
 	p := r.Join()
 	r.Close()
 	p.Close()

@@ -14,13 +14,13 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/globalid"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 )
 
 // game returns a player who holds one entity, whose x is 1.
-func game(t *testing.T) (*rig.Rig, *rig.Player, ecs.Entity) {
-	r := rig.New(t, schema.Share(x, schema.Reliable), schema.Share(y, schema.Reliable),
+func game(t *testing.T) (*inmemory.Rig, *inmemory.Player, ecs.Entity) {
+	r := inmemory.New(t, schema.Share(x, schema.Reliable), schema.Share(y, schema.Reliable),
 		schema.Share(likes, schema.Reliable), schema.Share(childOf, schema.Reliable))
 	a, e := r.Join(), r.Spawn(nil)
 	x.Set(r.World, e, 1)
@@ -34,7 +34,7 @@ type diary []string
 func (d *diary) note(what ...any) { *d = append(*d, strings.TrimSpace(fmt.Sprintln(what...))) }
 
 // listen adds a hook of every plain kind.
-func listen(p *rig.Player) *diary {
+func listen(p *inmemory.Player) *diary {
 	d := new(diary)
 	p.OnAdded(func(ecs.Entity) { d.note("added") })
 	p.OnGone(func(_ ecs.Entity, destroyed bool) { d.note("gone", destroyed) })
@@ -123,7 +123,7 @@ func TestAnOverrideReplacesTheWriteAndPlainHooksStillRun(t *testing.T) {
 		"changed 2", "paired 2", "removed true", "unpaired true", "gone true",
 		"not changed 2", "not paired 2", "not removed", "not unpaired", "not deleted",
 	}, *d)
-	require.EqualValues(t, 1, rig.Get(a, e, x))
+	require.EqualValues(t, 1, inmemory.Get(a, e, x))
 	require.Equal(t, map[ecs.Entity]int32{a.Copy(f): 1}, maps.Collect(likes.Targets(a.World, a.Copy(e))))
 	require.True(t, a.World.Alive(kept))
 	require.False(t, a.Has(g))
@@ -144,7 +144,7 @@ func TestACancelledHookNeverRunsAgainEvenInThisFrame(t *testing.T) {
 	x.Set(r.World, e, 2)
 	x.Set(r.World, r.Spawn(nil), 2)
 	r.Tick()
-	require.EqualValues(t, 2, rig.Get(a, e, x))
+	require.EqualValues(t, 2, inmemory.Get(a, e, x))
 	x.Remove(r.World, e)
 	r.Tick()
 	require.Equal(t, diary{"first", "added by a hook"}, d)
@@ -190,7 +190,7 @@ func TestApplyInsideAHookIsAnError(t *testing.T) {
 	a.OnAdded(func(ecs.Entity) { err = a.Apply(full) })
 	a.Receive(a.Frame)
 	require.ErrorIs(t, err, client.ErrInHook)
-	require.EqualValues(t, 1, rig.Get(a, e, x))
+	require.EqualValues(t, 1, inmemory.Get(a, e, x))
 }
 
 func TestAHookOnAnIDThatIsNotSharedIsReported(t *testing.T) {
@@ -200,33 +200,33 @@ func TestAHookOnAnIDThatIsNotSharedIsReported(t *testing.T) {
 }
 
 func TestANilHookIsIgnored(t *testing.T) {
-	r := rig.New(t, schema.Share(rig.X, schema.Reliable), schema.Share(rig.Likes, schema.Reliable))
+	r := inmemory.New(t, schema.Share(inmemory.X, schema.Reliable), schema.Share(inmemory.Likes, schema.Reliable))
 	p := r.Join()
 	c := p.Client
 	cancels := []func(){
 		c.OnAdded(nil), c.OnGone(nil), c.OnOwnerChanged(nil),
-		client.OnChanged(c, rig.X, nil), client.OverrideChanged(c, rig.X, nil),
-		client.OnPairChanged(c, rig.Likes, nil), client.OverridePairChanged(c, rig.Likes, nil),
-		c.OnRemoved(rig.X, nil), c.OverrideRemoved(rig.X, nil), c.OnPairRemoved(rig.Likes, nil), c.OverridePairRemoved(rig.Likes, nil),
-		rig.X.OnAdd(p.World, nil), rig.X.OnSet(p.World, nil), rig.X.OnRemove(p.World, nil),
+		client.OnChanged(c, inmemory.X, nil), client.OverrideChanged(c, inmemory.X, nil),
+		client.OnPairChanged(c, inmemory.Likes, nil), client.OverridePairChanged(c, inmemory.Likes, nil),
+		c.OnRemoved(inmemory.X, nil), c.OverrideRemoved(inmemory.X, nil), c.OnPairRemoved(inmemory.Likes, nil), c.OverridePairRemoved(inmemory.Likes, nil),
+		inmemory.X.OnAdd(p.World, nil), inmemory.X.OnSet(p.World, nil), inmemory.X.OnRemove(p.World, nil),
 	}
 	c.HandleGlobal(nil)
-	client.HandleCustom(c, rig.X, nil)
+	client.HandleCustom(c, inmemory.X, nil)
 	c.AfterReplication(nil)
 	c.OnAdded(func(ecs.Entity) { c.AfterReplication(nil) })
 
 	e := r.Spawn(nil)
-	rig.X.Set(r.World, e, 7)
-	rig.Likes.Set(r.World, e, e, 8)
-	r.Must(errors.Join(r.SetOwner(e, p.ID), r.SetGlobal(e, 1), r.SetCustom(e, globalid.By(rig.X))))
+	inmemory.X.Set(r.World, e, 7)
+	inmemory.Likes.Set(r.World, e, e, 8)
+	r.Must(errors.Join(r.SetOwner(e, p.ID), r.SetGlobal(e, 1), r.SetCustom(e, globalid.By(inmemory.X))))
 	r.Tick()
 	mine, _ := c.GetClientEntity(r.Ref(e))
-	require.True(t, rig.X.Has(p.World, mine) && rig.Likes.Has(p.World, mine, mine))
+	require.True(t, inmemory.X.Has(p.World, mine) && inmemory.Likes.Has(p.World, mine, mine))
 
-	rig.X.Remove(r.World, e)
-	rig.Likes.Remove(r.World, e, e)
+	inmemory.X.Remove(r.World, e)
+	inmemory.Likes.Remove(r.World, e, e)
 	r.Tick()
-	require.False(t, p.World.Has(mine, rig.X) || p.World.Has(mine, rig.Likes))
+	require.False(t, p.World.Has(mine, inmemory.X) || p.World.Has(mine, inmemory.Likes))
 
 	cancels = append(cancels, c.OnDeleted(mine, nil), c.OverrideDeleted(mine, nil))
 	r.World.Delete(e)

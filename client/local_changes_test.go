@@ -9,7 +9,7 @@ import (
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 )
@@ -51,7 +51,7 @@ func TestWhatTheClientMadeItselfIsLeftAlone(t *testing.T) {
 	y.Set(a.World, a.Copy(e), 6)
 	likes.Add(a.World, a.Copy(e), own)
 	a.Receive(r.Full(a))
-	require.EqualValues(t, 6, rig.Get(a, e, y))
+	require.EqualValues(t, 6, inmemory.Get(a, e, y))
 	require.True(t, likes.Has(a.World, a.Copy(e), own))
 	a.Reset()
 	require.Equal(t, map[ecs.Entity]int32{own: 5}, maps.Collect(x.All(a.World)))
@@ -71,7 +71,7 @@ func TestADroppedEntityIsSkippedUntilItNextAppearsOrAFullState(t *testing.T) {
 			require.Equal(t, before, describe(a.Client, a.World))
 			bringBack()
 			want, _ := x.Get(r.World, e)
-			require.Equal(t, want, rig.Get(a, e, x))
+			require.Equal(t, want, inmemory.Get(a, e, x))
 		}
 	}
 }
@@ -89,12 +89,12 @@ func TestResetDeletesWithHooksAndForgetsTheSequence(t *testing.T) {
 	require.Zero(t, a.Tick())
 	require.ErrorIs(t, a.ApplyUpdates(a.Frame), client.ErrBadBuffer)
 	a.Receive(first)
-	require.EqualValues(t, 1, rig.Get(a, e, x))
+	require.EqualValues(t, 1, inmemory.Get(a, e, x))
 }
 
 func TestANewEpochResetsTheClient(t *testing.T) {
-	start := func(epoch uint32, tick uint64) (*rig.Rig, *rig.Player, ecs.Entity) {
-		r := rig.Configured(t, server.Config{Epoch: epoch}, schema.Share(x, schema.Unreliable))
+	start := func(epoch uint32, tick uint64) (*inmemory.Rig, *inmemory.Player, ecs.Entity) {
+		r := inmemory.Configured(t, server.Config{Epoch: epoch}, schema.Share(x, schema.Unreliable))
 		a, e := r.Join(), r.Spawn(nil)
 		x.Set(r.World, e, int32(epoch))
 		r.SetTick(tick)
@@ -108,7 +108,7 @@ func TestANewEpochResetsTheClient(t *testing.T) {
 	a.Receive(restarted.Full(again))
 	a.Receive(stale...)
 	require.False(t, a.World.Alive(old))
-	require.EqualValues(t, 2, rig.Get(a, namesake, x))
+	require.EqualValues(t, 2, inmemory.Get(a, namesake, x))
 	require.EqualValues(t, 7, a.Tick())
 }
 

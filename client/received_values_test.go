@@ -8,7 +8,7 @@ import (
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 )
@@ -27,7 +27,7 @@ func benchmarkKeeping[T any](b *testing.B, name string, v T) {
 		b.Run(fmt.Sprint(name, "/kept=", kept), func(b *testing.B) {
 			world := ecs.NewWorld()
 			srv, cl := server.New(world, shared, server.Config{}), client.New(ecs.NewWorld(), shared, client.Config{})
-			tap.Of[*tap.Client](cl).ReturnDeleted = kept
+			access.Of[*access.Client](cl).ReturnDeleted = kept
 			require.NoError(b, srv.MarkPlayerReady(srv.AddPlayer()))
 			for range entities {
 				require.NoError(b, srv.SetNetworked(world.Spawn(), nil))

@@ -10,9 +10,9 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/schema/catalog"
-	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/schema"
 )
 
@@ -55,7 +55,7 @@ func (g *Game) Converge() {
 type comparison struct {
 	*Client
 	world, view *store.World
-	server      tap.Server
+	server      access.Server
 	moving      motion
 	found       []string
 }
@@ -71,7 +71,7 @@ func (c *Client) differences(moving motion) []string {
 	if c.Status() != facet.Online || c.Player() == nil {
 		return []string{fmt.Sprintf("%q has no link to the server", c.name)}
 	}
-	k := comparison{Client: c, world: (*store.World)(n.World()), view: (*store.World)(c.View()), server: tap.Of[tap.Server](n.Server()), moving: moving}
+	k := comparison{Client: c, world: (*store.World)(n.World()), view: (*store.World)(c.View()), server: access.Of[access.Server](n.Server()), moving: moving}
 	k.entities()
 	for number := 1; number <= k.server.Catalog().Len(); number++ {
 		entry := k.server.Catalog().Entry(number)

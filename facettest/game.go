@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/facet/facet"
-	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/transport"
 )
@@ -114,7 +114,7 @@ func (g *Game) Advance(d time.Duration) {
 	}
 }
 
-func (g *Game) step() time.Duration { return tap.Of[*tap.Game](g.Server).Rates.Step() }
+func (g *Game) step() time.Duration { return access.Of[*access.Game](g.Server).Rates.Step() }
 
 func (g *Game) tick() {
 	g.t.Helper()

@@ -7,10 +7,10 @@ import (
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/globalid"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/schema/catalog"
 	"github.com/facet/facet/internal/schema/codec"
-	"github.com/facet/facet/internal/tap"
 )
 
 // refOf is Server.Ref for an entity that may be dead by now.
@@ -74,7 +74,7 @@ func (s *sightings) watch(n *facet.Net) {
 		return ref
 	}
 	n.Client().OnAdded(func(e ecs.Entity) { note(e) })
-	inside := tap.Of[*tap.Client](n.Client())
+	inside := access.Of[*access.Client](n.Client())
 	for number := 1; number <= inside.Catalog.Len(); number++ {
 		entry := inside.Catalog.Entry(number)
 		inside.Intercept(entry.Def, func(e store.Entity, v reflect.Value) {

@@ -13,17 +13,17 @@ import (
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/globalid"
 	"github.com/facet/facet/internal/core/identity"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 )
 
-var x, y, flag, likes = rig.X, rig.Y, rig.Flag, rig.Likes
+var x, y, flag, likes = inmemory.X, inmemory.Y, inmemory.Flag, inmemory.Likes
 
 // game returns a player who has yet to get anything, an entity on the server whose x is 1, and one
 // that the client made itself.
-func game(t *testing.T) (r *rig.Rig, a *rig.Player, e, own ecs.Entity) {
-	r = rig.New(t, schema.Share(x, schema.Reliable), schema.Share(y, schema.Reliable),
+func game(t *testing.T) (r *inmemory.Rig, a *inmemory.Player, e, own ecs.Entity) {
+	r = inmemory.New(t, schema.Share(x, schema.Reliable), schema.Share(y, schema.Reliable),
 		schema.Share(flag, schema.Reliable), schema.Share(likes, schema.Reliable))
 	a, e = r.Join(), r.Spawn(nil)
 	x.Set(r.World, e, 1)
@@ -31,7 +31,7 @@ func game(t *testing.T) (r *rig.Rig, a *rig.Player, e, own ecs.Entity) {
 }
 
 // identify gives entities a new custom id, which both ends register.
-func identify(r *rig.Rig, a *rig.Player, resolve func(*globalid.Context) (ecs.Entity, bool), es ...ecs.Entity) {
+func identify(r *inmemory.Rig, a *inmemory.Player, resolve func(*globalid.Context) (ecs.Entity, bool), es ...ecs.Entity) {
 	id := globalid.NewCustomID("custom", resolve)
 	r.Must(errors.Join(r.RegisterCustomID(id), a.RegisterCustomID(id)))
 	for _, e := range es {
@@ -39,7 +39,7 @@ func identify(r *rig.Rig, a *rig.Player, resolve func(*globalid.Context) (ecs.En
 	}
 }
 
-func reappear(r *rig.Rig, e ecs.Entity) {
+func reappear(r *inmemory.Rig, e ecs.Entity) {
 	r.StopNetworked(e)
 	r.Tick()
 	r.Must(r.SetNetworked(e, nil))
@@ -56,7 +56,7 @@ func TestAGlobalsEntityIsKeptAndStrippedWhenItGoes(t *testing.T) {
 		a.OnAdded(func(ecs.Entity) { t.Error("an adopted entity fired OnAdded") })
 		r.Tick()
 		require.Equal(t, own, a.Copy(e))
-		require.EqualValues(t, 1, rig.Get(a, e, x))
+		require.EqualValues(t, 1, inmemory.Get(a, e, x))
 		r.World.Delete(e)
 		r.Tick()
 		require.Equal(t, []ecs.ID{y}, slices.Collect(a.World.IDs(own)))
@@ -101,7 +101,7 @@ func TestARefusedEntityIsSkippedUntilItNextAppears(t *testing.T) {
 	r.Tick()
 	require.False(t, a.Has(e))
 	reappear(r, e)
-	require.EqualValues(t, 2, rig.Get(a, e, x))
+	require.EqualValues(t, 2, inmemory.Get(a, e, x))
 }
 
 func TestADeadOrMappedAnswerIsReportedAndSkipsOnlyThatEntity(t *testing.T) {
@@ -168,7 +168,7 @@ func TestAKeyPassesToItsReplacementWithinOneTick(t *testing.T) {
 	r.Must(r.SetGlobal(next, 1))
 	r.Tick()
 	require.Equal(t, own, a.Copy(next))
-	require.False(t, rig.Holds(a, next, x))
+	require.False(t, inmemory.Holds(a, next, x))
 }
 
 func TestAContextHoldsOnlyWhatThePlayerSees(t *testing.T) {

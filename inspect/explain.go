@@ -7,8 +7,8 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/graph"
-	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/server"
 )
 
@@ -127,7 +127,7 @@ func detail(members string, err error) string {
 func (g *game) filters(ctx context.Context, q query) (*filterPage, error) {
 	page := &filterPage{Nodes: []node{}}
 	return page, g.inSlices(ctx, func(tired func() bool) bool {
-		for n := range tap.Of[tap.Server](g.net.Server()).Graph().InUse(q.from) {
+		for n := range access.Of[access.Server](g.net.Server()).Graph().InUse(q.from) {
 			if len(page.Nodes) == filtersPerPage || len(page.Nodes) > 0 && tired() {
 				page.Next = n.ID
 				break

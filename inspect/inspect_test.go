@@ -19,17 +19,17 @@ import (
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/rig"
-	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/internal/access"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 	"github.com/facet/facet/transport"
 )
 
 var shared = schema.Must(
-	schema.Share(rig.X, schema.Reliable),
-	schema.Share(rig.Text, schema.Reliable, schema.To(filter.Owner)),
-	schema.Share(rig.Soldier, schema.Reliable, schema.Field("Orders", schema.To(filter.Owner))),
+	schema.Share(inmemory.X, schema.Reliable),
+	schema.Share(inmemory.Text, schema.Reliable, schema.To(filter.Owner)),
+	schema.Share(inmemory.Soldier, schema.Reliable, schema.Field("Orders", schema.To(filter.Owner))),
 )
 
 // fixture is an inspector of an offline game, whose own player is 1.
@@ -84,8 +84,8 @@ func get[T any](f *fixture, format string, args ...any) (result T) {
 func TestTheWorldIsShownAsOnePlayerSeesIt(t *testing.T) {
 	inBubble(t, func(f *fixture) {
 		e, unseen := f.spawn(nil), f.spawn(filter.Named("spies", filter.Only()))
-		rig.Text.Set(f.World(), e, "secret")
-		rig.Soldier.Set(f.World(), e, rig.Unit{Level: 3, Orders: "secret"})
+		inmemory.Text.Set(f.World(), e, "secret")
+		inmemory.Soldier.Set(f.World(), e, inmemory.Unit{Level: 3, Orders: "secret"})
 		f.run()
 
 		soldier := itemCell{Name: "soldier", Value: "{Level: 3, Orders: ‹hidden›}"}
@@ -161,7 +161,7 @@ func TestSamplingLastsOnlyWhileAPageAsks(t *testing.T) {
 		e := f.spawn(filter.All)
 		require.NoError(f, f.Server().SetOwner(e, 1))
 		f.OnTick(func(time.Duration) {
-			rig.Text.Set(f.World(), e, strings.Repeat("x", 1000))
+			inmemory.Text.Set(f.World(), e, strings.Repeat("x", 1000))
 			time.Sleep(2 * time.Millisecond)
 		})
 		f.run()
@@ -187,7 +187,7 @@ func TestSamplingLastsOnlyWhileAPageAsks(t *testing.T) {
 
 func TestHeavyTrafficIsSampled(t *testing.T) {
 	inBubble(t, func(f *fixture) {
-		rig.X.Add(f.World(), f.spawn(nil))
+		inmemory.X.Add(f.World(), f.spawn(nil))
 		buf, err := f.Server().GetFull(1)
 		require.NoError(f, err)
 		s := &sampler{net: f.Net, now: &sample{bytes: 3 * measuredBytes}}
@@ -241,12 +241,12 @@ func TestFaultsAreToldPlainly(t *testing.T) {
 func TestAnEntitysItemsAreItsOwnAndNoMarkers(t *testing.T) {
 	w := ecs.NewWorld()
 	e, target, gone := w.Spawn(), w.Spawn(), w.Spawn()
-	rig.X.Set(w, e, 3)
-	rig.Likes.Set(w, e, target, 7)
+	inmemory.X.Set(w, e, 3)
+	inmemory.Likes.Set(w, e, target, 7)
 	server.Networked.Set(w, e, filter.All)
 	w.Delete(gone)
-	rig.X.Add(w, w.Spawn())
-	require.Equal(t, map[ecs.ID]any{rig.X: int32(3), rig.Likes.To(target): int32(7)}, maps.Collect(itemsOf(w, e)))
+	inmemory.X.Add(w, w.Spawn())
+	require.Equal(t, map[ecs.ID]any{inmemory.X: int32(3), inmemory.Likes.To(target): int32(7)}, maps.Collect(itemsOf(w, e)))
 	require.Empty(t, maps.Collect(itemsOf(w, target)), "a pair belongs to its source")
 	require.Empty(t, maps.Collect(itemsOf(w, gone)), "its index has a new entity")
 }
@@ -260,7 +260,7 @@ func TestAnInspectorOfRoomsFindsThoseOpenedLater(t *testing.T) {
 		require.NoError(t, err)
 		f := &fixture{t, n, NewRooms(rooms, Config{})}
 		e := f.spawn(nil)
-		rig.X.Add(n.World(), e)
+		inmemory.X.Add(n.World(), e)
 		require.Equal(t, http.StatusNotFound, f.request("world?room=den").Code)
 
 		_, err = rooms.Open("den", n)
@@ -277,7 +277,7 @@ func TestAnInspectorThatIsNoLongerAskedLeavesNothingInTheGame(t *testing.T) {
 		f.run()
 		require.Equal(f, http.StatusOK, f.request("live").Code)
 		time.Sleep(3 * lingerFor)
-		require.NoError(f, f.Post(func() { assert.True(f, tap.Of[*tap.Game](f.Net).OnBuffer.Empty()) }))
+		require.NoError(f, f.Post(func() { assert.True(f, access.Of[*access.Game](f.Net).OnBuffer.Empty()) }))
 		synctest.Wait()
 		f.in.mu.Lock()
 		assert.Empty(f, f.in.games, "each has a goroutine that waits on the Net")

@@ -6,7 +6,7 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/internal/access"
 )
 
 const (
@@ -25,7 +25,7 @@ type sample struct {
 	timing      facet.Timing  // summed
 	longest     time.Duration // tick
 	bytes       int
-	byComponent []int // as tap.Server.Measure has it
+	byComponent []int // as access.Server.Measure has it
 	byPlayer    map[filter.Player]int
 	estimated   bool // byComponent is
 }
@@ -47,7 +47,7 @@ func (g *game) samples() []*sample {
 		s := &sampler{net: g.net, now: new(sample)}
 		s.begin()
 		var stopTiming func()
-		stopCounting := tap.Of[*tap.Game](g.net).OnBuffer.Add(s.count)
+		stopCounting := access.Of[*access.Game](g.net).OnBuffer.Add(s.count)
 		stopTiming = g.net.OnTiming(func(t facet.Timing) {
 			if s.time(t); time.Since(s.askedAt) > lingerFor {
 				stopTiming()
@@ -85,7 +85,7 @@ func (s *sampler) count(p filter.Player, buf []byte) {
 		}
 	}
 	clear(s.sizes)
-	s.sizes = tap.Of[tap.Server](s.net.Server()).Measure(s.sizes, buf)
+	s.sizes = access.Of[access.Server](s.net.Server()).Measure(s.sizes, buf)
 	for number, size := range s.sizes {
 		s.now.byComponent[number] += size * s.oneIn
 	}

@@ -12,19 +12,19 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/interest"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 )
 
 type game struct {
-	*rig.Rig
+	*inmemory.Rig
 	grid   *interest.Grid
 	faults []error
 }
 
 func newGame(t *testing.T, flat bool, cfg interest.Config) *game {
-	g := &game{Rig: rig.New(t, schema.Share(Position, schema.Reliable), schema.Share(rig.X, schema.Unreliable))}
+	g := &game{Rig: inmemory.New(t, schema.Share(Position, schema.Reliable), schema.Share(inmemory.X, schema.Unreliable))}
 	cfg.OnError = func(err error) { g.faults = append(g.faults, err) }
 	var err error
 	if flat {
@@ -175,17 +175,17 @@ func TestWhatIsNearIsSentMoreOften(t *testing.T) {
 	var near, far ecs.Entity
 	for range 400 {
 		near, far = g.add(Vec{}), g.add(Vec{X: 50})
-		rig.X.Add(g.World, near)
-		rig.X.Add(g.World, far)
+		inmemory.X.Add(g.World, near)
+		inmemory.X.Add(g.World, far)
 	}
 	g.SetBudget(p.ID, 1100)
 	fresh := map[ecs.Entity]int{}
 	for tick := range int32(200) {
-		rig.X.Set(g.World, near, tick)
-		rig.X.Set(g.World, far, tick)
+		inmemory.X.Set(g.World, near, tick)
+		inmemory.X.Set(g.World, far, tick)
 		g.tick()
 		for _, e := range []ecs.Entity{near, far} {
-			if rig.Get(p, e, rig.X) == tick {
+			if inmemory.Get(p, e, inmemory.X) == tick {
 				fresh[e]++
 			}
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/interest"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 )
 
 const side = 4.0 // of the model's cells
@@ -20,7 +20,7 @@ const side = 4.0 // of the model's cells
 // eye is the model's record of a viewpoint.
 type eye struct {
 	*interest.Viewpoint
-	player *rig.Player // nil: the team
+	player *inmemory.Player // nil: the team
 	shape  interest.Shape
 	target ecs.Entity
 	at     Vec
@@ -33,7 +33,7 @@ type model struct {
 	flat       bool
 	hysteresis float64
 	team       *filter.Source
-	players    []*rig.Player
+	players    []*inmemory.Player
 	entities   []ecs.Entity
 	stealthy   map[ecs.Entity]bool // shown only to the team
 	eyes       []*eye
@@ -119,7 +119,7 @@ func (m *model) open() *eye {
 
 // reaches reports whether p has a viewpoint whose shape meets the box that around gives for each of
 // e's coordinates.
-func (m *model) reaches(p *rig.Player, e ecs.Entity, around func(float64) (low, high float64)) bool {
+func (m *model) reaches(p *inmemory.Player, e ecs.Entity, around func(float64) (low, high float64)) bool {
 	to, ok := Position.Get(m.World, e)
 	inTeam := m.team.Contains(p.ID)
 	return ok && (inTeam || !m.stealthy[e]) && slices.ContainsFunc(m.eyes, func(v *eye) bool {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/internal/access"
 )
 
 func TestSamplesThatAreNeverDrawnAreBounded(t *testing.T) {
@@ -18,9 +18,9 @@ func TestSamplesThatAreNeverDrawnAreBounded(t *testing.T) {
 }
 
 func TestStampsAreBoundedWhetherOrNotTheirStateComes(t *testing.T) {
-	line := timeline{game: &tap.Game{}}
+	line := timeline{game: &access.Game{}}
 	for i := range uint64(1000) {
-		line.receiveStamp(stamp{tick: i, Sent: tap.Sent{Whole: true, After: i % 2}})
+		line.receiveStamp(stamp{tick: i, Sent: access.Sent{Whole: true, After: i % 2}})
 	}
 	assert.LessOrEqual(t, len(line.stamps.waiting), maxStamps)
 	assert.Len(t, line.stamps.whole, maxStamps)

@@ -14,8 +14,8 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/predict"
 	"github.com/facet/facet/schema"
@@ -147,12 +147,12 @@ func TestTheRootPackageDoesNotImportPredict(t *testing.T) {
 		}
 	}
 	visit("")
-	assert.True(t, seen["internal/tap"])
+	assert.True(t, seen["internal/access"])
 	assert.False(t, seen["predict"] || seen["predict/internal/blend"])
 }
 
 // fuzzOffline gives an offline game's timeline some bytes in the middle of play.
-func fuzzOffline(t *testing.T, give func(l *lab, timeline tap.Timeline)) {
+func fuzzOffline(t *testing.T, give func(l *lab, timeline access.Timeline)) {
 	synctest.Test(t, func(t *testing.T) {
 		l := newLab(t, setup{local: true})
 		defer l.close()
@@ -161,7 +161,7 @@ func fuzzOffline(t *testing.T, give func(l *lab, timeline tap.Timeline)) {
 		l.run(tick)
 		e := walker.Spawn(l.server.Net, l.server.Players()[0])
 		l.run(6 * tick)
-		give(l, tap.Of[*tap.Game](l.server.Net).Timeline)
+		give(l, access.Of[*access.Game](l.server.Net).Timeline)
 		l.run(12*tick, func() {
 			require.False(t, math.IsNaN(l.truth(e).X) || math.IsNaN(l.me.ViewTick()))
 			require.True(t, second(l.me.past.SeenBy(l.me.Me().ID, e)))
@@ -174,7 +174,7 @@ func FuzzInputRecords(f *testing.F) {
 	f.Add(inputRecord(12, 3, 1))
 	f.Add(append(inputRecord(14, 1<<20, math.NaN()), 1, 3))
 	f.Fuzz(func(t *testing.T, body []byte) {
-		fuzzOffline(t, func(l *lab, timeline tap.Timeline) { timeline.FromPlayer(l.me.Me().ID, body) })
+		fuzzOffline(t, func(l *lab, timeline access.Timeline) { timeline.FromPlayer(l.me.Me().ID, body) })
 	})
 }
 
@@ -183,6 +183,6 @@ func FuzzStampsAndTeleports(f *testing.F) {
 	f.Add(append(envelope.AppendNumbers([]byte{0}, math.MaxUint64, 4, 4, 1), 0, 6, 2, 6))
 	f.Add([]byte{1, 1, 9})
 	f.Fuzz(func(t *testing.T, body []byte) {
-		fuzzOffline(t, func(_ *lab, timeline tap.Timeline) { timeline.FromServer(body) })
+		fuzzOffline(t, func(_ *lab, timeline access.Timeline) { timeline.FromServer(body) })
 	})
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/predict"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
@@ -305,7 +305,7 @@ func count[T any](c ecs.Component[T], w *ecs.World) (n int) {
 func TestAChangeThatIsHeldUpBehindAHandoverIsNotLost(t *testing.T) {
 	inLab(t, setup{link: slowLink, place: []schema.Option{schema.Reliable}}, func(l *lab) {
 		e := l.spawn(walker, nil)
-		stalled := tap.Of[*tap.Game](l.me.Net).Timeline
+		stalled := access.Of[*access.Game](l.me.Net).Timeline
 		require.NoError(l, l.server.Server().SetOwner(e, l.me.Me().ID))
 		l.run(4 * tick)
 		place.Set(l.server.World(), e, vec{X: 5})

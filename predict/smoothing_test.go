@@ -12,7 +12,7 @@ import (
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/predict"
 	"github.com/facet/facet/schema"
 )
@@ -81,7 +81,7 @@ func TestATeleportThatLeftAValueAloneDoesNotMakeItsNextChangeAJump(t *testing.T)
 
 // teleportCounter counts the teleports that reach a client, whether or not it can use them.
 type teleportCounter struct {
-	tap.Timeline
+	access.Timeline
 	count int
 }
 
@@ -93,7 +93,7 @@ func (c *teleportCounter) FromServer(body []byte) {
 
 func TestOnlyThoseWhoSeeBothEndsHearOfATeleport(t *testing.T) {
 	inLab(t, setup{}, func(l *lab) {
-		e, game := l.spawn(prop, nil), tap.Of[*tap.Game](l.me.Net)
+		e, game := l.spawn(prop, nil), access.Of[*access.Game](l.me.Net)
 		heard := &teleportCounter{Timeline: game.Timeline}
 		game.Timeline = heard
 		for _, seenBy := range []filter.Input{filter.All, filter.Except(l.me.Me().ID), filter.All} {

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/wire"
 )
 
@@ -16,7 +16,7 @@ type heardStamp struct{ tick, frame, datagrams, applied uint64 }
 
 // stampReader notes the stamps that reach a client, and what it applied before each.
 type stampReader struct {
-	tap.Timeline
+	access.Timeline
 	frame, datagrams uint64
 	onStamp          func(heardStamp)
 }
@@ -40,7 +40,7 @@ func (s *stampReader) FromServer(body []byte) {
 
 func TestEverySendIsStampedWithWhatItHeldEvenIfThatIsNothing(t *testing.T) {
 	inLab(t, setup{}, func(l *lab) {
-		game := tap.Of[*tap.Game](l.me.Net)
+		game := access.Of[*access.Game](l.me.Net)
 		heard := &stampReader{Timeline: game.Timeline, onStamp: func(heardStamp) {}}
 		game.Timeline = heard
 		l.spawn(walker, l.me)

@@ -6,15 +6,15 @@ import (
 	"slices"
 
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/internal/wire"
 )
 
 // stamp closes one send. Without it, silence about a value could mean unchanged or lost.
 type stamp struct {
 	tick uint64
-	tap.Sent
+	access.Sent
 	applied  uint64 // the tick of the last input that the server applied
 	received uint64 // of the newest that it has
 	// The packet that was least early since the last stamp: its tick, or 0, and by how many ticks.
@@ -23,7 +23,7 @@ type stamp struct {
 }
 
 // AppendStamp appends p's stamp for this send.
-func (t *timeline) AppendStamp(dst []byte, p filter.Player, sent tap.Sent) []byte {
+func (t *timeline) AppendStamp(dst []byte, p filter.Player, sent access.Sent) []byte {
 	s := stamp{tick: t.game.Ticks, Sent: sent}
 	if f := t.feeds[p]; f != nil {
 		s.applied, s.received, s.slowest, s.early, f.slowest = f.applied, f.newest, f.slowest, f.early, 0

@@ -20,19 +20,19 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/globalid"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/schema/catalog"
-	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/schema"
 )
 
-// timeline is this package's state in one Net. It implements tap.Timeline.
+// timeline is this package's state in one Net. It implements access.Timeline.
 type timeline struct {
 	net    *facet.Net
-	game   *tap.Game
-	client *tap.Client
-	server tap.Server
+	game   *access.Game
+	client *access.Client
+	server access.Server
 
 	channels  []channel // in the schema's order
 	drivers   []*driver
@@ -70,12 +70,12 @@ type session struct {
 }
 
 func timelineOf(n *facet.Net) *timeline {
-	game := tap.Of[*tap.Game](n)
+	game := access.Of[*access.Game](n)
 	if t, ok := game.Timeline.(*timeline); ok {
 		return t
 	}
 	t := &timeline{
-		net: n, game: game, client: tap.Of[*tap.Client](n.Client()), server: tap.Of[tap.Server](n.Server()),
+		net: n, game: game, client: access.Of[*access.Client](n.Client()), server: access.Of[access.Server](n.Server()),
 		feeds: map[filter.Player]*feed{}, driven: map[store.Entity]*driven{}, spawned: map[store.Entity]bool{},
 	}
 	for _, d := range game.Declarations {

@@ -4,10 +4,10 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/schema/codec"
-	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/internal/wire"
 )
 
@@ -60,7 +60,7 @@ func (c *capture) size() int {
 // runs on the game's goroutine, so it does little more than copy memory.
 type camera struct {
 	world   *store.World
-	server  tap.Server
+	server  access.Server
 	stop    func()
 	changed []bitset.Marks // rows, by the id's number less 1
 	deleted bitset.Marks
@@ -68,7 +68,7 @@ type camera struct {
 	started bool
 }
 
-func newCamera(w *store.World, server tap.Server) *camera {
+func newCamera(w *store.World, server access.Server) *camera {
 	c := &camera{world: w, server: server, changed: make([]bitset.Marks, server.Catalog().Len())}
 	for i := range c.changed {
 		rows := w.Table(server.Catalog().Entry(i + 1).Def).Rows()
@@ -142,7 +142,7 @@ func (c *camera) takeColumn(shot *capture, number int) capturedColumn {
 	if entry.Codec.Detachable() {
 		col.copies = store.CopyValues(table, col.set)
 	} else {
-		col.encode(table, c.server.(tap.Encodings).Kept(entry.Def))
+		col.encode(table, c.server.(access.Encodings).Kept(entry.Def))
 	}
 	return col
 }

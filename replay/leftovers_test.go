@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/facet/facet"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/store"
-	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/replay"
 )
 
@@ -19,7 +19,7 @@ import (
 type attached struct{ buffer, send, world int }
 
 func attachedTo(n *facet.Net) (a attached) {
-	game := tap.Of[*tap.Game](n)
+	game := access.Of[*access.Game](n)
 	for range game.OnBuffer.All() {
 		a.buffer++
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/handshake"
-	"github.com/facet/facet/internal/scribe"
+	"github.com/facet/facet/internal/tools/changelog"
 	"github.com/facet/facet/internal/wire"
 )
 
@@ -25,7 +25,7 @@ type Viewer interface {
 type Playback struct {
 	rec    *Recording
 	apply  func([]byte) error
-	stream *scribe.Stream
+	stream *changelog.Stream
 
 	offset   int64
 	ahead    *frame // read from offset, and not yet due
@@ -43,7 +43,7 @@ func (r *Recording) Play(into Viewer) (*Playback, error) {
 }
 
 func (r *Recording) play(apply func([]byte) error) *Playback {
-	return &Playback{rec: r, apply: apply, stream: scribe.NewStream(), offset: r.first}
+	return &Playback{rec: r, apply: apply, stream: changelog.NewStream(), offset: r.first}
 }
 
 // Position returns the time of the last frame applied.

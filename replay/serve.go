@@ -9,9 +9,9 @@ import (
 	"github.com/facet/facet"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/handshake"
-	"github.com/facet/facet/internal/mirror"
-	"github.com/facet/facet/internal/scribe"
-	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/internal/access"
+	"github.com/facet/facet/internal/tools/changelog"
+	"github.com/facet/facet/internal/tools/mirror"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/transport"
 )
@@ -47,9 +47,9 @@ func (r *Recording) serve(relay *relay, cfg facet.Config, listeners []transport.
 	if relay.net, err = facet.Serve(nil, cfg, listeners...); err != nil {
 		return nil, err
 	}
-	tap.Of[tap.Server](relay.net.Server()).Graph().SkipPlayers(lastRecordedPlayer)
-	relay.playback, relay.stream = r.play(relay.mirror.Apply), scribe.NewStream()
-	tap.Of[*tap.Game](relay.net).Relay = relay
+	access.Of[access.Server](relay.net.Server()).Graph().SkipPlayers(lastRecordedPlayer)
+	relay.playback, relay.stream = r.play(relay.mirror.Apply), changelog.NewStream()
+	access.Of[*access.Game](relay.net).Relay = relay
 	return relay.net, nil
 }
 
@@ -58,7 +58,7 @@ type relay struct {
 	net      *facet.Net
 	playback *Playback
 	mirror   *mirror.Mirror
-	stream   *scribe.Stream
+	stream   *changelog.Stream
 	live     bool
 	origin   time.Time // when the recording's start is shown; zero until that is known
 }
@@ -108,7 +108,7 @@ func (r *relay) advance(to time.Duration) {
 			r.net.Close()
 		}
 	default:
-		tap.Of[*tap.Game](r.net).Report(err)
+		access.Of[*access.Game](r.net).Report(err)
 		r.net.Close()
 	}
 }

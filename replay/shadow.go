@@ -7,7 +7,7 @@ import (
 	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/schema/catalog"
 	"github.com/facet/facet/internal/schema/codec"
-	"github.com/facet/facet/internal/scribe"
+	"github.com/facet/facet/internal/tools/changelog"
 )
 
 // shadow is a server's world, rebuilt from captures on the recorder's goroutine. Like a mirror it
@@ -15,22 +15,22 @@ import (
 type shadow struct {
 	world   store.World
 	catalog *catalog.Catalog
-	scribe  *scribe.Scribe
+	scribe  *changelog.Scribe
 
 	local     bitset.Paged[store.Entity]      // by the server's index
-	originals bitset.Paged[scribe.Entity]     // by the shadow's index
+	originals bitset.Paged[changelog.Entity]  // by the shadow's index
 	pairs     []bitset.Paged[[2]store.Entity] // the shadow's ends, by the id's number and the server's row
 }
 
 // newShadow takes a mirror's catalog.
 func newShadow(rebuilt *catalog.Catalog) *shadow {
 	s := &shadow{catalog: rebuilt, pairs: make([]bitset.Paged[[2]store.Entity], rebuilt.Len()+1)}
-	s.scribe = scribe.New(&s.world, rebuilt, s)
+	s.scribe = changelog.New(&s.world, rebuilt, s)
 	return s
 }
 
-// Entity implements scribe.Source.
-func (s *shadow) Entity(e store.Entity) scribe.Entity { return s.originals.Get(e.Index()) }
+// Entity implements changelog.Source.
+func (s *shadow) Entity(e store.Entity) changelog.Entity { return s.originals.Get(e.Index()) }
 
 func (s *shadow) apply(c *capture) {
 	for index := range c.deleted.All() {
@@ -40,7 +40,7 @@ func (s *shadow) apply(c *capture) {
 	for _, original := range c.spawned {
 		e := s.world.Spawn()
 		*s.local.At(original.Index()) = e
-		*s.originals.At(e.Index()) = scribe.Entity{Ref: original}
+		*s.originals.At(e.Index()) = changelog.Entity{Ref: original}
 		s.scribe.Touch(e)
 	}
 	for _, n := range c.named {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/store"
-	"github.com/facet/facet/internal/tap"
 )
 
 // RecordPlayer records all that a server sends p from now on, as if no packet were lost, until the
@@ -17,7 +17,7 @@ func RecordPlayer(path string, n *facet.Net, p filter.Player) (*Recorder, error)
 	if n.Player(p) == nil {
 		return nil, fmt.Errorf("replay: %w %d", filter.ErrUnknownPlayer, p)
 	}
-	srv, game := n.Server(), tap.Of[*tap.Game](n)
+	srv, game := n.Server(), access.Of[*access.Game](n)
 	r, err := Create(path, srv.GenerateHandshake())
 	if err != nil {
 		return nil, err
@@ -43,8 +43,8 @@ func RecordWorld(path string, n *facet.Net) (*Recorder, error) {
 		return nil, err
 	}
 	r.ofWorld = true
-	camera := newCamera((*store.World)(n.World()), tap.Of[tap.Server](n.Server()))
-	r.attach(tap.Of[*tap.Game](n), func() bool {
+	camera := newCamera((*store.World)(n.World()), access.Of[access.Server](n.Server()))
+	r.attach(access.Of[*access.Game](n), func() bool {
 		r.addCapture(camera.take(n.Tick()))
 		return true
 	}, camera.stop)
@@ -54,7 +54,7 @@ func RecordWorld(path string, n *facet.Net) (*Recorder, error) {
 // attach runs collected after each of the game's sends, until that returns false or the recording
 // ends. It then runs detach, and leaves nothing in the game. A Recorder may be closed from any
 // goroutine, so it is the game's that looks.
-func (r *Recorder) attach(game *tap.Game, collected func() (more bool), detach func()) {
+func (r *Recorder) attach(game *access.Game, collected func() (more bool), detach func()) {
 	var cancel func()
 	cancel = game.OnCollected.Add(func() {
 		more := r.endedBy() == nil && collected()

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/facet/facet/handshake"
-	"github.com/facet/facet/internal/mirror"
-	"github.com/facet/facet/internal/scribe"
+	"github.com/facet/facet/internal/tools/changelog"
+	"github.com/facet/facet/internal/tools/mirror"
 	"github.com/facet/facet/internal/wire"
 )
 
@@ -78,7 +78,7 @@ func (w *writer) add(q queued) error {
 func (w *writer) begun() bool { return len(w.index.keyframes) > 0 }
 
 // writeNews writes what has changed in a scribe's world, and a keyframe if one is due.
-func (w *writer) writeNews(at time.Duration, tick uint64, s *scribe.Scribe) error {
+func (w *writer) writeNews(at time.Duration, tick uint64, s *changelog.Scribe) error {
 	w.index.duration = max(w.index.duration, at)
 	if news := s.Take(); w.begun() && !news.Empty() {
 		if err := w.writeFrame(kindUpdate, tick, news); err != nil {
@@ -95,7 +95,7 @@ func (w *writer) writeNews(at time.Duration, tick uint64, s *scribe.Scribe) erro
 	return err
 }
 
-func (w *writer) writeFrame(k kind, tick uint64, news *scribe.News) error {
+func (w *writer) writeFrame(k kind, tick uint64, news *changelog.News) error {
 	w.payload = news.Append(binary.AppendUvarint(appendTime(w.payload[:0], w.index.duration), tick))
 	return w.write(k, w.payload)
 }

@@ -3,7 +3,7 @@ package schemaless
 import (
 	"github.com/facet/facet/globalid"
 	"github.com/facet/facet/internal/core/store"
-	"github.com/facet/facet/internal/scribe"
+	"github.com/facet/facet/internal/tools/changelog"
 )
 
 // Op is a kind of change.
@@ -33,7 +33,7 @@ type Change struct {
 func (v *View) Changes() []Change {
 	var changes []Change
 	news := v.mirror.Scribe.Take()
-	about := func(e scribe.Entity, which bool, ifSo, ifNot Op) {
+	about := func(e changelog.Entity, which bool, ifSo, ifNot Op) {
 		if !which {
 			ifSo = ifNot
 		}
@@ -54,7 +54,7 @@ func (v *View) Changes() []Change {
 		source, target store.Entity
 	}
 	listed := map[place]bool{}
-	for _, values := range [...][]scribe.Value{news.Removed, news.Set} {
+	for _, values := range [...][]changelog.Value{news.Removed, news.Set} {
 		for _, value := range values {
 			if at := (place{value.Entry.Number, value.Source, value.Target}); !listed[at] {
 				listed[at], changes = true, append(changes, v.change(value))
@@ -65,7 +65,7 @@ func (v *View) Changes() []Change {
 }
 
 // change returns what has become of a value.
-func (v *View) change(of scribe.Value) Change {
+func (v *View) change(of changelog.Value) Change {
 	c := Change{Remove, globalid.Ref(of.Source), Value{Name: of.Entry.Def.Name, Target: globalid.Ref(of.Target)}}
 	e, _ := v.mirror.GetClientEntity(c.Entity)
 	rows, row := v.mirror.World.Table(of.Entry.Def).Rows(), store.Entity(e).Index()

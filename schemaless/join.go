@@ -7,7 +7,7 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/handshake"
-	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/transport"
 )
 
@@ -50,7 +50,7 @@ func Join(ctx context.Context, dial transport.Dialer, join facet.Join, applied f
 	}
 	defer n.Close()
 	s := &Session{net: n, applied: applied}
-	tap.Of[*tap.Game](n).Tool = (*tool)(s)
+	access.Of[*access.Game](n).Tool = (*tool)(s)
 	n.OnDisconnect(func(why error) {
 		if ctx.Err() == nil {
 			s.end(why)
@@ -72,7 +72,7 @@ func (s *Session) end(why error) {
 	}
 }
 
-// tool is a Session as a tap.Tool.
+// tool is a Session as a access.Tool.
 type tool Session
 
 func (t *tool) Learn(data []byte) (any, error) {

@@ -22,8 +22,8 @@ import (
 	"github.com/facet/facet/globalid"
 	"github.com/facet/facet/handshake"
 	"github.com/facet/facet/internal/core/store"
-	"github.com/facet/facet/internal/mirror"
 	"github.com/facet/facet/internal/schema/catalog"
+	"github.com/facet/facet/internal/tools/mirror"
 )
 
 // View is one player's view of a server's world. It belongs to one goroutine.

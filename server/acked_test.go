@@ -12,14 +12,14 @@ import (
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
 	"github.com/facet/facet/server"
 )
 
 func TestAnAckedValueIsSentUntilAcknowledgedAndThenNever(t *testing.T) {
-	r := rig.New(t, shared(schema.Acked, x)...)
+	r := inmemory.New(t, shared(schema.Acked, x)...)
 	a, e := r.Join(), spawn(r, x, 1)
 	r.Tick()
 	x.Set(r.World, e, 2)
@@ -29,7 +29,7 @@ func TestAnAckedValueIsSentUntilAcknowledgedAndThenNever(t *testing.T) {
 		require.Empty(t, a.Frame)
 	}
 	r.Tick()
-	require.EqualValues(t, 2, rig.Get(a, e, x))
+	require.EqualValues(t, 2, inmemory.Get(a, e, x))
 	for range 100 {
 		r.Collect()
 		require.Empty(t, a.Bytes())
@@ -38,18 +38,18 @@ func TestAnAckedValueIsSentUntilAcknowledgedAndThenNever(t *testing.T) {
 }
 
 func TestAValueThatReturnsToItsBaselineIsStillSent(t *testing.T) {
-	r := rig.New(t, ackedPosition)
-	a, e := r.Join(), spawn(r, position, rig.Vec{})
+	r := inmemory.New(t, ackedPosition)
+	a, e := r.Join(), spawn(r, position, inmemory.Vec{})
 	r.Tick()
-	position.Set(r.World, e, rig.Vec{X: 1})
+	position.Set(r.World, e, inmemory.Vec{X: 1})
 	r.Tick()
-	position.Set(r.World, e, rig.Vec{X: 2})
+	position.Set(r.World, e, inmemory.Vec{X: 2})
 	r.Collect()
 	a.Receive(a.Datagrams...)
 	require.NotEmpty(t, a.Upstream()) // lost
-	position.Set(r.World, e, rig.Vec{X: 1})
+	position.Set(r.World, e, inmemory.Vec{X: 1})
 	r.Tick()
-	require.Equal(t, rig.Vec{X: 1}, rig.Get(a, e, position))
+	require.Equal(t, inmemory.Vec{X: 1}, inmemory.Get(a, e, position))
 }
 
 // badLink loses, repeats and reorders buffers.
@@ -75,7 +75,7 @@ func (l *badLink) carry(bufs [][]byte) (arrived [][]byte) {
 
 func TestAckedDeltasConvergeUnderHeavyLoss(t *testing.T) {
 	for seed, loss := range []float64{0.25, 0.6, 0.9} {
-		r := rig.Configured(t, server.Config{MaxDatagram: 200}, schema.Share(x, schema.Acked, schema.Delta, schema.Serdes(serdes.Varint[int32]())))
+		r := inmemory.Configured(t, server.Config{MaxDatagram: 200}, schema.Share(x, schema.Acked, schema.Delta, schema.Serdes(serdes.Varint[int32]())))
 		a, es, rng := r.Join(), crowd(r, x, 100), rand.New(rand.NewPCG(uint64(seed), 0))
 		r.Tick()
 		down, up := badLink{Rand: rng, loss: loss}, badLink{Rand: rng, loss: loss}
@@ -110,32 +110,32 @@ func TestAckedDeltasConvergeUnderHeavyLoss(t *testing.T) {
 }
 
 func TestAckedValuesKeepArrivingWhileTheStreamIsStalled(t *testing.T) {
-	r := rig.New(t, ackedPosition)
-	a, e := r.Join(), spawn(r, position, rig.Vec{})
+	r := inmemory.New(t, ackedPosition)
+	a, e := r.Join(), spawn(r, position, inmemory.Vec{})
 	r.Tick()
 	r.Spawn(nil)
 	for tick := range 400 { // far beyond the patience for a player that acknowledges nothing
-		position.Set(r.World, e, rig.Vec{X: float64(tick)})
+		position.Set(r.World, e, inmemory.Vec{X: float64(tick)})
 		r.Collect()
 		a.Receive(a.Datagrams...)
 		a.Acknowledge()
-		require.InDelta(t, tick, rig.Get(a, e, position).X, 0.005)
+		require.InDelta(t, tick, inmemory.Get(a, e, position).X, 0.005)
 	}
 }
 
 func TestDeltasAreSmallAndNeverAccumulateError(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
 		sent := func(options ...schema.Option) (total int) {
-			r := rig.Configured(t, server.Config{}, schema.Share(position, append(options, mode, quantized)...))
+			r := inmemory.Configured(t, server.Config{}, schema.Share(position, append(options, mode, quantized)...))
 			a, es := r.Join(), crowd(r, position, 20)
 			for tick := range 500 {
-				want := rig.Vec{X: 1e6 + 0.0137*float64(tick), Y: -1e6}
+				want := inmemory.Vec{X: 1e6 + 0.0137*float64(tick), Y: -1e6}
 				setAll(r, position, es, want)
 				r.Tick()
 				total += len(a.Bytes())
-				require.InDelta(t, want.X, rig.Get(a, es[0], position).X, 0.00501)
-				require.InDelta(t, want.Y, rig.Get(a, es[0], position).Y, 0.00501)
-				position.Set(a.World, a.Copy(es[0]), rig.Vec{}) // a local write is no base
+				require.InDelta(t, want.X, inmemory.Get(a, es[0], position).X, 0.00501)
+				require.InDelta(t, want.Y, inmemory.Get(a, es[0], position).Y, 0.00501)
+				position.Set(a.World, a.Copy(es[0]), inmemory.Vec{}) // a local write is no base
 			}
 			return total
 		}
@@ -145,17 +145,17 @@ func TestDeltasAreSmallAndNeverAccumulateError(t *testing.T) {
 
 func TestADeltaStreamRecoversFromAFailedValueAndAdmitsJoiners(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
-		r := rig.New(t, schema.Share(position, mode, schema.Delta, quantized))
-		a, e := r.Join(), spawn(r, position, rig.Vec{X: 1})
+		r := inmemory.New(t, schema.Share(position, mode, schema.Delta, quantized))
+		a, e := r.Join(), spawn(r, position, inmemory.Vec{X: 1})
 		r.Tick()
-		position.Set(r.World, e, rig.Vec{X: math.NaN()})
+		position.Set(r.World, e, inmemory.Vec{X: math.NaN()})
 		r.Tick()
 		require.ErrorContains(t, r.Reported(server.ErrBadValue), "X")
-		require.Equal(t, rig.Vec{X: 1}, rig.Get(a, e, position))
-		position.Set(r.World, e, rig.Vec{X: 2})
+		require.Equal(t, inmemory.Vec{X: 1}, inmemory.Get(a, e, position))
+		position.Set(r.World, e, inmemory.Vec{X: 2})
 		b := r.Join()
 		b.Receive(r.Full(b))
-		position.Set(r.World, e, rig.Vec{X: 3})
+		position.Set(r.World, e, inmemory.Vec{X: 3})
 		r.Tick()
 		requireExact(t, r, a, position, []ecs.Entity{e})
 		requireExact(t, r, b, position, []ecs.Entity{e})
@@ -163,21 +163,21 @@ func TestADeltaStreamRecoversFromAFailedValueAndAdmitsJoiners(t *testing.T) {
 }
 
 func TestDeltaDoesNothingWhileAValueIsUnreliable(t *testing.T) {
-	r := rig.New(t, ackedPosition)
-	a, e := r.Join(), spawn(r, position, rig.Vec{})
+	r := inmemory.New(t, ackedPosition)
+	a, e := r.Join(), spawn(r, position, inmemory.Vec{})
 	r.Must(r.SetUnreliable(e, position, nil))
 	r.Tick()
 	for tick := range 5 {
-		position.Set(r.World, e, rig.Vec{X: float64(tick)})
+		position.Set(r.World, e, inmemory.Vec{X: float64(tick)})
 		r.Collect()
 	}
 	a.Receive(a.Datagrams...)
-	require.Equal(t, rig.Vec{X: 4}, rig.Get(a, e, position))
+	require.Equal(t, inmemory.Vec{X: 4}, inmemory.Get(a, e, position))
 	require.Empty(t, a.Upstream())
 }
 
 func TestAnAcknowledgementOfWhatIsGoneStillCountsForTheRest(t *testing.T) {
-	r := rig.New(t, shared(schema.Acked, x)...)
+	r := inmemory.New(t, shared(schema.Acked, x)...)
 	a, es := r.Join(), crowd(r, x, 2)
 	r.Tick()
 	setAll(r, x, es, 1)
@@ -193,7 +193,7 @@ func TestAnAcknowledgementOfWhatIsGoneStillCountsForTheRest(t *testing.T) {
 	r.Collect() // lost
 	r.Must(r.ApplyUpstream(a.ID, ack))
 	r.Tick()
-	require.EqualValues(t, 2, rig.Get(a, es[1], x), "a repeat does not cover a later write")
+	require.EqualValues(t, 2, inmemory.Get(a, es[1], x), "a repeat does not cover a later write")
 
 	r.RemovePlayer(a.ID)
 	require.ErrorIs(t, r.ApplyUpstream(a.ID, ack), filter.ErrUnknownPlayer)
@@ -216,12 +216,12 @@ func TestABadAcknowledgementChangesNothing(t *testing.T) {
 }
 
 func TestAPlayerWhoNeverAcknowledgesCostsLittleAndCanRecover(t *testing.T) {
-	r := rig.Configured(t, server.Config{}, ackedPosition)
+	r := inmemory.Configured(t, server.Config{}, ackedPosition)
 	a, es := r.Join(), crowd(r, position, 2)
 	r.Tick()
 	play := func(ticks int) (sent int) {
 		for tick := range ticks {
-			setAll(r, position, es, rig.Vec{X: float64(tick % 50)})
+			setAll(r, position, es, inmemory.Vec{X: float64(tick % 50)})
 			for _, buf := range r.CollectUnreliable() {
 				sent += len(buf)
 			}
@@ -231,7 +231,7 @@ func TestAPlayerWhoNeverAcknowledgesCostsLittleAndCanRecover(t *testing.T) {
 	whole := play(1)
 	play(17_000) // until every bounded record is full
 	var sent int
-	require.Less(t, rig.Allocated(func() { sent = play(9000) }), uint64(32<<10))
+	require.Less(t, inmemory.Allocated(func() { sent = play(9000) }), uint64(32<<10))
 	require.Less(t, sent, 9000*whole/4)
 	for range 20 {
 		r.Tick()
@@ -240,7 +240,7 @@ func TestAPlayerWhoNeverAcknowledgesCostsLittleAndCanRecover(t *testing.T) {
 }
 
 func TestAnAckedChangeReachesAPlayerWhoJoinsTheValuesNewFilterBeforeTheStreamSpeaks(t *testing.T) {
-	r := rig.New(t, schema.Share(x, schema.Acked))
+	r := inmemory.New(t, schema.Share(x, schema.Acked))
 	a, e := r.Join(), spawn(r, x, 1)
 	r.Tick()
 	viewers := r.Filter()
@@ -253,5 +253,5 @@ func TestAnAckedChangeReachesAPlayerWhoJoinsTheValuesNewFilterBeforeTheStreamSpe
 	for _, datagram := range r.CollectUnreliable() {
 		a.Receive(datagram)
 	}
-	require.EqualValues(t, 2, rig.Get(a, e, x))
+	require.EqualValues(t, 2, inmemory.Get(a, e, x))
 }

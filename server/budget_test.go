@@ -12,14 +12,14 @@ import (
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 )
 
 // turns plays ticks in which every x changes, and counts how often each player hears of each entity.
 // It requires that no player gets more than budget from a collect.
-func turns(t *testing.T, r *rig.Rig, es []ecs.Entity, budget, ticks int, players ...*rig.Player) []map[ecs.Entity]int {
+func turns(t *testing.T, r *inmemory.Rig, es []ecs.Entity, budget, ticks int, players ...*inmemory.Player) []map[ecs.Entity]int {
 	r.Tick()
 	heard := make([]map[ecs.Entity]int, len(players))
 	for i, p := range players {
@@ -49,15 +49,15 @@ func total(heard map[ecs.Entity]int, es []ecs.Entity) (n float64) {
 }
 
 // budgeted runs a test of 120 entities for each mode that a budget applies to.
-func budgeted(t *testing.T, test func(*testing.T, *rig.Rig, []ecs.Entity)) {
+func budgeted(t *testing.T, test func(*testing.T, *inmemory.Rig, []ecs.Entity)) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
-		r := rig.Configured(t, server.Config{}, shared(mode, x)...)
+		r := inmemory.Configured(t, server.Config{}, shared(mode, x)...)
 		test(t, r, crowd(r, x, 120))
 	}, schema.Unreliable, schema.Acked)
 }
 
 func TestABudgetHoldsAndIsSharedFairly(t *testing.T) {
-	budgeted(t, func(t *testing.T, r *rig.Rig, es []ecs.Entity) {
+	budgeted(t, func(t *testing.T, r *inmemory.Rig, es []ecs.Entity) {
 		a, free := r.Join(), r.Join()
 		counts := slices.Collect(maps.Values(turns(t, r, es, 150, 200, a)[0]))
 		require.Len(t, counts, len(es))
@@ -70,7 +70,7 @@ func TestABudgetHoldsAndIsSharedFairly(t *testing.T) {
 }
 
 func TestFrequencyFollowsWeight(t *testing.T) {
-	budgeted(t, func(t *testing.T, r *rig.Rig, es []ecs.Entity) {
+	budgeted(t, func(t *testing.T, r *inmemory.Rig, es []ecs.Entity) {
 		for i := range 40 {
 			r.SetPriority(es[i], 4)
 			r.SetPriority(es[40+i], 0.5)
@@ -84,7 +84,7 @@ func TestFrequencyFollowsWeight(t *testing.T) {
 func TestWeightsHoldWhenOnlyOneValueFitsAndTheLightestIsStillSent(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
 		for weight, want := range map[float32]float64{0.5: 2, 0.1: 10, 0.01: 100, 1e-30: 1024} {
-			r := rig.Configured(t, server.Config{}, shared(mode, x)...)
+			r := inmemory.Configured(t, server.Config{}, shared(mode, x)...)
 			es := crowd(r, x, 2)
 			r.SetPriority(es[0], weight)
 			const ticks = 2200
@@ -96,7 +96,7 @@ func TestWeightsHoldWhenOnlyOneValueFitsAndTheLightestIsStillSent(t *testing.T) 
 }
 
 func TestPriorityCanDifferByViewer(t *testing.T) {
-	budgeted(t, func(t *testing.T, r *rig.Rig, es []ecs.Entity) {
+	budgeted(t, func(t *testing.T, r *inmemory.Rig, es []ecs.Entity) {
 		near, far := r.Join(), r.Join()
 		for _, e := range es[:60] {
 			r.Must(r.SetPriorityFor(e, near.ID, 3))
@@ -115,7 +115,7 @@ func TestPriorityCanDifferByViewer(t *testing.T) {
 func TestABudgetTooSmallForAValueIsSavedUp(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
 		const budget = 20
-		r := rig.New(t, shared(mode, text)...)
+		r := inmemory.New(t, shared(mode, text)...)
 		a, es := r.Join(), crowd(r, text, 3)
 		r.Tick()
 		r.SetBudget(a.ID, budget)
@@ -131,7 +131,7 @@ func TestABudgetTooSmallForAValueIsSavedUp(t *testing.T) {
 }
 
 func TestBadBudgetsAndWeightsAreRefused(t *testing.T) {
-	r := rig.New(t)
+	r := inmemory.New(t)
 	a, e := r.Join(), r.Spawn(nil)
 	r.SetBudget(a.ID, -1)
 	require.ErrorContains(t, r.Reported(server.ErrOutOfRange), "-1")
@@ -145,7 +145,7 @@ func TestBadBudgetsAndWeightsAreRefused(t *testing.T) {
 
 func TestABudgetIsNotSavedUpWhileThereIsNothingToSend(t *testing.T) {
 	const budget = 100
-	r := rig.New(t, schema.Share(x, schema.Unreliable, schema.Serdes(counting(new(int)))))
+	r := inmemory.New(t, schema.Share(x, schema.Unreliable, schema.Serdes(counting(new(int)))))
 	p, es := r.Join(), crowd(r, x, 200)
 	r.SetBudget(p.ID, budget)
 	setAll(r, x, es, -1)

@@ -5,12 +5,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 )
 
 func TestHidingAndShowingAValueSendsNothingToAPlayerWhoTookItInFull(t *testing.T) {
-	r := rig.New(t, schema.Share(x, schema.Reliable))
+	r := inmemory.New(t, schema.Share(x, schema.Reliable))
 	a, e := r.Add(), spawn(r, x, 1)
 	a.Receive(r.Full(a))
 	r.StopNetworked(e)
@@ -19,11 +19,11 @@ func TestHidingAndShowingAValueSendsNothingToAPlayerWhoTookItInFull(t *testing.T
 	r.Must(r.MarkPlayerReady(a.ID))
 	r.Tick()
 	require.Empty(t, a.Frame)
-	require.EqualValues(t, 1, rig.Get(a, e, x))
+	require.EqualValues(t, 1, inmemory.Get(a, e, x))
 }
 
 func TestAChangeOfModeByWayOfAStopReachesAPlayerWhoTookTheValueInFull(t *testing.T) {
-	r := rig.New(t, schema.Share(x, schema.Reliable))
+	r := inmemory.New(t, schema.Share(x, schema.Reliable))
 	a, e := r.Add(), spawn(r, x, 1)
 	a.Receive(r.Full(a))
 	r.StopReliable(e, x)
@@ -33,5 +33,5 @@ func TestAChangeOfModeByWayOfAStopReachesAPlayerWhoTookTheValueInFull(t *testing
 	x.Set(r.World, e, 2)
 	r.Must(r.MarkPlayerReady(a.ID))
 	r.Tick()
-	require.EqualValues(t, 2, rig.Get(a, e, x))
+	require.EqualValues(t, 2, inmemory.Get(a, e, x))
 }

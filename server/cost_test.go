@@ -11,7 +11,7 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 )
@@ -19,7 +19,7 @@ import (
 func TestOnlyChangesAreEncodedAndOnceForAllPlayers(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
 		calls := 0
-		r := rig.Configured(t, server.Config{}, schema.Share(x, mode, schema.Serdes(counting(&calls))))
+		r := inmemory.Configured(t, server.Config{}, schema.Share(x, mode, schema.Serdes(counting(&calls))))
 		es := crowd(r, x, 200)
 		for range 50 {
 			r.Must(r.SetOwner(es[0], r.Join().ID))
@@ -41,7 +41,7 @@ func TestOnlyChangesAreEncodedAndOnceForAllPlayers(t *testing.T) {
 }
 
 func TestAPredicateCostsOneCallForEachPlayerInACollect(t *testing.T) {
-	r := rig.New(t)
+	r := inmemory.New(t)
 	calls := 0
 	node := r.FilterPredicator(func(filter.Player) bool { calls++; return true })
 	for range 10 {
@@ -57,12 +57,12 @@ func TestAPredicateCostsOneCallForEachPlayerInACollect(t *testing.T) {
 
 func TestASteadyTickOfPackedValuesAllocatesNothing(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
-		r := rig.Configured(t, server.Config{}, shared(mode, position)...)
-		players, es := []*rig.Player{r.Join(), r.Join(), r.Join()}, crowd(r, position, 300)
+		r := inmemory.Configured(t, server.Config{}, shared(mode, position)...)
+		players, es := []*inmemory.Player{r.Join(), r.Join(), r.Join()}, crowd(r, position, 300)
 		for i, p := range players {
 			r.Must(r.SetNetworked(es[i], p.ID))
 		}
-		var at rig.Vec
+		var at inmemory.Vec
 		var err error
 		tick := func() {
 			at.X++
@@ -84,16 +84,16 @@ func TestASteadyTickOfPackedValuesAllocatesNothing(t *testing.T) {
 		}
 		require.Zero(t, testing.AllocsPerRun(50, tick))
 		require.NoError(t, err)
-		require.Equal(t, at, rig.Get(players[0], es[0], position))
+		require.Equal(t, at, inmemory.Get(players[0], es[0], position))
 	}, schema.Reliable, schema.Unreliable, schema.Acked)
 }
 
 func TestTheSameCallsYieldTheSameBytes(t *testing.T) {
 	play := func() (sent []byte) {
-		r := rig.New(t, ackedPosition, schema.Share(x, schema.Unreliable), schema.Share(text, schema.Reliable), schema.Share(likes, schema.Reliable))
+		r := inmemory.New(t, ackedPosition, schema.Share(x, schema.Unreliable), schema.Share(text, schema.Reliable), schema.Share(likes, schema.Reliable))
 		rng, es := rand.New(rand.NewPCG(1, 2)), crowd(r, x, 60)
 		pick := func() ecs.Entity { return es[rng.IntN(len(es))] }
-		var players []*rig.Player
+		var players []*inmemory.Player
 		for tick := range 40 {
 			players = append(players, r.Join())
 			p := players[rng.IntN(len(players))]
@@ -101,7 +101,7 @@ func TestTheSameCallsYieldTheSameBytes(t *testing.T) {
 			r.SetPriority(pick(), float32(1+tick%3))
 			r.Must(errors.Join(r.SetOwner(pick(), p.ID), r.SetGroup(tick%4, filter.Except(p.ID)), r.SetGlobal(pick(), tick),
 				r.SetNetworked(pick(), filter.AnyOf(filter.Owner, filter.Group(tick%5)))))
-			position.Set(r.World, pick(), rig.Vec{X: rng.Float64()})
+			position.Set(r.World, pick(), inmemory.Vec{X: rng.Float64()})
 			text.Set(r.World, pick(), fmt.Sprint(tick))
 			likes.Add(r.World, pick(), pick())
 			r.World.Delete(es[tick])

@@ -10,26 +10,26 @@ import (
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 )
 
 func TestAnUnreliableValueGoesOutAtEveryCollect(t *testing.T) {
-	r := rig.New(t, shared(schema.Unreliable, x)...)
+	r := inmemory.New(t, shared(schema.Unreliable, x)...)
 	a, e := r.Join(), spawn(r, x, 1)
 	r.Tick()
 	x.Set(r.World, e, 2)
 	r.Collect() // lost
 	require.Empty(t, a.Frame)
 	r.Tick()
-	require.EqualValues(t, 2, rig.Get(a, e, x))
+	require.EqualValues(t, 2, inmemory.Get(a, e, x))
 }
 
 // racing runs a test with a player who holds an entity whose x is 1 and travels in datagrams.
-func racing(t *testing.T, test func(*testing.T, *rig.Rig, *rig.Player, ecs.Entity)) {
+func racing(t *testing.T, test func(*testing.T, *inmemory.Rig, *inmemory.Player, ecs.Entity)) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
-		r := rig.New(t, shared(mode, x)...)
+		r := inmemory.New(t, shared(mode, x)...)
 		a, e := r.Join(), spawn(r, x, 1)
 		r.Tick()
 		test(t, r, a, e)
@@ -37,7 +37,7 @@ func racing(t *testing.T, test func(*testing.T, *rig.Rig, *rig.Player, ecs.Entit
 }
 
 func TestADatagramThatOvertakesTheStreamMakesNoPhantom(t *testing.T) {
-	racing(t, func(t *testing.T, r *rig.Rig, a *rig.Player, e ecs.Entity) {
+	racing(t, func(t *testing.T, r *inmemory.Rig, a *inmemory.Player, e ecs.Entity) {
 		f, joiner := spawn(r, x, 1), r.Join()
 		r.Collect()
 		delayed, first := a.Frame, joiner.Frame
@@ -47,18 +47,18 @@ func TestADatagramThatOvertakesTheStreamMakesNoPhantom(t *testing.T) {
 		joiner.Receive(joiner.Datagrams...)
 		require.Equal(t, 1, a.World.Len())
 		require.Zero(t, joiner.World.Len())
-		require.EqualValues(t, 2, rig.Get(a, e, x), "a stalled stream holds nothing up")
-		require.False(t, slices.ContainsFunc(a.Upstream(), rig.Acknowledges), "it has not applied all of the datagram")
+		require.EqualValues(t, 2, inmemory.Get(a, e, x), "a stalled stream holds nothing up")
+		require.False(t, slices.ContainsFunc(a.Upstream(), inmemory.Acknowledges), "it has not applied all of the datagram")
 
 		a.Receive(delayed)
 		joiner.Receive(first)
-		require.EqualValues(t, 2, rig.Get(a, f, x))
-		require.EqualValues(t, 2, rig.Get(joiner, f, x))
+		require.EqualValues(t, 2, inmemory.Get(a, f, x))
+		require.EqualValues(t, 2, inmemory.Get(joiner, f, x))
 	})
 }
 
 func TestReorderedAndRepeatedDatagramsNeverGoBackInTime(t *testing.T) {
-	racing(t, func(t *testing.T, r *rig.Rig, a *rig.Player, e ecs.Entity) {
+	racing(t, func(t *testing.T, r *inmemory.Rig, a *inmemory.Player, e ecs.Entity) {
 		var sent [][]byte
 		for _, tick := range []int32{10, 11} {
 			r.SetTick(uint64(tick))
@@ -69,56 +69,56 @@ func TestReorderedAndRepeatedDatagramsNeverGoBackInTime(t *testing.T) {
 		changes := 0
 		client.OnChanged(a.Client, x, func(ecs.Entity, int32) { changes++ })
 		a.Receive(sent[1], sent[0], sent[1])
-		require.EqualValues(t, 11, rig.Get(a, e, x))
+		require.EqualValues(t, 11, inmemory.Get(a, e, x))
 		require.EqualValues(t, 11, a.Tick())
 		require.Equal(t, 1, changes)
 	})
 }
 
 func TestALateDatagramRevivesNothingAndLandsOnNoStranger(t *testing.T) {
-	racing(t, func(t *testing.T, r *rig.Rig, a *rig.Player, e ecs.Entity) {
+	racing(t, func(t *testing.T, r *inmemory.Rig, a *inmemory.Player, e ecs.Entity) {
 		x.Set(r.World, e, 2)
 		r.Collect()
 		late := a.Datagrams
 		x.Remove(r.World, e)
 		r.Tick()
 		a.Receive(late...)
-		require.False(t, rig.Holds(a, e, x))
+		require.False(t, inmemory.Holds(a, e, x))
 
 		r.World.Delete(e)
 		f := spawn(r, x, 3)
 		r.Tick()
 		a.Receive(late...)
-		require.EqualValues(t, 3, rig.Get(a, f, x))
+		require.EqualValues(t, 3, inmemory.Get(a, f, x))
 	})
 }
 
 func TestAnEarlyDatagramLandsOnNoEarlierHolderOfItsIndex(t *testing.T) {
-	racing(t, func(t *testing.T, r *rig.Rig, a *rig.Player, e ecs.Entity) {
+	racing(t, func(t *testing.T, r *inmemory.Rig, a *inmemory.Player, e ecs.Entity) {
 		r.World.Delete(e)
 		f := spawn(r, x, 2)
 		r.Collect()
 		x.Set(r.World, f, 3)
 		r.Collect()
 		a.Receive(a.Datagrams...)
-		require.EqualValues(t, 1, rig.Get(a, e, x))
+		require.EqualValues(t, 1, inmemory.Get(a, e, x))
 	})
 }
 
 func TestAnOlderValueOnTheStreamLosesToANewerDatagram(t *testing.T) {
-	racing(t, func(t *testing.T, r *rig.Rig, a *rig.Player, e ecs.Entity) {
+	racing(t, func(t *testing.T, r *inmemory.Rig, a *inmemory.Player, e ecs.Entity) {
 		full := r.Full(a)
 		x.Set(r.World, e, 2)
 		r.Collect()
 		a.Receive(a.Datagrams...)
 		a.Receive(full, a.Frame)
-		require.EqualValues(t, 2, rig.Get(a, e, x))
+		require.EqualValues(t, 2, inmemory.Get(a, e, x))
 	})
 }
 
 func TestEachDatagramStandsAloneAndKeepsAnEntityTogether(t *testing.T) {
 	for limit, want := range map[int]int{0: 1100, 64: 64, 300: 300} {
-		r := rig.Configured(t, server.Config{MaxDatagram: limit}, shared(schema.Unreliable, x, y)...)
+		r := inmemory.Configured(t, server.Config{MaxDatagram: limit}, shared(schema.Unreliable, x, y)...)
 		a, es := r.Join(), crowd(r, x, 300)
 		for _, e := range es {
 			r.Must(r.SetUnreliable(e, y, a.ID)) // in another audience than x
@@ -140,14 +140,14 @@ func TestEachDatagramStandsAloneAndKeepsAnEntityTogether(t *testing.T) {
 
 func TestAValueOfAnySizeArrivesAndOneTooLargeIsReportedOnce(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
-		r := rig.New(t, shared(mode, text, x)...)
+		r := inmemory.New(t, shared(mode, text, x)...)
 		a, e, other := r.Join(), spawn(r, text, ""), spawn(r, x, 0)
 		for size := 1000; size <= 2500; size += 1 + size/1120*460 {
 			text.Set(r.World, e, strings.Repeat("a", size))
 			x.Set(r.World, other, int32(size))
 			r.Tick()
-			require.Len(t, rig.Get(a, e, text), size)
-			require.EqualValues(t, size, rig.Get(a, other, x))
+			require.Len(t, inmemory.Get(a, e, text), size)
+			require.EqualValues(t, size, inmemory.Get(a, other, x))
 			for _, buf := range a.Datagrams {
 				require.LessOrEqual(t, len(buf), 1100)
 			}
@@ -159,12 +159,12 @@ func TestAValueOfAnySizeArrivesAndOneTooLargeIsReportedOnce(t *testing.T) {
 }
 
 func TestCollectUnreliableTakesNothingFromTheStream(t *testing.T) {
-	r := rig.New(t, schema.Share(x, schema.Unreliable), schema.Share(y, schema.Reliable))
+	r := inmemory.New(t, schema.Share(x, schema.Unreliable), schema.Share(y, schema.Reliable))
 	a := r.Join()
 	r.Tick()
 	e := spawn(r, x, 1)
 	y.Set(r.World, e, 2)
 	require.Empty(t, maps.Collect(r.CollectUnreliable()), "the player has not been told of it")
 	r.Tick()
-	require.EqualValues(t, 2, rig.Get(a, e, y))
+	require.EqualValues(t, 2, inmemory.Get(a, e, y))
 }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/graph"
-	"github.com/facet/facet/internal/rig"
-	"github.com/facet/facet/internal/tap"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 )
@@ -28,7 +28,7 @@ func failed(x server.Explanation) (steps []string) {
 }
 
 func TestExplainNamesTheStepThatHides(t *testing.T) {
-	r := rig.New(t, schema.Share(x), schema.Share(y, schema.Reliable), schema.Share(likes, schema.Reliable),
+	r := inmemory.New(t, schema.Share(x), schema.Share(y, schema.Reliable), schema.Share(likes, schema.Reliable),
 		schema.Share(text, schema.Reliable, schema.To(filter.Owner)),
 		schema.Share(soldier, schema.Reliable, schema.Field("Orders", schema.To(filter.Owner))))
 	p, waiting := r.Join().ID, r.Add().ID
@@ -67,7 +67,7 @@ func TestExplainNamesTheStepThatHides(t *testing.T) {
 }
 
 func TestExplainFollowsParentsToABadFilter(t *testing.T) {
-	r := rig.New(t)
+	r := inmemory.New(t)
 	p, source := r.Join().ID, r.Filter().Named("line\n\x1b[2J")
 	root := r.Spawn(source)
 	child := r.Spawn(filter.Not(filter.Parent))
@@ -83,7 +83,7 @@ func TestExplainFollowsParentsToABadFilter(t *testing.T) {
 }
 
 func TestExplainReportsACodecThatFails(t *testing.T) {
-	r := rig.New(t, schema.Share(x, schema.Reliable, schema.Serdes(counting(new(int)))))
+	r := inmemory.New(t, schema.Share(x, schema.Reliable, schema.Serdes(counting(new(int)))))
 	p, e := r.Join().ID, spawn(r, x, -1)
 	r.Tick()
 	_ = r.Reported(server.ErrBadValue)
@@ -93,7 +93,7 @@ func TestExplainReportsACodecThatFails(t *testing.T) {
 }
 
 func TestAnExplanationStaysSmallHoweverDeepTheGraph(t *testing.T) {
-	r := rig.New(t)
+	r := inmemory.New(t)
 	p := r.Join().ID
 	node := r.Everyone()
 	for range 40 { // a tree of 2⁴⁰ leaves
@@ -119,7 +119,7 @@ func TestAnExplanationStaysSmallHoweverDeepTheGraph(t *testing.T) {
 }
 
 func TestANamedFilterFollowsItsOperandAndKeepsItsOwnName(t *testing.T) {
-	r := rig.New(t)
+	r := inmemory.New(t)
 	p, source := r.Join(), r.Filter()
 	red, blue := r.Spawn(filter.Named("red", source)), r.Spawn(filter.Named("blue", source))
 	own := r.Spawn(filter.Named("own", filter.Owner))
@@ -138,7 +138,7 @@ func TestANamedFilterFollowsItsOperandAndKeepsItsOwnName(t *testing.T) {
 	r.World.Delete(own)
 	r.Tick()
 	var inUse []string
-	for n := range tap.Of[tap.Server](r.Server).Graph().InUse(0) {
+	for n := range access.Of[access.Server](r.Server).Graph().InUse(0) {
 		inUse = append(inUse, graph.Walk(n, graph.Question{}, func(t graph.Trace, _ []string) string { return t.Name }))
 	}
 	assert.Contains(t, inUse, "blue")
@@ -146,7 +146,7 @@ func TestANamedFilterFollowsItsOperandAndKeepsItsOwnName(t *testing.T) {
 }
 
 func TestAnAliasShowsNothingBehindAPointer(t *testing.T) {
-	r := rig.New(t)
+	r := inmemory.New(t)
 	p, account := r.Join().ID, &struct{ Password string }{canary}
 	r.Must(r.AddPlayerAlias(p, account))
 	x := r.Explain(p, r.Spawn(filter.Alias(account)), nil)
@@ -155,11 +155,11 @@ func TestAnAliasShowsNothingBehindAPointer(t *testing.T) {
 }
 
 func TestMeasureAccountsForEveryByte(t *testing.T) {
-	r := rig.New(t, ackedPosition, schema.Share(text, schema.Reliable), schema.Share(likes, schema.Reliable),
+	r := inmemory.New(t, ackedPosition, schema.Share(text, schema.Reliable), schema.Share(likes, schema.Reliable),
 		schema.Share(soldier, schema.Reliable, schema.Field("Orders", schema.To(filter.All))))
 	p := r.Join()
 	var sizes []int
-	measure := tap.Of[tap.Server](r.Server).Measure
+	measure := access.Of[access.Server](r.Server).Measure
 	tick := func() {
 		r.Tick()
 		sizes = measure(nil, p.Frame)
@@ -173,7 +173,7 @@ func TestMeasureAccountsForEveryByte(t *testing.T) {
 		return sizes[n]
 	}
 	e := spawn(r, text, string(make([]byte, 1000)))
-	soldier.Set(r.World, e, rig.Unit{Orders: string(make([]byte, 500))})
+	soldier.Set(r.World, e, inmemory.Unit{Orders: string(make([]byte, 500))})
 	likes.Add(r.World, e, e)
 	position.Add(r.World, e)
 	tick()
@@ -181,7 +181,7 @@ func TestMeasureAccountsForEveryByte(t *testing.T) {
 	assert.InDelta(t, 515, sizeOf(soldier), 10)
 	assert.Positive(t, sizeOf(likes))
 
-	position.Set(r.World, e, rig.Vec{X: 1})
+	position.Set(r.World, e, inmemory.Vec{X: 1})
 	tick()
 	assert.Equal(t, len(p.Bytes()), sizes[0]+sizeOf(position))
 	assert.Positive(t, sizeOf(position))
@@ -190,7 +190,7 @@ func TestMeasureAccountsForEveryByte(t *testing.T) {
 }
 
 func TestATraceNamesEachKindOfFilter(t *testing.T) {
-	r := rig.New(t)
+	r := inmemory.New(t)
 	p := r.Join().ID
 	for kind, f := range map[filter.TraceKind]filter.Input{
 		filter.KindPlayers: p, filter.KindSource: r.Filter(), filter.KindAlias: filter.Alias(1), filter.KindGroup: filter.Group(1),

@@ -8,7 +8,7 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
 )
@@ -22,7 +22,7 @@ func TestEachFieldHasItsOwnAudienceAndCodec(t *testing.T) {
 	}
 	c := ecs.NewComponent[scout]("scout")
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
-		r := rig.New(t, schema.Share(c, mode,
+		r := inmemory.New(t, schema.Share(c, mode,
 			schema.Field("Heading", schema.Serdes(serdes.Quantized[float32](0.5))),
 			schema.Field("Blips", schema.To(filter.Owner)), schema.Field("Reveal", schema.To(filter.NotOwner)),
 			schema.Field("Mesh", schema.To(filter.NotOwner), schema.Serdes(serdes.Names("listed-mesh")))))
@@ -30,24 +30,24 @@ func TestEachFieldHasItsOwnAudienceAndCodec(t *testing.T) {
 		e, f := spawn(r, c, scout{1.4, []int32{7}, canary, "listed-mesh"}), spawn(r, c, scout{Mesh: "custom-mesh"})
 		r.Must(r.SetOwner(e, owner.ID))
 		r.Tick()
-		require.Equal(t, scout{Heading: 1.5, Blips: []int32{7}}, rig.Get(owner, e, c))
-		require.Equal(t, scout{Heading: 1.5, Reveal: canary, Mesh: "listed-mesh"}, rig.Get(other, e, c))
-		require.Equal(t, scout{Mesh: "custom-mesh"}, rig.Get(other, f, c))
+		require.Equal(t, scout{Heading: 1.5, Blips: []int32{7}}, inmemory.Get(owner, e, c))
+		require.Equal(t, scout{Heading: 1.5, Reveal: canary, Mesh: "listed-mesh"}, inmemory.Get(other, e, c))
+		require.Equal(t, scout{Mesh: "custom-mesh"}, inmemory.Get(other, f, c))
 		require.NotContains(t, string(owner.Bytes()), canary)
 		require.NotContains(t, string(other.Bytes()), "listed-mesh")
 	})
 }
 
 func TestACeilingCanSkipTheOwner(t *testing.T) {
-	r := rig.New(t, schema.Share(text, schema.Reliable, schema.To(filter.NotOwner)))
+	r := inmemory.New(t, schema.Share(text, schema.Reliable, schema.To(filter.NotOwner)))
 	a, b, e := r.Join(), r.Join(), spawn(r, text, canary)
-	for _, ends := range [][2]*rig.Player{{a, b}, {b, a}} {
+	for _, ends := range [][2]*inmemory.Player{{a, b}, {b, a}} {
 		owner, other := ends[0], ends[1]
 		r.Must(r.SetOwner(e, owner.ID))
 		r.Tick()
-		require.False(t, rig.Holds(owner, e, text))
+		require.False(t, inmemory.Holds(owner, e, text))
 		require.NotContains(t, string(owner.Bytes()), canary)
-		require.Equal(t, canary, rig.Get(other, e, text))
+		require.Equal(t, canary, inmemory.Get(other, e, text))
 	}
 }
 
@@ -59,13 +59,13 @@ func TestADeltaOnOneFieldSparesTheOthers(t *testing.T) {
 			if delta {
 				options = append(options, schema.Field("Level", schema.Delta))
 			}
-			r := rig.New(t, schema.Share(soldier, options...))
-			a, e := r.Join(), spawn(r, soldier, rig.Unit{Orders: orders})
+			r := inmemory.New(t, schema.Share(soldier, options...))
+			a, e := r.Join(), spawn(r, soldier, inmemory.Unit{Orders: orders})
 			for range 3 {
 				soldier.Mut(r.World, e).Level++
 				r.Tick()
 			}
-			require.Equal(t, rig.Unit{Level: 3, Orders: orders}, rig.Get(a, e, soldier))
+			require.Equal(t, inmemory.Unit{Level: 3, Orders: orders}, inmemory.Get(a, e, soldier))
 			require.Equal(t, delta, len(a.Bytes()) < len(orders))
 		}
 	}, schema.Reliable, schema.Acked)

@@ -8,18 +8,18 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
 )
 
 var (
-	x, y, text, flag  = rig.X, rig.Y, rig.Text, rig.Flag
-	position, soldier = rig.Position, rig.Soldier
-	likes, childOf    = rig.Likes, pairs.ChildOf
+	x, y, text, flag  = inmemory.X, inmemory.Y, inmemory.Text, inmemory.Flag
+	position, soldier = inmemory.Position, inmemory.Soldier
+	likes, childOf    = inmemory.Likes, pairs.ChildOf
 
-	quantized     = schema.Serdes(serdes.Quantized[rig.Vec](0.01))
+	quantized     = schema.Serdes(serdes.Quantized[inmemory.Vec](0.01))
 	ackedPosition = schema.Share(position, schema.Acked, schema.Delta, quantized)
 
 	errNegative = errors.New("negative")
@@ -48,14 +48,14 @@ func inEachMode(t *testing.T, test func(*testing.T, schema.Mode), modes ...schem
 }
 
 // spawn returns an entity that everyone sees, with one component.
-func spawn[T any](r *rig.Rig, c ecs.Component[T], v T) ecs.Entity {
+func spawn[T any](r *inmemory.Rig, c ecs.Component[T], v T) ecs.Entity {
 	e := r.Spawn(nil)
 	c.Set(r.World, e, v)
 	return e
 }
 
 // crowd returns n entities that everyone sees, with c at its zero value.
-func crowd[T any](r *rig.Rig, c ecs.Component[T], n int) []ecs.Entity {
+func crowd[T any](r *inmemory.Rig, c ecs.Component[T], n int) []ecs.Entity {
 	es := make([]ecs.Entity, n)
 	for i := range es {
 		es[i] = r.Spawn(nil)
@@ -64,17 +64,17 @@ func crowd[T any](r *rig.Rig, c ecs.Component[T], n int) []ecs.Entity {
 	return es
 }
 
-func setAll[T any](r *rig.Rig, c ecs.Component[T], es []ecs.Entity, v T) {
+func setAll[T any](r *inmemory.Rig, c ecs.Component[T], es []ecs.Entity, v T) {
 	for _, e := range es {
 		c.Set(r.World, e, v)
 	}
 }
 
-func requireExact[T any](t *testing.T, r *rig.Rig, p *rig.Player, c ecs.Component[T], es []ecs.Entity) {
+func requireExact[T any](t *testing.T, r *inmemory.Rig, p *inmemory.Player, c ecs.Component[T], es []ecs.Entity) {
 	t.Helper()
 	for _, e := range es {
 		want, _ := c.Get(r.World, e)
-		require.Equal(t, want, rig.Get(p, e, c), "entity %v", e)
+		require.Equal(t, want, inmemory.Get(p, e, c), "entity %v", e)
 	}
 }
 

@@ -6,19 +6,19 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/server"
 )
 
 // inFlight returns a game in which some 40 datagrams await the acknowledgement of a player who
 // got two in three of them.
-func inFlight(tb testing.TB) (r *rig.Rig, a, b *rig.Player, es []ecs.Entity) {
-	r = rig.Configured(tb, server.Config{MaxDatagram: 64}, ackedPosition)
+func inFlight(tb testing.TB) (r *inmemory.Rig, a, b *inmemory.Player, es []ecs.Entity) {
+	r = inmemory.Configured(tb, server.Config{MaxDatagram: 64}, ackedPosition)
 	a, b, es = r.Join(), r.Join(), crowd(r, position, 12)
 	r.Tick()
 	for tick := range 14 {
 		for _, e := range es {
-			position.Set(r.World, e, rig.Vec{X: float64(tick), Y: 1})
+			position.Set(r.World, e, inmemory.Vec{X: float64(tick), Y: 1})
 		}
 		r.Collect()
 		if tick%3 != 0 {
@@ -39,7 +39,7 @@ func FuzzAcknowledgements(f *testing.F) {
 	f.Fuzz(func(t *testing.T, buf []byte) {
 		r, a, b, es := inFlight(t)
 		var err error
-		require.Less(t, rig.Allocated(func() { err = r.ApplyUpstream(a.ID, buf) }), uint64(64<<10))
+		require.Less(t, inmemory.Allocated(func() { err = r.ApplyUpstream(a.ID, buf) }), uint64(64<<10))
 		r.Tick()
 		if err != nil {
 			require.ErrorIs(t, err, server.ErrBadBuffer)

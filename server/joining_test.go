@@ -10,14 +10,14 @@ import (
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 )
 
 func TestJoiningWorksInAnyOrderAndSendsEachThingOnce(t *testing.T) {
 	for _, order := range []string{"ready", "full ready", "ready full", "full tick ready", "tick full tick tick ready"} {
 		t.Run(order, func(t *testing.T) {
-			r := rig.New(t, shared(schema.Reliable, x, text)...)
+			r := inmemory.New(t, shared(schema.Reliable, x, text)...)
 			old := r.Join()
 			spawn(r, text, "unchanged")
 			r.Tick()
@@ -49,7 +49,7 @@ func TestJoiningWorksInAnyOrderAndSendsEachThingOnce(t *testing.T) {
 }
 
 func TestNothingIsQueuedForAPlayerWhoIsNotReady(t *testing.T) {
-	r := rig.New(t, shared(schema.Reliable, text)...)
+	r := inmemory.New(t, shared(schema.Reliable, text)...)
 	a, e, doomed := r.Add(), spawn(r, text, "public"), r.Spawn(nil)
 	a.Receive(r.Full(a))
 	text.Set(r.World, e, canary)
@@ -61,19 +61,19 @@ func TestNothingIsQueuedForAPlayerWhoIsNotReady(t *testing.T) {
 	require.True(t, r.IsPlayerReady(a.ID))
 	r.Tick()
 	require.NotContains(t, string(a.Bytes()), canary)
-	require.False(t, rig.Holds(a, e, text) || a.Has(doomed))
+	require.False(t, inmemory.Holds(a, e, text) || a.Has(doomed))
 }
 
 func TestAFullStateReconcilesInPlace(t *testing.T) {
-	for name, resume := range map[string]func(*rig.Rig, *rig.Player){
-		"GetFull": func(r *rig.Rig, a *rig.Player) { a.Receive(r.Full(a)) },
-		"a pause": func(r *rig.Rig, a *rig.Player) {
+	for name, resume := range map[string]func(*inmemory.Rig, *inmemory.Player){
+		"GetFull": func(r *inmemory.Rig, a *inmemory.Player) { a.Receive(r.Full(a)) },
+		"a pause": func(r *inmemory.Rig, a *inmemory.Player) {
 			r.PausePlayer(a.ID)
 			require.False(t, r.IsPlayerReady(a.ID))
 			r.Must(r.MarkPlayerReady(a.ID))
 			r.Tick()
 		},
-		"a reconnection": func(r *rig.Rig, a *rig.Player) {
+		"a reconnection": func(r *inmemory.Rig, a *inmemory.Player) {
 			r.RemovePlayer(a.ID)
 			again := r.Join()
 			r.Collect()
@@ -81,7 +81,7 @@ func TestAFullStateReconcilesInPlace(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := rig.New(t, schema.Share(x, schema.Reliable), schema.Share(y, schema.Unreliable), schema.Share(likes, schema.Reliable))
+			r := inmemory.New(t, schema.Share(x, schema.Reliable), schema.Share(y, schema.Unreliable), schema.Share(likes, schema.Reliable))
 			a, e, f := r.Join(), spawn(r, x, 1), spawn(r, x, 2)
 			y.Set(r.World, f, 1)
 			likes.Add(r.World, f, f)
@@ -98,7 +98,7 @@ func TestAFullStateReconcilesInPlace(t *testing.T) {
 			a.Receive(stale...)
 			require.Equal(t, []ecs.Entity{kept}, slices.Collect(a.World.Entities()))
 			require.Equal(t, []ecs.ID{y}, slices.Collect(a.World.IDs(kept)))
-			require.EqualValues(t, 2, rig.Get(a, f, y))
+			require.EqualValues(t, 2, inmemory.Get(a, f, y))
 			require.False(t, a.Owns(kept))
 		})
 	}
@@ -106,19 +106,19 @@ func TestAFullStateReconcilesInPlace(t *testing.T) {
 
 func TestJoinersGetTheLatestValueInEveryMode(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
-		r := rig.New(t, shared(mode, x)...)
+		r := inmemory.New(t, shared(mode, x)...)
 		e := spawn(r, x, 0)
 		for v := range int32(3) {
 			x.Set(r.World, e, v)
 			a := r.Add()
 			a.Receive(r.Full(a))
-			require.Equal(t, v, rig.Get(a, e, x))
+			require.Equal(t, v, inmemory.Get(a, e, x))
 		}
 	})
 }
 
 func TestALargeFullStateArrivesWhole(t *testing.T) {
-	r := rig.New(t, shared(schema.Reliable, x, text)...)
+	r := inmemory.New(t, shared(schema.Reliable, x, text)...)
 	es, long := crowd(r, x, 2000), strings.Repeat("long ", 100_000)
 	text.Set(r.World, es[0], long)
 	a := r.Join()
@@ -127,11 +127,11 @@ func TestALargeFullStateArrivesWhole(t *testing.T) {
 	r.Collect()
 	a.Receive(full, a.Frame)
 	requireExact(t, r, a, x, es)
-	require.Equal(t, long, rig.Get(a, es[0], text))
+	require.Equal(t, long, inmemory.Get(a, es[0], text))
 }
 
 func TestPlayerIDsAreNeverReused(t *testing.T) {
-	r := rig.New(t)
+	r := inmemory.New(t)
 	for want := filter.Player(1); want < 5; want++ {
 		require.Equal(t, want, r.AddPlayer())
 		r.RemovePlayer(want)

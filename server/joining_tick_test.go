@@ -8,14 +8,14 @@ import (
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 )
 
 func TestAnAppendAndAShowInTheTickOfAJoinArriveOnce(t *testing.T) {
 	list := ecs.NewComponent[[]int32]("list")
 	for _, fullFirst := range []bool{false, true} {
-		r := rig.New(t, schema.Share(list, schema.Reliable, schema.Delta))
+		r := inmemory.New(t, schema.Share(list, schema.Reliable, schema.Delta))
 		old, shown := r.Join(), r.Spawn(filter.Only())
 		r.Tick()
 		a, added := r.Join(), 0
@@ -36,6 +36,6 @@ func TestAnAppendAndAShowInTheTickOfAJoinArriveOnce(t *testing.T) {
 		require.Equal(t, 2, added)
 		require.Equal(t, [][]int32{{1, 2}}, heard)
 		require.Equal(t, fullFirst, a.Frame != nil)
-		require.Equal(t, []int32{1, 2}, rig.Get(old, e, list))
+		require.Equal(t, []int32{1, 2}, inmemory.Get(old, e, list))
 	}
 }

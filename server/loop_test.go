@@ -10,16 +10,16 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 	"github.com/facet/facet/transport"
 )
 
 // three returns three players who hold one entity.
-func three(t *testing.T) (*rig.Rig, []*rig.Player, ecs.Entity) {
-	r := rig.New(t, schema.Share(text, schema.Reliable), schema.Share(y, schema.Unreliable))
-	players, e := []*rig.Player{r.Join(), r.Join(), r.Join()}, spawn(r, text, "first")
+func three(t *testing.T) (*inmemory.Rig, []*inmemory.Player, ecs.Entity) {
+	r := inmemory.New(t, schema.Share(text, schema.Reliable), schema.Share(y, schema.Unreliable))
+	players, e := []*inmemory.Player{r.Join(), r.Join(), r.Join()}, spawn(r, text, "first")
 	y.Add(r.World, e)
 	r.Tick()
 	text.Set(r.World, e, "second")
@@ -35,12 +35,12 @@ func TestWorkStartsAtRange(t *testing.T) {
 		r.Player(id).Receive(buf)
 	}
 	require.True(t, players[0].Has(other))
-	require.Equal(t, "second", rig.Get(players[0], e, text))
+	require.Equal(t, "second", inmemory.Get(players[0], e, text))
 }
 
 func TestChangesInsideTheLoopWaitForTheNextCollect(t *testing.T) {
 	r, players, e := three(t)
-	var late *rig.Player
+	var late *inmemory.Player
 	for id, buf := range r.CollectUpdates() {
 		text.Set(r.World, e, "third")
 		r.Must(r.SetNetworked(e, filter.Except(players[2].ID)))
@@ -48,12 +48,12 @@ func TestChangesInsideTheLoopWaitForTheNextCollect(t *testing.T) {
 		r.Player(id).Receive(buf)
 	}
 	for _, p := range players {
-		require.Equal(t, "second", rig.Get(p, e, text))
+		require.Equal(t, "second", inmemory.Get(p, e, text))
 	}
 	require.False(t, late.Has(e))
 	r.Tick()
-	require.Equal(t, "third", rig.Get(players[0], e, text))
-	require.Equal(t, "third", rig.Get(late, e, text))
+	require.Equal(t, "third", inmemory.Get(players[0], e, text))
+	require.Equal(t, "third", inmemory.Get(late, e, text))
 	require.False(t, players[2].Has(e))
 }
 
@@ -67,17 +67,17 @@ func TestPlayersSkippedByABreakCatchUpUnderTheFiltersOfThatTime(t *testing.T) {
 	r.StopNetworked(secret)
 	r.Tick()
 	for _, p := range players {
-		require.Equal(t, "second", rig.Get(p, e, text))
+		require.Equal(t, "second", inmemory.Get(p, e, text))
 		require.Equal(t, 1, p.World.Len())
 		require.NotContains(t, string(p.Bytes()), canary)
 	}
 }
 
 func TestAPlayerRemovedOrRestartedInsideTheLoopIsSkipped(t *testing.T) {
-	for name, drop := range map[string]func(*rig.Rig, *rig.Player){
-		"removed":   func(r *rig.Rig, p *rig.Player) { r.RemovePlayer(p.ID); r.Join() },
-		"paused":    func(r *rig.Rig, p *rig.Player) { r.PausePlayer(p.ID); r.Must(r.MarkPlayerReady(p.ID)) },
-		"restarted": func(r *rig.Rig, p *rig.Player) { p.Receive(r.Full(p)) },
+	for name, drop := range map[string]func(*inmemory.Rig, *inmemory.Player){
+		"removed":   func(r *inmemory.Rig, p *inmemory.Player) { r.RemovePlayer(p.ID); r.Join() },
+		"paused":    func(r *inmemory.Rig, p *inmemory.Player) { r.PausePlayer(p.ID); r.Must(r.MarkPlayerReady(p.ID)) },
+		"restarted": func(r *inmemory.Rig, p *inmemory.Player) { p.Receive(r.Full(p)) },
 	} {
 		for _, unreliable := range []bool{false, true} {
 			r, players, _ := three(t)
@@ -109,7 +109,7 @@ func TestANestedCollectYieldsNothingAndIsReported(t *testing.T) {
 		require.Error(t, r.Reported(server.ErrNestedCollect))
 		r.Player(id).Receive(buf)
 	}
-	require.Equal(t, "second", rig.Get(players[2], e, text))
+	require.Equal(t, "second", inmemory.Get(players[2], e, text))
 }
 
 func TestAPlayerWhoStopsReadingHoldsNobodyUp(t *testing.T) {
@@ -138,7 +138,7 @@ func TestAPlayerWhoStopsReadingHoldsNobodyUp(t *testing.T) {
 				r.PausePlayer(id)
 			}
 		}
-		require.Equal(t, line, rig.Get(reading, e, text))
+		require.Equal(t, line, inmemory.Get(reading, e, text))
 	}
 	require.False(t, r.IsPlayerReady(stalled.ID))
 
@@ -149,11 +149,11 @@ func TestAPlayerWhoStopsReadingHoldsNobodyUp(t *testing.T) {
 	}
 	r.Must(r.MarkPlayerReady(stalled.ID))
 	r.Tick()
-	require.Equal(t, line, rig.Get(stalled, e, text))
+	require.Equal(t, line, inmemory.Get(stalled, e, text))
 }
 
 func TestAServerClosedAsACollectBeginsYieldsNothing(t *testing.T) {
-	r := rig.New(t, schema.Share(likes, schema.Reliable))
+	r := inmemory.New(t, schema.Share(likes, schema.Reliable))
 	p, a, b := r.Join(), r.Spawn(nil), r.Spawn(nil)
 	likes.Set(r.World, a, b, 1)
 	r.Tick()

@@ -11,13 +11,13 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/globalid"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 )
 
 func TestAOnceValueIsSentAgainOnlyWhenForced(t *testing.T) {
-	r := rig.New(t, schema.Share(x))
+	r := inmemory.New(t, schema.Share(x))
 	a, e := r.Join(), spawn(r, x, 1)
 	r.Must(r.SetOnce(e, x, nil))
 	r.Tick()
@@ -25,14 +25,14 @@ func TestAOnceValueIsSentAgainOnlyWhenForced(t *testing.T) {
 	late := r.Join()
 	r.Tick()
 	require.Empty(t, a.Bytes())
-	require.EqualValues(t, 2, rig.Get(late, e, x))
+	require.EqualValues(t, 2, inmemory.Get(late, e, x))
 	r.ForceChange(e, x)
 	r.Tick()
-	require.EqualValues(t, 2, rig.Get(a, e, x))
+	require.EqualValues(t, 2, inmemory.Get(a, e, x))
 }
 
 func TestAMarkOverridesTheRuleAndSetFilterKeepsItsMode(t *testing.T) {
-	r := rig.New(t, shared(schema.Reliable, x)...)
+	r := inmemory.New(t, shared(schema.Reliable, x)...)
 	a, b, e := r.Join(), r.Join(), spawn(r, x, 1)
 	r.Must(r.SetUnreliable(e, x, nil))
 	r.Must(r.SetFilter(e, x, a.ID))
@@ -40,30 +40,30 @@ func TestAMarkOverridesTheRuleAndSetFilterKeepsItsMode(t *testing.T) {
 	x.Set(r.World, e, 2)
 	r.Tick()
 	require.Empty(t, a.Frame)
-	require.EqualValues(t, 2, rig.Get(a, e, x))
-	require.False(t, rig.Holds(b, e, x))
+	require.EqualValues(t, 2, inmemory.Get(a, e, x))
+	require.False(t, inmemory.Holds(b, e, x))
 }
 
 func TestEveryStopStopsEveryModeUntilReset(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
-		r := rig.New(t, shared(mode, x)...)
+		r := inmemory.New(t, shared(mode, x)...)
 		a, e := r.Join(), spawn(r, x, 1)
 		for _, stop := range []func(ecs.Entity, ecs.ID){r.StopReliable, r.StopUnreliable, r.StopOnce, r.StopAcked} {
 			r.Tick()
-			require.True(t, rig.Holds(a, e, x))
+			require.True(t, inmemory.Holds(a, e, x))
 			stop(e, x)
 			x.Remove(r.World, e)
 			r.Tick()
 			x.Set(r.World, e, 2)
 			r.Tick()
-			require.False(t, rig.Holds(a, e, x))
+			require.False(t, inmemory.Holds(a, e, x))
 			r.Reset(e, x)
 		}
 	})
 }
 
 func TestAMarkMayComeFirstAndOutlastsItsComponent(t *testing.T) {
-	r := rig.New(t, schema.Share(x))
+	r := inmemory.New(t, schema.Share(x))
 	a, b, e := r.Join(), r.Join(), r.World.Spawn()
 	r.Must(r.SetReliable(e, &x, a.ID))
 	for v := range int32(2) {
@@ -71,22 +71,22 @@ func TestAMarkMayComeFirstAndOutlastsItsComponent(t *testing.T) {
 		r.Must(r.SetNetworked(e, nil))
 		x.Set(r.World, e, v)
 		r.Tick()
-		require.Equal(t, v, rig.Get(a, e, x))
-		require.False(t, rig.Holds(b, e, x))
+		require.Equal(t, v, inmemory.Get(a, e, x))
+		require.False(t, inmemory.Holds(b, e, x))
 		x.Remove(r.World, e)
 		r.StopNetworked(e)
 	}
 }
 
 func TestAChangeOfModeLosesNoChange(t *testing.T) {
-	setters := func(r *rig.Rig) map[schema.Mode]func(ecs.Entity, ecs.ID, filter.Input) error {
+	setters := func(r *inmemory.Rig) map[schema.Mode]func(ecs.Entity, ecs.ID, filter.Input) error {
 		return map[schema.Mode]func(ecs.Entity, ecs.ID, filter.Input) error{
 			schema.Reliable: r.SetReliable, schema.Unreliable: r.SetUnreliable, schema.Once: r.SetOnce, schema.Acked: r.SetAcked,
 		}
 	}
 	inEachMode(t, func(t *testing.T, from schema.Mode) {
 		inEachMode(t, func(t *testing.T, to schema.Mode) {
-			r := rig.New(t, shared(from, x)...)
+			r := inmemory.New(t, shared(from, x)...)
 			a, e := r.Join(), spawn(r, x, 1)
 			r.Tick()
 			x.Set(r.World, e, 2)
@@ -95,14 +95,14 @@ func TestAChangeOfModeLosesNoChange(t *testing.T) {
 			r.Must(setters(r)[to](e, x, nil))
 			r.Collect()
 			a.Receive(a.Frame)
-			require.EqualValues(t, 2, rig.Get(a, e, x))
+			require.EqualValues(t, 2, inmemory.Get(a, e, x))
 		}, slices.DeleteFunc([]schema.Mode{schema.Reliable, schema.Unreliable, schema.Once, schema.Acked},
 			func(m schema.Mode) bool { return m == from })...)
 	})
 }
 
 func TestMisuseWrapsASentinelAndNamesItsSubject(t *testing.T) {
-	r := rig.New(t, schema.Share(x), schema.Share(flag), schema.Share(likes))
+	r := inmemory.New(t, schema.Share(x), schema.Share(flag), schema.Share(likes))
 	e, dead := r.Spawn(nil), r.Spawn(nil)
 	r.World.Delete(dead)
 	r.Must(r.SetGlobal(r.Spawn(nil), 245))
@@ -137,7 +137,7 @@ func TestMisuseWrapsASentinelAndNamesItsSubject(t *testing.T) {
 
 func TestMarkerComponentsMakeTheCalls(t *testing.T) {
 	for _, marker := range []func(ecs.ID) ecs.Component[filter.Input]{server.Reliable, server.Unreliable, server.Once} {
-		r := rig.New(t, schema.Share(x), schema.Share(likes))
+		r := inmemory.New(t, schema.Share(x), schema.Share(likes))
 		a, b, w, e := r.Join(), r.Join(), r.World, r.World.Spawn()
 		x.Set(w, e, 1)
 		likes.Add(w, e, e)
@@ -145,14 +145,14 @@ func TestMarkerComponentsMakeTheCalls(t *testing.T) {
 		marker(x).Set(w, e, a.ID)
 		server.Relation(likes).Set(w, e, nil)
 		r.Tick()
-		require.True(t, rig.Holds(a, e, x) && likes.Has(a.World, a.Copy(e), a.Copy(e)))
-		require.False(t, rig.Holds(b, e, x))
+		require.True(t, inmemory.Holds(a, e, x) && likes.Has(a.World, a.Copy(e), a.Copy(e)))
+		require.False(t, inmemory.Holds(b, e, x))
 
 		*marker(x).Mut(w, e) = b.ID
 		server.Relation(likes).Remove(w, e)
 		r.Tick()
-		require.False(t, rig.Holds(a, e, x) || likes.Has(a.World, a.Copy(e), a.Copy(e)))
-		require.True(t, rig.Holds(b, e, x))
+		require.False(t, inmemory.Holds(a, e, x) || likes.Has(a.World, a.Copy(e), a.Copy(e)))
+		require.True(t, inmemory.Holds(b, e, x))
 
 		server.Networked.Remove(w, e)
 		r.Tick()
@@ -161,7 +161,7 @@ func TestMarkerComponentsMakeTheCalls(t *testing.T) {
 }
 
 func TestMarkerErrorsAreReportedAndTheCallsAddNoMarkers(t *testing.T) {
-	r := rig.New(t, schema.Share(x))
+	r := inmemory.New(t, schema.Share(x))
 	e := r.Spawn(nil)
 	r.Must(r.SetReliable(e, x, nil))
 	require.Empty(t, slices.Collect(r.World.IDs(e)))
@@ -177,7 +177,7 @@ func TestMarkerErrorsAreReportedAndTheCallsAddNoMarkers(t *testing.T) {
 }
 
 func TestANewServerFindsWhatTheWorldAlreadyHas(t *testing.T) {
-	r := rig.New(t, shared(schema.Reliable, x)...)
+	r := inmemory.New(t, shared(schema.Reliable, x)...)
 	e := r.World.Spawn()
 	x.Set(r.World, e, 1)
 	server.Networked.Set(r.World, e, nil)
@@ -185,11 +185,11 @@ func TestANewServerFindsWhatTheWorldAlreadyHas(t *testing.T) {
 	r.Server = server.New(r.World, r.Schema, server.Config{})
 	a := r.Join()
 	r.Tick()
-	require.EqualValues(t, 1, rig.Get(a, e, x))
+	require.EqualValues(t, 1, inmemory.Get(a, e, x))
 }
 
 func TestAClosedServerSendsNothingAndLeavesItsWorld(t *testing.T) {
-	r := rig.New(t, shared(schema.Unreliable, x)...)
+	r := inmemory.New(t, shared(schema.Unreliable, x)...)
 	a, e := r.Join(), spawn(r, x, 1)
 	r.Tick()
 	r.Close()
@@ -203,7 +203,7 @@ func TestAClosedServerSendsNothingAndLeavesItsWorld(t *testing.T) {
 
 func TestAuditReportsUnmarkedWritesAndSpoilsBuffers(t *testing.T) {
 	list := ecs.NewComponent[[]int32]("list")
-	r := rig.New(t, shared(schema.Reliable, list)...)
+	r := inmemory.New(t, shared(schema.Reliable, list)...)
 	a, e := r.Join(), spawn(r, list, []int32{1})
 	kept := maps.Collect(r.CollectUpdates())
 	require.ErrorIs(t, a.Apply(kept[a.ID]), client.ErrBadBuffer)
@@ -215,24 +215,24 @@ func TestAuditReportsUnmarkedWritesAndSpoilsBuffers(t *testing.T) {
 
 func TestAValueThatFailsToEncodeCostsOnlyItself(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
-		r := rig.New(t, schema.Share(x, mode, schema.Serdes(counting(new(int)))), schema.Share(y, mode))
+		r := inmemory.New(t, schema.Share(x, mode, schema.Serdes(counting(new(int)))), schema.Share(y, mode))
 		a, bad, good := r.Join(), spawn(r, x, -1), spawn(r, x, 1)
 		y.Set(r.World, bad, 2)
 		r.Tick()
 		err := r.Reported(server.ErrBadValue)
 		require.ErrorIs(t, err, errNegative)
 		require.ErrorContains(t, err, bad.String())
-		require.False(t, rig.Holds(a, bad, x))
-		require.EqualValues(t, 2, rig.Get(a, bad, y))
-		require.EqualValues(t, 1, rig.Get(a, good, x))
+		require.False(t, inmemory.Holds(a, bad, x))
+		require.EqualValues(t, 2, inmemory.Get(a, bad, y))
+		require.EqualValues(t, 1, inmemory.Get(a, good, x))
 		x.Set(r.World, bad, 3)
 		r.Tick()
-		require.EqualValues(t, 3, rig.Get(a, bad, x))
+		require.EqualValues(t, 3, inmemory.Get(a, bad, x))
 	})
 }
 
 func TestACallBeatsAnEarlierWriteToAMarkerThroughMut(t *testing.T) {
-	r := rig.New(t, schema.Share(x))
+	r := inmemory.New(t, schema.Share(x))
 	p, hidden, shown, revived := r.Join(), r.World.Spawn(), spawn(r, x, 1), r.World.Spawn()
 	server.Networked.Set(r.World, hidden, filter.Only())
 	server.Networked.Set(r.World, revived, filter.Only())
@@ -249,23 +249,23 @@ func TestACallBeatsAnEarlierWriteToAMarkerThroughMut(t *testing.T) {
 
 	r.Tick()
 	require.False(t, p.Has(hidden))
-	require.False(t, rig.Holds(p, shown, x))
+	require.False(t, inmemory.Holds(p, shown, x))
 	require.True(t, p.Has(revived))
 }
 
 func TestSetRelationCoversAComponentPairThatIsSharedOnItsOwn(t *testing.T) {
 	pair := likes.For(x)
-	r := rig.New(t, schema.Share(pair))
+	r := inmemory.New(t, schema.Share(pair))
 	in, out, e := r.Join(), r.Join(), spawn(r, pair, 7)
 	r.Must(r.SetRelation(e, likes, in.ID))
 	r.ForceChange(e, likes)
 	require.ErrorIs(t, r.SetPair(e, likes.To(e), nil), schema.ErrNotShared)
 	r.Tick()
-	require.EqualValues(t, 7, rig.Get(in, e, pair))
-	require.False(t, rig.Holds(out, e, pair))
+	require.EqualValues(t, 7, inmemory.Get(in, e, pair))
+	require.False(t, inmemory.Holds(out, e, pair))
 
 	r.World.Delete(e)
 	heir := spawn(r, pair, 8)
 	r.Tick()
-	require.False(t, rig.Holds(in, heir, pair))
+	require.False(t, inmemory.Holds(in, heir, pair))
 }

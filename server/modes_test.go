@@ -8,14 +8,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 )
 
 func TestLaterWritesFollowASwitchBetweenReliableAndOnce(t *testing.T) {
-	r := rig.New(t, schema.Share(x))
+	r := inmemory.New(t, schema.Share(x))
 	a, e := r.Join(), spawn(r, x, 0)
 	for _, once := range []bool{false, true, false} {
 		set := r.SetReliable
@@ -24,15 +24,15 @@ func TestLaterWritesFollowASwitchBetweenReliableAndOnce(t *testing.T) {
 		}
 		r.Must(set(e, x, nil))
 		r.Tick()
-		before := rig.Get(a, e, x)
+		before := inmemory.Get(a, e, x)
 		*x.Mut(r.World, e)++
 		r.Tick()
-		require.Equal(t, once, rig.Get(a, e, x) == before)
+		require.Equal(t, once, inmemory.Get(a, e, x) == before)
 	}
 }
 
 func TestForceChangePutsNoUnreliableValuePairOrRelationOnTheStream(t *testing.T) {
-	r := rig.New(t, schema.Share(x, schema.Unreliable), schema.Share(likes, schema.Reliable))
+	r := inmemory.New(t, schema.Share(x, schema.Unreliable), schema.Share(likes, schema.Reliable))
 	a, e := r.Join(), spawn(r, x, 1)
 	likes.Set(r.World, e, e, 1)
 	r.Tick()
@@ -45,7 +45,7 @@ func TestForceChangePutsNoUnreliableValuePairOrRelationOnTheStream(t *testing.T)
 
 func TestAPairWithNoValueCannotBeUnreliable(t *testing.T) {
 	knows := pairs.NewRelation[struct{}]("knows")
-	r := rig.New(t, schema.Share(knows), schema.Share(knows.For(flag)))
+	r := inmemory.New(t, schema.Share(knows), schema.Share(knows.For(flag)))
 	e := r.Spawn(nil)
 	for _, pair := range []ecs.ID{knows.To(e), knows.For(flag)} {
 		err := r.SetUnreliablePair(e, pair, nil)
@@ -55,7 +55,7 @@ func TestAPairWithNoValueCannotBeUnreliable(t *testing.T) {
 }
 
 func TestAMarkedRelationFollowsTargetsThatComeAndGo(t *testing.T) {
-	r := rig.New(t, schema.Share(likes))
+	r := inmemory.New(t, schema.Share(likes))
 	a, e, f, g := r.Join(), r.Spawn(nil), r.Spawn(nil), r.Spawn(nil)
 	r.Must(r.SetRelation(e, likes, nil))
 	held := func() map[ecs.Entity]int32 { r.Tick(); return maps.Collect(likes.Targets(a.World, a.Copy(e))) }
@@ -71,7 +71,7 @@ func TestAPairCarriesTheValueOfItsRelationOrOfItsTarget(t *testing.T) {
 	best := pairs.NewRelation[struct{}]("best")
 	ofTarget, ofRelation := pairs.Of(best, x), likes.For(flag)
 	for _, unreliable := range []bool{false, true} {
-		r := rig.New(t, schema.Share(ofTarget), schema.Share(ofRelation))
+		r := inmemory.New(t, schema.Share(ofTarget), schema.Share(ofRelation))
 		a, e, set := r.Join(), r.Spawn(nil), r.SetPair
 		if unreliable {
 			set = r.SetUnreliablePair
@@ -81,7 +81,7 @@ func TestAPairCarriesTheValueOfItsRelationOrOfItsTarget(t *testing.T) {
 			ofTarget.Set(r.World, e, 10+v)
 			ofRelation.Set(r.World, e, 20+v)
 			r.Tick()
-			require.Equal(t, []int32{10 + v, 20 + v}, []int32{rig.Get(a, e, ofTarget), rig.Get(a, e, ofRelation)})
+			require.Equal(t, []int32{10 + v, 20 + v}, []int32{inmemory.Get(a, e, ofTarget), inmemory.Get(a, e, ofRelation)})
 		}
 		require.Equal(t, unreliable, a.Frame == nil)
 	}

@@ -9,12 +9,12 @@ import (
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 )
 
 func TestWhatIsUndoneBetweenCollectsSendsNothing(t *testing.T) {
-	r := rig.New(t, shared(schema.Reliable, x, y, likes)...)
+	r := inmemory.New(t, shared(schema.Reliable, x, y, likes)...)
 	a, seen, unseen := r.Join(), spawn(r, x, 1), r.Spawn(filter.Only())
 	source := r.Filter(a.ID)
 	r.Spawn(source)
@@ -42,7 +42,7 @@ func TestWhatIsUndoneBetweenCollectsSendsNothing(t *testing.T) {
 
 func TestRemovingAndAddingAgainIsOneChange(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
-		r := rig.New(t, shared(mode, x)...)
+		r := inmemory.New(t, shared(mode, x)...)
 		a, e := r.Join(), spawn(r, x, 1)
 		r.Tick()
 		var last int32
@@ -51,13 +51,13 @@ func TestRemovingAndAddingAgainIsOneChange(t *testing.T) {
 		x.Remove(r.World, e)
 		x.Set(r.World, e, 2)
 		r.Tick()
-		require.EqualValues(t, 2, rig.Get(a, e, x))
+		require.EqualValues(t, 2, inmemory.Get(a, e, x))
 		require.EqualValues(t, 2, last)
 	})
 }
 
 func TestAnEntityInAReusedSlotInheritsNothing(t *testing.T) {
-	r := rig.New(t, schema.Share(x, schema.Reliable, schema.Delta), schema.Share(y), schema.Share(flag, schema.Reliable))
+	r := inmemory.New(t, schema.Share(x, schema.Reliable, schema.Delta), schema.Share(y), schema.Share(flag, schema.Reliable))
 	a, e := r.Join(), spawn(r, x, 1)
 	flag.Add(r.World, e)
 	r.Must(errors.Join(r.SetReliable(e, y, nil), r.SetOwner(e, a.ID), r.SetGlobal(e, 1)))
@@ -69,8 +69,8 @@ func TestAnEntityInAReusedSlotInheritsNothing(t *testing.T) {
 	y.Set(r.World, f, 3)
 	r.Tick()
 	require.False(t, a.Has(e) || a.World.Alive(old))
-	require.EqualValues(t, 2, rig.Get(a, f, x))
-	require.False(t, rig.Holds(a, f, y) || rig.Holds(a, f, flag) || a.Owns(a.Copy(f)))
+	require.EqualValues(t, 2, inmemory.Get(a, f, x))
+	require.False(t, inmemory.Holds(a, f, y) || inmemory.Holds(a, f, flag) || a.Owns(a.Copy(f)))
 	r.Must(r.SetGlobal(r.World.Spawn(), 1))
 
 	r.World.Delete(f)
@@ -82,7 +82,7 @@ func TestAnEntityInAReusedSlotInheritsNothing(t *testing.T) {
 
 func TestAnyWriteToAReliableValueSendsIt(t *testing.T) {
 	for _, options := range [][]schema.Option{{schema.Reliable}, {schema.Reliable, schema.Delta}} {
-		r := rig.New(t, schema.Share(x, options...))
+		r := inmemory.New(t, schema.Share(x, options...))
 		a, e := r.Join(), spawn(r, x, 1)
 		r.Tick()
 		for _, write := range []func(){
@@ -91,7 +91,7 @@ func TestAnyWriteToAReliableValueSendsIt(t *testing.T) {
 			x.Set(a.World, a.Copy(e), 9)
 			write()
 			r.Tick()
-			require.EqualValues(t, 1, rig.Get(a, e, x))
+			require.EqualValues(t, 1, inmemory.Get(a, e, x))
 		}
 	}
 }

@@ -5,18 +5,18 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 )
 
 func TestAPairWrittenThroughMutIsSent(t *testing.T) {
-	r := rig.New(t, schema.Share(rig.Likes, schema.Reliable))
+	r := inmemory.New(t, schema.Share(inmemory.Likes, schema.Reliable))
 	a, e, target := r.Join(), r.Spawn(nil), r.Spawn(nil)
-	require.Nil(t, rig.Likes.Mut(r.World, e, target))
-	rig.Likes.Set(r.World, e, target, 1)
+	require.Nil(t, inmemory.Likes.Mut(r.World, e, target))
+	inmemory.Likes.Set(r.World, e, target, 1)
 	r.Tick()
-	*rig.Likes.Mut(r.World, e, target) = 2
+	*inmemory.Likes.Mut(r.World, e, target) = 2
 	r.Tick()
-	got, _ := rig.Likes.Get(a.World, a.Copy(e), a.Copy(target))
+	got, _ := inmemory.Likes.Get(a.World, a.Copy(e), a.Copy(target))
 	require.EqualValues(t, 2, got)
 }

@@ -10,13 +10,13 @@ import (
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 )
 
 func TestNothingIsSentAboutAHiddenEntity(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
-		r := rig.New(t, shared(mode, x, likes)...)
+		r := inmemory.New(t, shared(mode, x, likes)...)
 		a, b, seen := r.Join(), r.Join(), r.Spawn(nil)
 		r.Tick()
 		e := r.Spawn(b.ID)
@@ -36,7 +36,7 @@ func TestNothingIsSentAboutAHiddenEntity(t *testing.T) {
 }
 
 func TestAGrantCoversOnlyWhatItNames(t *testing.T) {
-	r := rig.New(t, shared(schema.Reliable, text)...)
+	r := inmemory.New(t, shared(schema.Reliable, text)...)
 	a, role, chat := r.Join(), spawn(r, text, "werewolf"), spawn(r, text, canary)
 	r.Must(r.SetNetworked(role, filter.Only()))
 	r.Must(r.SetNetworked(chat, filter.Only()))
@@ -50,7 +50,7 @@ func TestAGrantCoversOnlyWhatItNames(t *testing.T) {
 
 func TestDatagramsStopAsSoonAsTheFilterChanges(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
-		r := rig.New(t, shared(mode, text)...)
+		r := inmemory.New(t, shared(mode, text)...)
 		a, e, f := r.Join(), spawn(r, text, ""), spawn(r, text, "")
 		allowed := r.Filter(a.ID)
 		r.Must(r.SetNetworked(e, allowed))
@@ -63,44 +63,44 @@ func TestDatagramsStopAsSoonAsTheFilterChanges(t *testing.T) {
 }
 
 func TestNoSetCallLiftsACeiling(t *testing.T) {
-	r := rig.New(t, schema.Share(text, schema.To(filter.Owner)))
+	r := inmemory.New(t, schema.Share(text, schema.To(filter.Owner)))
 	a, b, e := r.Join(), r.Join(), spawn(r, text, canary)
 	r.Must(r.SetOwner(e, a.ID))
 	r.Must(r.SetReliable(e, text, filter.All))
 	r.Tick()
-	require.Equal(t, canary, rig.Get(a, e, text))
+	require.Equal(t, canary, inmemory.Get(a, e, text))
 	require.NotContains(t, string(b.Bytes()), canary)
 }
 
 func TestAHiddenFieldHidesEvenThatItChanged(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
 		for _, options := range [][]schema.Option{nil, {schema.Delta}} {
-			r := rig.New(t, schema.Share(soldier, append(options, mode, schema.Field("Orders", schema.To(filter.Owner)))...))
-			a, b, e := r.Join(), r.Join(), spawn(r, soldier, rig.Unit{Level: 1, Orders: canary})
+			r := inmemory.New(t, schema.Share(soldier, append(options, mode, schema.Field("Orders", schema.To(filter.Owner)))...))
+			a, b, e := r.Join(), r.Join(), spawn(r, soldier, inmemory.Unit{Level: 1, Orders: canary})
 			r.Must(r.SetOwner(e, a.ID))
 			r.Tick()
 			require.NotContains(t, string(b.Bytes()), canary)
-			require.Equal(t, rig.Unit{Level: 1}, rig.Get(b, e, soldier))
+			require.Equal(t, inmemory.Unit{Level: 1}, inmemory.Get(b, e, soldier))
 
 			soldier.Mut(r.World, e).Orders = "attack"
 			r.Tick()
 			require.Empty(t, b.Bytes())
-			require.Equal(t, rig.Unit{Level: 1, Orders: "attack"}, rig.Get(a, e, soldier))
+			require.Equal(t, inmemory.Unit{Level: 1, Orders: "attack"}, inmemory.Get(a, e, soldier))
 
 			soldier.Mut(r.World, e).Level = 2
 			r.Must(r.SetOwner(e, b.ID))
 			r.Tick()
-			require.Equal(t, rig.Unit{Level: 2}, rig.Get(a, e, soldier))
-			require.Equal(t, rig.Unit{Level: 2, Orders: "attack"}, rig.Get(b, e, soldier))
+			require.Equal(t, inmemory.Unit{Level: 2}, inmemory.Get(a, e, soldier))
+			require.Equal(t, inmemory.Unit{Level: 2, Orders: "attack"}, inmemory.Get(b, e, soldier))
 		}
 	}, schema.Reliable, schema.Acked)
 }
 
 func TestRelativeFiltersFollowTheOwner(t *testing.T) {
-	r := rig.New(t)
+	r := inmemory.New(t)
 	a, b := r.Join(), r.Join()
 	es := []ecs.Entity{r.Spawn(filter.Owner), r.Spawn(filter.NotOwner), r.Spawn(filter.OwnerGroup)}
-	seenBy := func(p *rig.Player) []bool { r.Tick(); return []bool{p.Has(es[0]), p.Has(es[1]), p.Has(es[2])} }
+	seenBy := func(p *inmemory.Player) []bool { r.Tick(); return []bool{p.Has(es[0]), p.Has(es[1]), p.Has(es[2])} }
 	require.Equal(t, []bool{false, true, false}, seenBy(a))
 	for _, e := range es {
 		r.Must(r.SetOwner(e, a.ID))
@@ -119,7 +119,7 @@ func TestRelativeFiltersFollowTheOwner(t *testing.T) {
 }
 
 func TestANewOwnerHasItsPrivateDataBeforeTheHookRuns(t *testing.T) {
-	r := rig.New(t, schema.Share(text, schema.Reliable, schema.To(filter.Owner)))
+	r := inmemory.New(t, schema.Share(text, schema.Reliable, schema.To(filter.Owner)))
 	a, b, e := r.Join(), r.Join(), spawn(r, text, "old")
 	r.Must(r.SetOwner(e, b.ID))
 	r.Tick()
@@ -133,6 +133,6 @@ func TestANewOwnerHasItsPrivateDataBeforeTheHookRuns(t *testing.T) {
 	require.Equal(t, []string{canary, "a true", "b false"}, heard)
 	require.True(t, a.Owns(a.Copy(e)))
 	require.False(t, b.Owns(b.Copy(e)))
-	require.False(t, rig.Holds(b, e, text))
+	require.False(t, inmemory.Holds(b, e, text))
 	require.NotContains(t, string(b.Bytes()), canary)
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/handshake"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/quictransport"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/transport"
@@ -28,13 +28,13 @@ import (
 func playOverQUIC(t *testing.T, addr string, socket func(host byte) net.PacketConn) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	r := rig.New(t, ackedPosition, schema.Share(x, schema.Unreliable), schema.Share(text, schema.Reliable, schema.To(filter.Owner)))
+	r := inmemory.New(t, ackedPosition, schema.Share(x, schema.Unreliable), schema.Share(text, schema.Reliable, schema.To(filter.Owner)))
 	ln, err := quictransport.Listen(addr, quictransport.Config{PacketConn: socket(1)})
 	r.Must(err)
 	defer ln.Close()
 
 	type seat struct {
-		*rig.Player
+		*inmemory.Player
 		near, far transport.Conn // the client's end, and the server's
 		unit      ecs.Entity
 	}
@@ -73,7 +73,7 @@ func playOverQUIC(t *testing.T, addr string, socket func(host byte) net.PacketCo
 	arrived := func() bool {
 		for _, s := range seats {
 			for _, other := range seats {
-				if !s.Has(other.unit) || rig.Get(s.Player, other.unit, x) != moves || rig.Get(s.Player, other.unit, position).X != moves {
+				if !s.Has(other.unit) || inmemory.Get(s.Player, other.unit, x) != moves || inmemory.Get(s.Player, other.unit, position).X != moves {
 					return false
 				}
 			}
@@ -86,7 +86,7 @@ func playOverQUIC(t *testing.T, addr string, socket func(host byte) net.PacketCo
 		for _, s := range seats {
 			if tick <= moves {
 				x.Set(r.World, s.unit, tick)
-				position.Set(r.World, s.unit, rig.Vec{X: float64(tick)})
+				position.Set(r.World, s.unit, inmemory.Vec{X: float64(tick)})
 			}
 		}
 		for id, buf := range r.CollectUpdates() {

@@ -9,19 +9,19 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/schema"
 )
 
 // paired reports whether p holds the pair, and both of its ends.
-func paired[T any](p *rig.Player, r pairs.Relation[T], e, target ecs.Entity) bool {
+func paired[T any](p *inmemory.Player, r pairs.Relation[T], e, target ecs.Entity) bool {
 	return p.Has(e) && p.Has(target) && r.Has(p.World, p.Copy(e), p.Copy(target))
 }
 
 func TestAPairShowsOnlyWhileItsTargetDoes(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
-		r := rig.New(t, shared(mode, likes)...)
+		r := inmemory.New(t, shared(mode, likes)...)
 		a, e, target := r.Join(), r.Spawn(nil), r.World.Spawn()
 		for v := range int32(2) {
 			likes.Set(r.World, e, target, v)
@@ -36,7 +36,7 @@ func TestAPairShowsOnlyWhileItsTargetDoes(t *testing.T) {
 }
 
 func TestAPairsMarkBeatsItsRelations(t *testing.T) {
-	r := rig.New(t, schema.Share(likes))
+	r := inmemory.New(t, schema.Share(likes))
 	a, b, e, f, g := r.Join(), r.Join(), r.Spawn(nil), r.Spawn(nil), r.Spawn(nil)
 	likes.Add(r.World, e, f)
 	likes.Add(r.World, e, g)
@@ -61,7 +61,7 @@ func TestAPairsMarkBeatsItsRelations(t *testing.T) {
 }
 
 func TestAnUnreliablePairsValueTravelsInDatagrams(t *testing.T) {
-	r := rig.New(t, schema.Share(likes))
+	r := inmemory.New(t, schema.Share(likes))
 	a, e, f := r.Join(), r.Spawn(nil), r.Spawn(nil)
 	likes.Set(r.World, e, f, 1)
 	r.Must(r.SetUnreliablePair(e, likes.To(f), nil))
@@ -80,14 +80,14 @@ func TestAnUnreliablePairsValueTravelsInDatagrams(t *testing.T) {
 
 func TestAComponentPairTakesItsOwnMarkThenItsRelations(t *testing.T) {
 	pair := likes.For(flag)
-	r := rig.New(t, schema.Share(pair, schema.Reliable, schema.To(filter.NotOwner)), schema.Share(likes, schema.To(filter.Group("in"))))
+	r := inmemory.New(t, schema.Share(pair, schema.Reliable, schema.To(filter.NotOwner)), schema.Share(likes, schema.To(filter.Group("in"))))
 	a, b, owner, outsider := r.Join(), r.Join(), r.Join(), r.Join()
 	e := spawn(r, pair, 1)
 	r.Must(errors.Join(r.SetOwner(e, owner.ID), r.SetGroup("in", filter.Except(outsider.ID))))
 	seen := func() []bool {
 		r.Tick()
-		require.False(t, rig.Holds(owner, e, pair) || rig.Holds(outsider, e, pair), "both ceilings apply")
-		return []bool{rig.Holds(a, e, pair), rig.Holds(b, e, pair)}
+		require.False(t, inmemory.Holds(owner, e, pair) || inmemory.Holds(outsider, e, pair), "both ceilings apply")
+		return []bool{inmemory.Holds(a, e, pair), inmemory.Holds(b, e, pair)}
 	}
 	require.Equal(t, []bool{true, true}, seen())
 	r.Must(r.SetRelation(e, likes, a.ID))
@@ -97,7 +97,7 @@ func TestAComponentPairTakesItsOwnMarkThenItsRelations(t *testing.T) {
 }
 
 func TestAChildShowsToWhoeverSeesItsParent(t *testing.T) {
-	r := rig.New(t, shared(schema.Reliable, childOf)...)
+	r := inmemory.New(t, shared(schema.Reliable, childOf)...)
 	a, b := r.Join(), r.Join()
 	child, ofA, ofB := r.Spawn(filter.Parent), r.Spawn(a.ID), r.Spawn(b.ID)
 	r.Tick()
@@ -113,7 +113,7 @@ func TestAChildShowsToWhoeverSeesItsParent(t *testing.T) {
 }
 
 func TestAParentAndChildCanSwapInOneTick(t *testing.T) {
-	r := rig.New(t, shared(schema.Reliable, childOf)...)
+	r := inmemory.New(t, shared(schema.Reliable, childOf)...)
 	a, e, f := r.Join(), r.Spawn(nil), r.Spawn(nil)
 	childOf.Add(r.World, e, f)
 	r.Tick()
@@ -125,7 +125,7 @@ func TestAParentAndChildCanSwapInOneTick(t *testing.T) {
 }
 
 func TestCircularReferencesAreWholeBeforeAnyHookRuns(t *testing.T) {
-	r := rig.New(t, shared(schema.Reliable, likes)...)
+	r := inmemory.New(t, shared(schema.Reliable, likes)...)
 	e, f := r.Spawn(nil), r.Spawn(nil)
 	likes.Add(r.World, e, f)
 	likes.Add(r.World, f, e)

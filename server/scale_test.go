@@ -9,7 +9,7 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 )
@@ -27,7 +27,7 @@ func TestALongChainOfChildrenReplicatesHidesAndDies(t *testing.T) {
 	shallow(t)
 	for name, rootFirst := range map[string]bool{"root first": true, "leaf first": false} {
 		t.Run(name, func(t *testing.T) {
-			r := rig.Configured(t, server.Config{}, shared(schema.Reliable, childOf)...)
+			r := inmemory.Configured(t, server.Config{}, shared(schema.Reliable, childOf)...)
 			a, chain := r.Join(), make([]ecs.Entity, many)
 			for i := range chain {
 				chain[i] = r.Spawn(filter.Parent)
@@ -57,7 +57,7 @@ func TestALongChainOfChildrenReplicatesHidesAndDies(t *testing.T) {
 
 func TestALongCycleReplicatesAndDies(t *testing.T) {
 	shallow(t)
-	r := rig.Configured(t, server.Config{}, shared(schema.Reliable, likes)...)
+	r := inmemory.Configured(t, server.Config{}, shared(schema.Reliable, likes)...)
 	a, ring := r.Join(), crowd(r, flag, many)
 	for i, e := range ring {
 		likes.Add(r.World, e, ring[(i+1)%many])
@@ -74,7 +74,7 @@ func TestALongCycleReplicatesAndDies(t *testing.T) {
 func TestOneEntityCanHaveVeryManyPairs(t *testing.T) {
 	shallow(t)
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
-		r := rig.Configured(t, server.Config{}, shared(mode, likes)...)
+		r := inmemory.Configured(t, server.Config{}, shared(mode, likes)...)
 		a, hub, spokes := r.Join(), r.Spawn(nil), crowd(r, flag, many)
 		sum := func() (n int) {
 			r.Tick()

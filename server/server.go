@@ -13,11 +13,11 @@ import (
 	"fmt"
 
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/graph"
 	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/fault"
 	"github.com/facet/facet/internal/schema/catalog"
-	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/schema"
 )
 
@@ -97,7 +97,7 @@ func New(w *ecs.World, s *schema.Schema, cfg Config) *Server {
 	srv.audiences.init(srv.graph)
 	srv.fulls.init()
 	srv.pager.audiences = &srv.audiences
-	srv.tapped = tap.NewPoint[tap.Server](&inside{s: srv})
+	srv.tapped = access.NewPoint[access.Server](&inside{s: srv})
 	srv.addTracks()
 	srv.watchWorld()
 	srv.watchMarkers()

@@ -2,17 +2,17 @@ package server
 
 import (
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/graph"
 	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/schema/catalog"
-	"github.com/facet/facet/internal/tap"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/schema"
 )
 
-type tapped = tap.Point[tap.Server]
+type tapped = access.Point[access.Server]
 
-// inside implements tap.Server.
+// inside implements access.Server.
 type inside struct {
 	s     *Server
 	frame wire.Frame // scratch for Measure

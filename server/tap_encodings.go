@@ -1,13 +1,13 @@
 package server
 
 import (
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/store"
-	"github.com/facet/facet/internal/tap"
 )
 
-var _ tap.Encodings = (*inside)(nil)
+var _ access.Encodings = (*inside)(nil)
 
-// Kept implements tap.Encodings.
+// Kept implements access.Encodings.
 func (in *inside) Kept(def *store.Def) func(row uint32) []byte {
 	sh := in.s.tracks.byDef[def]
 	t := sh.tracks[0]

@@ -8,13 +8,13 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 )
 
 func TestAComponentShowsOnlyInsideItsEntity(t *testing.T) {
-	r := rig.New(t, schema.Share(x), schema.Share(y))
+	r := inmemory.New(t, schema.Share(x), schema.Share(y))
 	a, b, c := r.Join(), r.Join(), r.Join()
 	e := r.Spawn(filter.Only(a.ID, b.ID))
 	x.Set(r.World, e, 1)
@@ -22,16 +22,16 @@ func TestAComponentShowsOnlyInsideItsEntity(t *testing.T) {
 	r.Must(r.SetReliable(e, x, filter.Only(b.ID, c.ID)))
 	x.Set(r.World, r.World.Spawn(), 3)
 	r.Tick()
-	require.False(t, rig.Holds(a, e, x))
-	require.EqualValues(t, 1, rig.Get(b, e, x))
-	require.False(t, rig.Holds(b, e, y), "it has neither a mark nor a rule")
+	require.False(t, inmemory.Holds(a, e, x))
+	require.EqualValues(t, 1, inmemory.Get(b, e, x))
+	require.False(t, inmemory.Holds(b, e, y), "it has neither a mark nor a rule")
 	require.Equal(t, 1, b.World.Len())
 	require.Zero(t, c.World.Len())
 }
 
 func TestHideThenShowLeavesOneEntityThatKeepsUpdating(t *testing.T) {
 	for _, collectBetween := range []bool{false, true} {
-		r := rig.New(t, shared(schema.Reliable, x)...)
+		r := inmemory.New(t, shared(schema.Reliable, x)...)
 		a, e := r.Join(), spawn(r, x, 1)
 		r.Tick()
 		r.Must(r.SetNetworked(e, filter.Only()))
@@ -45,15 +45,15 @@ func TestHideThenShowLeavesOneEntityThatKeepsUpdating(t *testing.T) {
 		r.Collect()
 		a.Receive(hide, a.Frame)
 		require.Equal(t, 1, a.World.Len())
-		require.EqualValues(t, 2, rig.Get(a, e, x))
+		require.EqualValues(t, 2, inmemory.Get(a, e, x))
 		x.Set(r.World, e, 3)
 		r.Tick()
-		require.EqualValues(t, 3, rig.Get(a, e, x))
+		require.EqualValues(t, 3, inmemory.Get(a, e, x))
 	}
 }
 
 func TestAnEntityStaysUntilItLeavesTheLastSharedGroup(t *testing.T) {
-	r := rig.New(t)
+	r := inmemory.New(t)
 	a := r.Join()
 	r.Must(r.SetGroup(1, a.ID))
 	r.Must(r.SetGroup(2, a.ID))
@@ -70,28 +70,28 @@ func TestAnEntityStaysUntilItLeavesTheLastSharedGroup(t *testing.T) {
 
 func TestAGrantSendsTheCurrentValueOnTheStream(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
-		r := rig.New(t, shared(mode, x)...)
+		r := inmemory.New(t, shared(mode, x)...)
 		a, e, allowed := r.Join(), spawn(r, x, 1), r.Filter()
 		r.Must(r.SetFilter(e, x, allowed))
 		r.Tick()
 		x.Set(r.World, e, 2)
 		r.Tick()
-		require.False(t, rig.Holds(a, e, x))
+		require.False(t, inmemory.Holds(a, e, x))
 		allowed.Add(a.ID)
 		r.Collect()
 		a.Receive(a.Frame)
-		require.EqualValues(t, 2, rig.Get(a, e, x))
+		require.EqualValues(t, 2, inmemory.Get(a, e, x))
 		allowed.Clear()
 		r.Tick()
-		require.False(t, rig.Holds(a, e, x))
+		require.False(t, inmemory.Holds(a, e, x))
 	})
 }
 
 func TestEachPlayersVerdictIsItsOwnAfterSlotsAreReused(t *testing.T) {
-	r := rig.New(t)
+	r := inmemory.New(t)
 	even := r.Spawn(r.FilterPredicator(func(p filter.Player) bool { return p%2 == 0 }))
 	odd := r.Spawn(filter.Func(func(p filter.Player) bool { return p%2 == 1 }))
-	present := []*rig.Player{r.Join(), r.Join(), r.Join()}
+	present := []*inmemory.Player{r.Join(), r.Join(), r.Join()}
 	first := r.Spawn(present[0].ID)
 	for range 70 {
 		r.Tick()
@@ -106,7 +106,7 @@ func TestEachPlayersVerdictIsItsOwnAfterSlotsAreReused(t *testing.T) {
 }
 
 func TestDifferentSetsOfPlayersNeverShareAnAudience(t *testing.T) {
-	r := rig.New(t)
+	r := inmemory.New(t)
 	for range 64 {
 		r.Join()
 	}
@@ -123,7 +123,7 @@ func TestDifferentSetsOfPlayersNeverShareAnAudience(t *testing.T) {
 }
 
 func TestANewFilterSpawnsAndDespawns(t *testing.T) {
-	r := rig.New(t, shared(schema.Reliable, x, flag)...)
+	r := inmemory.New(t, shared(schema.Reliable, x, flag)...)
 	a, b := r.Join(), r.Join()
 	e := r.Spawn(a.ID)
 	x.Set(r.World, e, 1)
@@ -132,12 +132,12 @@ func TestANewFilterSpawnsAndDespawns(t *testing.T) {
 	r.Must(r.SetNetworked(e, b.ID))
 	r.Tick()
 	require.Zero(t, a.World.Len())
-	require.EqualValues(t, 1, rig.Get(b, e, x))
-	require.True(t, rig.Holds(b, e, flag))
+	require.EqualValues(t, 1, inmemory.Get(b, e, x))
+	require.True(t, inmemory.Holds(b, e, flag))
 }
 
 func TestDerivedFiltersFollowTheirSources(t *testing.T) {
-	r := rig.New(t)
+	r := inmemory.New(t)
 	a, b := r.Join(), r.Join()
 	red, dead := r.Filter(a.ID, filter.Only(b.ID)), r.Filter()
 	living, rest := r.Spawn(red.Exclude(dead)), r.Spawn(r.Everyone().Exclude(red))
@@ -149,7 +149,7 @@ func TestDerivedFiltersFollowTheirSources(t *testing.T) {
 }
 
 func TestAPredicateIsAskedAgainAtEachCollect(t *testing.T) {
-	r := rig.New(t)
+	r := inmemory.New(t)
 	a, open := r.Join(), false
 	e := r.Spawn(r.FilterPredicator(func(filter.Player) bool { return open }))
 	for _, open = range []bool{false, true, false} {
@@ -159,7 +159,7 @@ func TestAPredicateIsAskedAgainAtEachCollect(t *testing.T) {
 }
 
 func TestAnAliasMeansWhoeverHoldsIt(t *testing.T) {
-	r := rig.New(t)
+	r := inmemory.New(t)
 	a, b := r.Join(), r.Join()
 	e := r.Spawn(filter.Alias("king"))
 	seen := func() []bool { r.Tick(); return []bool{a.Has(e), b.Has(e)} }
@@ -179,7 +179,7 @@ func TestAnAliasMeansWhoeverHoldsIt(t *testing.T) {
 }
 
 func TestAGroupIsNobodyUntilItIsSet(t *testing.T) {
-	r := rig.New(t)
+	r := inmemory.New(t)
 	a, e := r.Join(), r.Spawn(filter.Group("red"))
 	for _, members := range []filter.Input{nil, a.ID, nil} {
 		r.Must(r.SetGroup("red", members))
@@ -189,27 +189,27 @@ func TestAGroupIsNobodyUntilItIsSet(t *testing.T) {
 }
 
 func TestABadFilterIsAnErrorAndShowsItsItemToNobody(t *testing.T) {
-	foreign := rig.New(t).Everyone()
+	foreign := inmemory.New(t).Everyone()
 	for name, bad := range map[string]filter.Input{
 		"nil node": (*filter.Node)(nil), "nil source": (*filter.Source)(nil), "nil func": filter.Func(nil),
 		"another server's": foreign, "empty AllOf": filter.AllOf(), "negated": filter.Not(foreign),
 		"nil operand": filter.AnyOf(filter.All, nil),
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := rig.New(t, shared(schema.Reliable, x)...)
+			r := inmemory.New(t, shared(schema.Reliable, x)...)
 			a, e, f := r.Join(), spawn(r, x, 1), r.Spawn(nil)
 			r.Tick()
 			require.ErrorIs(t, r.SetReliable(e, x, bad), filter.ErrBad)
 			require.ErrorIs(t, r.SetNetworked(f, bad), filter.ErrBad)
 			r.Tick()
-			require.False(t, rig.Holds(a, e, x))
+			require.False(t, inmemory.Holds(a, e, x))
 			require.False(t, a.Has(f))
 		})
 	}
 }
 
 func TestStrictFiltersRefuseNil(t *testing.T) {
-	r := rig.Configured(t, server.Config{StrictFilters: true})
+	r := inmemory.Configured(t, server.Config{StrictFilters: true})
 	a, e, f := r.Join(), r.World.Spawn(), r.Spawn(filter.All)
 	require.ErrorIs(t, r.SetNetworked(e, nil), filter.ErrBad)
 	r.Tick()
@@ -218,7 +218,7 @@ func TestStrictFiltersRefuseNil(t *testing.T) {
 }
 
 func TestSeesAndResolveAnswerForThePresent(t *testing.T) {
-	r := rig.New(t)
+	r := inmemory.New(t)
 	a, b := r.Add(), r.Join()
 	e, private := r.Spawn(a.ID), r.World.Spawn()
 	require.True(t, r.Sees(a.ID, e), "before any collect, and not ready")
@@ -241,15 +241,15 @@ func TestSeesAndResolveAnswerForThePresent(t *testing.T) {
 }
 
 func TestACallGivenABadGroupFailsAndThenFollowsIt(t *testing.T) {
-	for name, spoil := range map[string]func(*rig.Rig) error{
-		"refused members": func(r *rig.Rig) error { return r.SetGroup("red", filter.Owner) },
-		"a failed source": func(r *rig.Rig) error {
+	for name, spoil := range map[string]func(*inmemory.Rig) error{
+		"refused members": func(r *inmemory.Rig) error { return r.SetGroup("red", filter.Owner) },
+		"a failed source": func(r *inmemory.Rig) error {
 			team := r.Filter()
 			r.Must(r.SetGroup("red", team))
 			return team.Set(nil)
 		},
 	} {
-		r := rig.New(t, schema.Share(x))
+		r := inmemory.New(t, schema.Share(x))
 		p, open, secret := r.Join(), r.Spawn(nil), r.World.Spawn()
 		x.Add(r.World, open)
 		require.ErrorIs(t, spoil(r), filter.ErrBad, name)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/cluster"
-	"github.com/facet/facet/internal/bench/capacity"
+	"github.com/facet/facet/internal/dev/bench/capacity"
 )
 
 const gatewayRole = "gateway"

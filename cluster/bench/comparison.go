@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/facet/facet/internal/bench/capacity"
-	"github.com/facet/facet/internal/bench/measure"
-	"github.com/facet/facet/internal/bench/report"
+	"github.com/facet/facet/internal/dev/bench/capacity"
+	"github.com/facet/facet/internal/dev/bench/measure"
+	"github.com/facet/facet/internal/dev/bench/report"
 )
 
 // A comparison plays one shape of game directly and behind gateways, in turns.

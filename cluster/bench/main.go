@@ -18,9 +18,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/facet/facet/internal/bench/capacity"
-	"github.com/facet/facet/internal/bench/report"
-	"github.com/facet/facet/internal/bench/workload"
+	"github.com/facet/facet/internal/dev/bench/capacity"
+	"github.com/facet/facet/internal/dev/bench/report"
+	"github.com/facet/facet/internal/dev/bench/workload"
 )
 
 // A suite adds its figures to a report.

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/facet/facet/internal/bench/capacity"
-	"github.com/facet/facet/internal/bench/workload"
+	"github.com/facet/facet/internal/dev/bench/capacity"
+	"github.com/facet/facet/internal/dev/bench/workload"
 )
 
 func TestMain(m *testing.M) {

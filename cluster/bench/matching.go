@@ -7,8 +7,8 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/cluster"
-	"github.com/facet/facet/internal/bench/measure"
-	"github.com/facet/facet/internal/bench/report"
+	"github.com/facet/facet/internal/dev/bench/measure"
+	"github.com/facet/facet/internal/dev/bench/report"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
-	"github.com/facet/facet/internal/bench/capacity"
+	"github.com/facet/facet/internal/dev/bench/capacity"
 )
 
 const natsRole = "nats"

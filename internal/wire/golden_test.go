@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/rig"
+	"github.com/facet/facet/internal/dev/inmemory"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
@@ -36,12 +36,12 @@ func documented(t *testing.T) map[string]string {
 
 // A failure here is a change of protocol: see wire.Protocol.
 func TestTheBytesAreThoseOfTheWireFormatPage(t *testing.T) {
-	r := rig.Configured(t, server.Config{Epoch: 9},
-		schema.Share(rig.Flag, schema.Reliable),
-		schema.Share(rig.Likes, schema.Unreliable),
-		schema.Share(rig.Position, schema.Acked, schema.Delta, schema.Serdes(serdes.Quantized[rig.Vec](0.5))),
-		schema.Share(rig.Soldier, schema.Reliable, schema.Field("Orders", schema.To(filter.Owner))),
-		schema.Share(rig.X, schema.Reliable, schema.Delta))
+	r := inmemory.Configured(t, server.Config{Epoch: 9},
+		schema.Share(inmemory.Flag, schema.Reliable),
+		schema.Share(inmemory.Likes, schema.Unreliable),
+		schema.Share(inmemory.Position, schema.Acked, schema.Delta, schema.Serdes(serdes.Quantized[inmemory.Vec](0.5))),
+		schema.Share(inmemory.Soldier, schema.Reliable, schema.Field("Orders", schema.To(filter.Owner))),
+		schema.Share(inmemory.X, schema.Reliable, schema.Delta))
 	a, w, e, f := r.Join(), r.World, r.Spawn(nil), r.Spawn(nil)
 	sent := map[string]string{"ids": hex.EncodeToString(wire.AppendIDs(nil, []uint32{2, 3, 4, 5, 6, 7, 8, 9, 10, 15, 328}))}
 	deliver := func(name string, collect iter.Seq2[filter.Player, []byte]) {
@@ -53,24 +53,24 @@ func TestTheBytesAreThoseOfTheWireFormatPage(t *testing.T) {
 
 	r.SetTick(100)
 	r.Must(errors.Join(r.SetOwner(e, a.ID), r.SetGlobal(f, 7)))
-	rig.Flag.Add(w, f)
-	rig.Likes.Set(w, e, f, 5)
-	rig.Position.Set(w, e, rig.Vec{X: 1.5, Y: -50})
-	rig.Soldier.Set(w, e, rig.Unit{Level: 3, Orders: "go"})
-	rig.X.Set(w, e, 10)
-	rig.X.Set(w, f, 20)
+	inmemory.Flag.Add(w, f)
+	inmemory.Likes.Set(w, e, f, 5)
+	inmemory.Position.Set(w, e, inmemory.Vec{X: 1.5, Y: -50})
+	inmemory.Soldier.Set(w, e, inmemory.Unit{Level: 3, Orders: "go"})
+	inmemory.X.Set(w, e, 10)
+	inmemory.X.Set(w, f, 20)
 	deliver("restart", r.CollectUpdates())
 	require.EqualValues(t, 1<<32+1, r.Ref(f))
 
 	r.SetTick(101)
-	rig.Flag.Remove(w, f)
-	rig.X.Set(w, f, 21)
-	rig.Position.Mut(w, e).X = 2
+	inmemory.Flag.Remove(w, f)
+	inmemory.X.Set(w, f, 21)
+	inmemory.Position.Mut(w, e).X = 2
 	deliver("update", r.CollectUpdates())
 	deliver("datagram", r.CollectUnreliable())
 	a.Acknowledge()
 
-	rig.Position.Mut(w, e).X = 3
+	inmemory.Position.Mut(w, e).X = 3
 	require.Len(t, maps.Collect(r.CollectUnreliable()), 1) // lost
 	deliver("delta", r.CollectUnreliable())
 	sent["acknowledgement"] = hex.EncodeToString(a.Upstream()[0])

@@ -3,7 +3,7 @@
 package cliff
 
 import (
-	"github.com/facet/facet/internal/bench/workload"
+	"github.com/facet/facet/internal/dev/bench/workload"
 	"github.com/facet/facet/schema"
 )
 

@@ -2,7 +2,7 @@ package cliff
 
 import (
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/bench/workload"
+	"github.com/facet/facet/internal/dev/bench/workload"
 	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/schema"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/bench/workload"
+	"github.com/facet/facet/internal/dev/bench/workload"
 	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/schema"
 )

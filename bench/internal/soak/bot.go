@@ -8,7 +8,7 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/bench/lossy"
+	"github.com/facet/facet/internal/dev/bench/lossy"
 	"github.com/facet/facet/quictransport"
 	"github.com/facet/facet/transport"
 )

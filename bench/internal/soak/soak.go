@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/facet/facet"
-	"github.com/facet/facet/internal/bench/lossy"
-	"github.com/facet/facet/internal/bench/measure"
+	"github.com/facet/facet/internal/dev/bench/lossy"
+	"github.com/facet/facet/internal/dev/bench/measure"
 	"github.com/facet/facet/quictransport"
 	"github.com/facet/facet/transport"
 )

@@ -1,0 +1,69 @@
+// Each runs a command in every Go module under the working directory, since "./..." stops at a
+// module's edge:
+//
+//	go run ./internal/dev/each go test ./...
+//
+// It goes on after a failure, and exits non-zero if there was one.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) < 2 {
+		log.Fatal("usage: each COMMAND [ARGUMENT...]")
+	}
+	if err := each(".", os.Args[1:], os.Stdout, os.Stderr); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func each(root string, command []string, stdout, stderr io.Writer) error {
+	dirs, err := modules(root)
+	if err != nil {
+		return err
+	}
+	if len(dirs) == 0 {
+		return fmt.Errorf("no go.mod under %s", root)
+	}
+	var failures []error
+	for _, dir := range dirs {
+		cmd := exec.Command(command[0], command[1:]...)
+		cmd.Dir, cmd.Stdout, cmd.Stderr = dir, stdout, stderr
+		if err := cmd.Run(); err != nil {
+			failures = append(failures, fmt.Errorf("%s in %s: %w", strings.Join(command, " "), dir, err))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// modules lists the directories that hold a go.mod.
+func modules(root string) (dirs []string, err error) {
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && path != root && ignored(entry.Name()):
+			return fs.SkipDir
+		case entry.Name() == "go.mod":
+			dirs = append(dirs, filepath.Dir(path))
+		}
+		return nil
+	})
+	return dirs, err
+}
+
+// ignored reports whether a directory is one that the go command skips, or holds others' code.
+func ignored(name string) bool {
+	return name[0] == '.' || name[0] == '_' || name == "testdata" || name == "vendor" || name == "node_modules"
+}

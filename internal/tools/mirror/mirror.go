@@ -1,0 +1,114 @@
+// Package mirror is an ordinary client over a schema that it rebuilds from a handshake. Its world
+// holds each value as the bytes that arrived.
+package mirror
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/facet/facet/client"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/handshake"
+	"github.com/facet/facet/internal/access"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/schema/catalog"
+	"github.com/facet/facet/internal/schema/codec"
+	"github.com/facet/facet/internal/schema/description"
+	"github.com/facet/facet/internal/schema/manifest"
+	"github.com/facet/facet/internal/schema/spec"
+	"github.com/facet/facet/internal/tools/changelog"
+	"github.com/facet/facet/internal/wire"
+	"github.com/facet/facet/pairs"
+	"github.com/facet/facet/schema"
+)
+
+// MaxComponents bounds a rebuilt schema, since each entity may take a bit for each.
+const MaxComponents = 4096
+
+// Mirror belongs to one goroutine.
+type Mirror struct {
+	*client.Client
+	World   *store.World
+	Catalog *catalog.Catalog
+	Scribe  *changelog.Scribe
+
+	identities bitset.Paged[wire.Identity] // by index
+}
+
+// New returns an empty mirror of the server that info, which is untrusted, describes.
+func New(info handshake.Info) (*Mirror, error) {
+	s, err := rebuild(info)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", handshake.ErrMalformed, err)
+	}
+	w := ecs.NewWorld()
+	m := &Mirror{Client: client.New(w, s, client.Config{}), World: (*store.World)(w)}
+	inside := access.Of[*access.Client](m.Client)
+	m.Catalog, m.Scribe = inside.Catalog, changelog.New(m.World, inside.Catalog, m)
+
+	inside.Identified = func(e store.Entity, id wire.Identity) { *m.identities.At(e.Index()) = id }
+	m.OnAdded(func(e ecs.Entity) { m.Scribe.Touch(store.Entity(e)) })
+	m.OnOwnerChanged(func(e ecs.Entity, _ bool) { m.Scribe.Touch(store.Entity(e)) })
+	m.OnGone(func(e ecs.Entity, destroyed bool) {
+		if *m.identities.At(store.Entity(e).Index()) = (wire.Identity{}); !destroyed {
+			m.Scribe.Hide(store.Entity(e))
+		}
+	})
+	return m, nil
+}
+
+// Entity implements changelog.Source.
+func (m *Mirror) Entity(e store.Entity) changelog.Entity {
+	ref, _ := m.GetServerEntity(ecs.Entity(e))
+	return changelog.Entity{Ref: store.Entity(ref), Identity: m.identities.Get(e.Index()), Owned: m.Owns(ecs.Entity(e))}
+}
+
+// Encode returns the bytes of the value at a row of one of the mirror's tables.
+func (*Mirror) Encode(_ *catalog.Entry, table store.Table, row uint32) codec.Encoded {
+	return table.(*store.Column[codec.Encoded]).Get(row)
+}
+
+// rebuild leaves out all but the components: nothing else is needed to read a frame.
+func rebuild(info handshake.Info) (*schema.Schema, error) {
+	if info.Protocol() != wire.Protocol {
+		return nil, fmt.Errorf("it is of protocol %d, and this version speaks %d", info.Protocol(), wire.Protocol)
+	}
+	var shares []spec.Share
+	var codecs codec.Rebuilder
+	for _, item := range manifest.Manifest(info).Items() {
+		if item.Kind != "component" {
+			continue
+		}
+		if len(shares) == MaxComponents {
+			return nil, fmt.Errorf("it has over %d components", MaxComponents)
+		}
+		share, err := rebuildShare(item, len(shares), &codecs)
+		if err != nil {
+			return nil, fmt.Errorf("component %s: %w", manifest.Quote(item.Name), err)
+		}
+		shares = append(shares, share)
+	}
+	return (*schema.Schema)(spec.NewSchema(shares, nil)), nil
+}
+
+// rebuildShare needs no traits: the server sends each removal and deletion that they cause.
+func rebuildShare(item manifest.Item, number int, codecs *codec.Rebuilder) (share spec.Share, err error) {
+	find := func(name string) int {
+		return slices.IndexFunc(item.Properties, func(t description.Term) bool { return t.Name == name })
+	}
+	at := find("codec")
+	if at < 0 || len(item.Properties[at].Args) != 1 {
+		return share, errors.New("it has no codec, or several")
+	}
+	def := store.NewLocalDef[codec.Encoded](item.Name, number)
+	if def.IsRelation = find("relation") >= 0; def.IsRelation {
+		def.Public = pairs.Relation[codec.Encoded](store.RelationOf[codec.Encoded](def))
+	} else {
+		def.Public = ecs.Component[codec.Encoded](store.ComponentOf[codec.Encoded](def))
+	}
+	share.Def, share.Delta = def, find("delta") >= 0
+	share.Codec, err = codecs.Rebuild(item.Properties[at].Args[0])
+	return share, err
+}
