@@ -22,6 +22,8 @@ func (in *inside) Catalog() *catalog.Catalog { return in.s.catalog }
 
 func (in *inside) Graph() *graph.Graph { return in.s.graph }
 
+func (in *inside) StartPlayersAbove(last filter.Player) { in.s.graph.SkipPlayers(graph.Player(last)) }
+
 func (in *inside) Seq() uint64 { return in.s.seq }
 
 func (in *inside) OnHandover(fn func(store.Entity)) { in.s.entities.onHandover.Add(fn) }

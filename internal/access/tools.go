@@ -4,7 +4,6 @@ import (
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/handshake"
 	"github.com/facet/facet/internal/core/hooks"
-	"github.com/facet/facet/internal/core/store"
 )
 
 // Tools is the part of a Game that packages schemaless, replay and inspect use. It is zero in other games.
@@ -52,13 +51,6 @@ func (t *Tools) tellByPlayer(p filter.Player, buf []byte) {
 			fn(buf)
 		}
 	}
-}
-
-// Encodings is the part of a Server that lends the bytes of values that it has encoded.
-type Encodings interface {
-	// Kept returns a look-up for a shared id, which gives the present encoding of the value at a row,
-	// or nil if the server has none. Both hold only until the world or the server changes.
-	Kept(def *store.Def) func(row uint32) []byte
 }
 
 // Tool is a client that takes its schema from the server.

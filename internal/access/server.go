@@ -1,0 +1,47 @@
+package access
+
+import (
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/core/graph"
+	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/schema/catalog"
+	"github.com/facet/facet/internal/wire"
+	"github.com/facet/facet/schema"
+)
+
+// Server is the inside of a server.Server.
+type Server interface {
+	Catalog() *catalog.Catalog
+	Graph() *graph.Graph
+	// StartPlayersAbove makes every player that is added from here on get an id higher than last.
+	StartPlayersAbove(last filter.Player)
+	// Seq returns the sequence number of the last collect.
+	Seq() uint64
+	// Last returns that of p's last reliable frame.
+	Last(p filter.Player) uint64
+	// Hold makes p not ready once it has had its frame from the next CollectUpdates. Unlike after
+	// PausePlayer, MarkPlayerReady then brings it only what has changed, and its acked values, in a
+	// frame that no datagram precedes.
+	Hold(p filter.Player)
+	// Crowded reports whether the last CollectUnreliable held something back from p.
+	Crowded(p filter.Player) bool
+	// Shown reports whether p is shown e's component now, and which of its fields p is not.
+	Shown(p filter.Player, e store.Entity, def *store.Def) (shown bool, hidden uint64)
+	// Showing is Shown for a pair too, with the mode that it travels in, or 0 if it is not shown.
+	Showing(p filter.Player, e store.Entity, id store.Key) (mode schema.Mode, hidden uint64)
+	// Identity returns e's global and custom ids.
+	Identity(e store.Entity) wire.Identity
+	// Measure adds the bytes of one of this server's buffers to sizes, lengthened if need be. A
+	// component's go at its number. The rest go at 0: the header, entities coming, going and changing
+	// owner, and whatever cannot be read.
+	Measure(sizes []int, buf []byte) []int
+	// OnHandover runs fn, which must not change the world, when an entity changes owner.
+	OnHandover(fn func(store.Entity))
+}
+
+// Encodings is the part of a Server that lends the bytes of values that it has encoded.
+type Encodings interface {
+	// Kept returns a look-up for a shared id, which gives the present encoding of the value at a row,
+	// or nil if the server has none. Both hold only until the world or the server changes.
+	Kept(def *store.Def) func(row uint32) []byte
+}
