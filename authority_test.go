@@ -45,7 +45,8 @@ func TestTheValidatorKeepsChangesOrDropsAnOwnersWrite(t *testing.T) {
 	inEveryMode(t, schema.OwnerWritable, facet.Config{}, func(l *lab, mode schema.Mode, srv, ann, bob *peer, e ecs.Entity) {
 		var seen []facet.Write[point]
 		facet.Validate(srv.Net, aim, func(w facet.Write[point]) (point, error) {
-			if seen = append(seen, w); w.New.X < 0 {
+			seen = append(seen, w)
+			if w.New.X < 0 {
 				return point{}, errors.New("negative")
 			}
 			return point{min(w.New.X, 10), w.New.Y}, nil

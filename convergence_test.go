@@ -113,7 +113,9 @@ func describe(w *ecs.World, e ecs.Entity, withPrivate bool) string {
 	leaf, hasPage := page.Get(w, e)
 	own, hasOwn := private.Get(w, e)
 	if !withPrivate {
-		leaf.Secret, own, hasOwn = 0, 0, false
+		leaf.Secret = 0
+		own = 0
+		hasOwn = false
 	}
 	data := get(blob, w, e)
 	return fmt.Sprint(aim.Has(w, e), get(aim, w, e), get(place, w, e), hasPage, leaf, hasOwn, own, string(data[max(len(data)-1, 0):]))
@@ -149,7 +151,8 @@ func (s *storm) requireConverged() {
 func (s *storm) calm() {
 	for range 2 {
 		for i, p := range s.players[1:] {
-			if p.conn.deaf = false; p.Role() == facet.Offline {
+			p.conn.deaf = false
+			if p.Role() == facet.Offline {
 				s.connect(i + 1)
 			}
 		}

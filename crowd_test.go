@@ -98,7 +98,8 @@ func TestThoseWhoGaveUpTakeNoTurnAndThoseWhoDialAgainKeepTheirPlace(t *testing.T
 		srv := l.serve(facet.Config{TickRate: 1, JoinsPerTick: 1, ResumeGrace: time.Minute, IdleTimeout: time.Minute})
 		queueUp := func(name string, token envelope.Token) *raw {
 			hello, r := helloFor(srv), l.dialRaw()
-			hello.Name, hello.Token = name, token
+			hello.Name = name
+			hello.Token = token
 			r.send(hello.Append(nil))
 			l.step()
 			return r

@@ -55,7 +55,8 @@ func inFleet(t *testing.T, test func(f *fleet)) {
 		f := &fleet{T: t, Game: facettest.New(t, fleetSchema, facet.Config{IdleTimeout: 3 * time.Second, ResumeGrace: time.Minute})}
 		f.world = f.Server.World()
 		f.ann = f.Join("ann", func(n *facet.Net) { ship.OnAppear(n, func(ecs.Entity) { f.built++ }) })
-		f.flagship, f.tender = f.launch("flagship"), f.launch("tender")
+		f.flagship = f.launch("flagship")
+		f.tender = f.launch("tender")
 		escorts.Set(f.world, f.flagship, f.tender, 1)
 		escorts.Set(f.world, f.tender, f.flagship, 2)
 		escorts.Set(f.world, f.flagship, f.flagship, 3)

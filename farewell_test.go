@@ -12,7 +12,8 @@ import (
 
 // twoServers returns a server at the empty address, and one at "match".
 func twoServers(l *lab, cfg facet.Config) (lobby, match *peer) {
-	lobby, match = l.serve(cfg), l.offline(facet.Config{Dedicated: true})
+	lobby = l.serve(cfg)
+	match = l.offline(facet.Config{Dedicated: true})
 	require.NoError(l, match.Listen(l.listener("match")))
 	return lobby, match
 }

@@ -149,7 +149,8 @@ func (l *lab) serve(cfg facet.Config) *peer {
 func (p *peer) dial(ctx context.Context, addr, _ string) (transport.Conn, error) {
 	p.lab.mu.Lock()
 	defer p.lab.mu.Unlock()
-	if p.dials = append(p.dials, time.Now()); p.down || p.lab.places[addr] == nil {
+	p.dials = append(p.dials, time.Now())
+	if p.down || p.lab.places[addr] == nil {
 		return nil, errUnreachable
 	}
 	conn, err := p.lab.places[addr].Dial(ctx, "", "")
@@ -206,7 +207,8 @@ func (p *peer) setDown(down bool) {
 func (p *peer) condition(c transport.Conditions) {
 	p.lab.mu.Lock()
 	defer p.lab.mu.Unlock()
-	if p.conditions = c; p.conn != nil {
+	p.conditions = c
+	if p.conn != nil {
 		require.NoError(p.lab, p.conn.Set(c))
 	}
 }
@@ -239,7 +241,8 @@ func (l *lab) step() { l.stepBy(step) }
 func (l *lab) stepBy(dt time.Duration) {
 	time.Sleep(dt)
 	for _, p := range l.peers {
-		if synctest.Wait(); !p.frozen {
+		synctest.Wait()
+		if !p.frozen {
 			if err := p.Update(dt); !errors.Is(err, facet.ErrClosed) {
 				require.NoError(l, err)
 			}

@@ -71,7 +71,8 @@ func TestSilentConnectionsAreLimitedAndDisturbNoPlayer(t *testing.T) {
 		srv := l.serve(facet.Config{})
 		ann := l.join("ann")
 		for i := range 1024 {
-			if l.dialRaw(); i%256 == 255 {
+			l.dialRaw()
+			if i%256 == 255 {
 				l.step()
 			}
 		}

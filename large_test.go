@@ -154,7 +154,8 @@ var upload = facet.NewMessage[string]("upload", facet.BothWays, facet.MaxSize(51
 // uploads returns a server and a client that count the uploads that they get.
 func uploads(l *lab, cfg facet.Config) (srv, ann *peer, got *[]byte) {
 	l.schema = schema.Must(upload.Entry())
-	srv, got = l.serve(cfg), new([]byte)
+	srv = l.serve(cfg)
+	got = new([]byte)
 	ann = l.join("ann")
 	upload.Handle(srv.Net, func(_ *facet.Player, text string) { *got = append(*got, text[0]) })
 	upload.Receive(ann.Net, func(text string) { *got = append(*got, text[0]) })
@@ -291,7 +292,8 @@ func TestAStreamThatStallsWhileDatagramsFlowIsALostLink(t *testing.T) {
 			}, facet.Join{}))
 			l.run(30 * time.Second)
 			require.Equal(l, []string{"connect"}, ann.log, "a stream that is only quiet has not stalled")
-			*first.up, *first.down = upwards, !upwards
+			*first.up = upwards
+			*first.down = !upwards
 			require.InDelta(l, 9.6, l.until(func() bool { return len(ann.log) == 3 }).Seconds(), 0.7)
 			require.Equal(l, []string{"connect", "link lost", "reconnect true"}, ann.log)
 		})

@@ -34,7 +34,8 @@ type addressedConn struct {
 func (c addressedConn) Peer() transport.Peer { return transport.Peer{Addr: c.addr} }
 
 func (l *lab) serveAt(cfg facet.Config, addr func(int) string) *peer {
-	cfg.Dedicated, cfg.ResumeGrace = true, time.Minute
+	cfg.Dedicated = true
+	cfg.ResumeGrace = time.Minute
 	srv := l.offline(cfg)
 	require.NoError(l, srv.Listen(&addressed{Listener: l.listener(""), addr: addr}))
 	return srv
@@ -69,7 +70,8 @@ func TestAClientThatComesAndGoesInALoopIsSlowedDown(t *testing.T) {
 					require.Equal(l, facet.Busy, r.reason(), name)
 					continue
 				}
-				if admitted++; c.resume {
+				admitted++
+				if c.resume {
 					hello.Token = r.greeting.Token
 				} else {
 					require.NoError(l, r.conn.Close(uint32(facet.Left), ""))

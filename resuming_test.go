@@ -117,7 +117,8 @@ func TestATokenDoesNotServeAnotherAccount(t *testing.T) {
 		hello := helloFor(srv)
 		hello.Value = []byte("ann")
 		ann := l.greet(hello.Append(nil))
-		hello.Value, hello.Token = []byte("bob"), ann.greeting.Token
+		hello.Value = []byte("bob")
+		hello.Token = ann.greeting.Token
 		require.Equal(l, facet.BadToken, l.greet(hello.Append(nil)).reason())
 		require.Zero(l, ann.reason())
 	})
@@ -185,7 +186,10 @@ func TestABadFrameIsMendedByAFullState(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv := l.serve(facet.Config{})
 		ann := l.join("ann")
-		ann.conn.spoil = func(m *transport.Message) { m.Data, ann.conn.spoil = m.Data[:len(m.Data)-1], nil }
+		ann.conn.spoil = func(m *transport.Message) {
+			m.Data = m.Data[:len(m.Data)-1]
+			ann.conn.spoil = nil
+		}
 		ann.condition(transport.Conditions{Latency: 100 * time.Millisecond})
 		e := srv.spawn(nil)
 		l.run(4 * step)

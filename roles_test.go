@@ -277,7 +277,8 @@ func TestAKindsFactoryRunsOnceWithAllItsComponents(t *testing.T) {
 		var owned []bool
 		tank.OnAppear(ann.Net, func(e ecs.Entity) {
 			require.True(l, place.Has(ann.View(), e) && loose.Has(ann.View(), e) && tank.Tag().Has(ann.View(), e))
-			scores, owned = append(scores, get(score, ann.View(), e)), append(owned, ann.Client().Owns(e))
+			scores = append(scores, get(score, ann.View(), e))
+			owned = append(owned, ann.Client().Owns(e))
 		})
 		l.settle()
 		tank.Spawn(srv.Net, srv.player(ann))

@@ -139,7 +139,8 @@ func (tr *traffic) measure(d time.Duration) (sent, arrived float64, age time.Dur
 	for _, a := range tr.ages {
 		age += a / time.Duration(len(tr.ages))
 	}
-	sent, arrived = float64(tr.srv.Stats().BytesSent-out)/d.Seconds(), float64(tr.ann.Stats().BytesReceived-in)/d.Seconds()
+	sent = float64(tr.srv.Stats().BytesSent-out) / d.Seconds()
+	arrived = float64(tr.ann.Stats().BytesReceived-in) / d.Seconds()
 	tr.Logf("sent %.0f, arrived %.0f, age %v", sent, arrived, age)
 	return sent, arrived, age
 }

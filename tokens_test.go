@@ -17,7 +17,8 @@ func TestEveryBitOfATokenVariesEvenBetweenServersThatStartAlike(t *testing.T) {
 		for range 50 {
 			srv := l.serve(facet.Config{ResumeGrace: time.Minute})
 			for i, b := range l.joinRaw(srv, envelope.Token{}).greeting.Token {
-				set[i], unset[i] = set[i]|b, unset[i]|^b
+				set[i] = set[i] | b
+				unset[i] = unset[i] | ^b
 			}
 			srv.Close()
 		}

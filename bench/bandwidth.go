@@ -53,7 +53,8 @@ func runBandwidth(_ context.Context, opts options, out *report.Report) error {
 // runZonesAcked times zones with Position acked, against zones as it is.
 func runZonesAcked(opts options, out *report.Report) error {
 	spec := workload.Zones
-	spec.Position, spec.Acknowledge = []schema.Option{schema.Acked}, true
+	spec.Position = []schema.Option{schema.Acked}
+	spec.Acknowledge = true
 	result, err := compare(workload.Zones, spec, opts.rounds)
 	if err == nil && opts.cpuProfile != "" {
 		err = profile(spec, opts.cpuProfile)

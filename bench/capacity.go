@@ -29,7 +29,8 @@ func runCapacity(ctx context.Context, opts options, out *report.Report) error {
 		if s.Bytes != bare[round].Bytes {
 			return fmt.Errorf("round %d: Facet sent %d bytes, but bare quic-go %d", round, s.Bytes, bare[round].Bytes)
 		}
-		ratios, ticks = append(ratios, s.MicrosPerPlayer()/bare[round].MicrosPerPlayer()), append(ticks, s.Ticks...)
+		ratios = append(ratios, s.MicrosPerPlayer()/bare[round].MicrosPerPlayer())
+		ticks = append(ticks, s.Ticks...)
 	}
 	micros := measure.MedianOf(facet, capacity.Sample.MicrosPerPlayer)
 	out.Target("over_bare_quic", measure.Median(ratios), 1.25)

@@ -120,7 +120,8 @@ func (f *field) write() {
 	for range f.spec.PlayerSteps {
 		i := f.rng.IntN(len(f.Players))
 		at := &f.cameras[i]
-		if at.x++; f.grid != nil {
+		at.x++
+		if f.grid != nil {
 			f.note(f.viewpoints[i].MoveTo(at.centre()))
 			continue
 		}

@@ -59,7 +59,8 @@ func recordTakes(game *workload.Game, takes ...*take) (err error) {
 		})
 		if t := takes[0]; tick == t.ticks {
 			game.Note(t.recorder.Close())
-			t.end, takes = game.Visible(0), takes[1:]
+			t.end = game.Visible(0)
+			takes = takes[1:]
 		}
 	}
 	return game.Err()
@@ -68,7 +69,8 @@ func recordTakes(game *workload.Game, takes ...*take) (err error) {
 // seek times one seek to the end, and checks where it arrived.
 func (t *take) seek(s *schema.Schema) error {
 	world := ecs.NewWorld()
-	viewer, began := client.New(world, s, client.Config{}), time.Now()
+	viewer := client.New(world, s, client.Config{})
+	began := time.Now()
 	recording, err := recordings.Read(bytes.NewReader(t.file.Bytes()), int64(t.file.Len()))
 	if err != nil {
 		return err

@@ -52,7 +52,8 @@ func tabulate(results []*result, out *report.Report) {
 		bytes := record("bytes_over_floor", func(x round) float64 { return x.facet.Bytes / x.floor.Bytes })
 		// Whole allocations, as go test counts them: a buffer that grows once is not a tick's cost.
 		allocs := record("allocs", func(x round) float64 { return math.Floor(x.facet.Allocs) })
-		peer, heap := "-", "-"
+		peer := "-"
+		heap := "-"
 		if r.colyseusMicros > 0 {
 			ratio := record("colyseus_over_time", func(x round) float64 { return r.colyseusMicros / x.facet.Micros })
 			peer = report.AtLeast("%.1f", ratio, r.underColyseus)

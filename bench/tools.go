@@ -125,7 +125,8 @@ func (g *netGame) join(ctx context.Context, listener *transport.Loopback) error 
 	if err != nil {
 		return err
 	}
-	g.clients, g.links = append(g.clients, client), append(g.links, link)
+	g.clients = append(g.clients, client)
+	g.links = append(g.links, link)
 	client.OnDisconnect(g.Note)
 	err = client.BeginConnect(func(context.Context, string, string) (transport.Conn, error) { return link, nil }, facet.Join{})
 	for err == nil && len(g.Players) < len(g.clients) {
@@ -141,7 +142,8 @@ func (g *netGame) serveRequest(ctx context.Context, url string) error {
 	go func() {
 		response, err := http.Get(url)
 		if err == nil {
-			if err = response.Body.Close(); response.StatusCode != http.StatusOK {
+			err = response.Body.Close()
+			if response.StatusCode != http.StatusOK {
 				err = fmt.Errorf("%s: %s", url, response.Status)
 			}
 		}

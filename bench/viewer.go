@@ -29,7 +29,8 @@ func viewsOf(recording *tracks.Recording) []view {
 	var xs, distances []float64
 	for _, frame := range recording.Frames {
 		for _, p := range frame.Points {
-			xs, distances = append(xs, p.X), append(distances, fromLeader(frame, p))
+			xs = append(xs, p.X)
+			distances = append(distances, fromLeader(frame, p))
 		}
 	}
 	middle, radius := measure.Median(xs), measure.Median(distances)

@@ -28,7 +28,8 @@ func runWasm(ctx context.Context, _ options, out *report.Report) (err error) {
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	file := filepath.Join(dir, "client.wasm")
 	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags=-s -w", "-o", file, wasmClient)
-	build.Env, build.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm"), out.Notes
+	build.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+	build.Stderr = out.Notes
 	if err := build.Run(); err != nil {
 		return fmt.Errorf("building the wasm client, which needs go and this module's source: %w", err)
 	}

@@ -130,7 +130,8 @@ func testCarriers(t *testing.T, browser *browsertest.Browser) {
 	s.mux.Handle("/", browsertest.Build(t, "./internal/echo"))
 	server := httptest.NewServer(s.mux)
 	t.Cleanup(server.Close)
-	s.url, s.page = server.URL, browser.Open(t, server.URL)
+	s.url = server.URL
+	s.page = browser.Open(t, server.URL)
 
 	both := func(name string, check func(*fixture, transport.Conn)) {
 		s.run(t, "WebTransport/"+name, func(f *fixture) {
@@ -262,7 +263,8 @@ func pageThatStopsReceivingGrowsNoQueue(f *fixture, c transport.Conn) {
 			refusals++
 			time.Sleep(10 * time.Millisecond)
 		} else {
-			sent, refusals = sent+1, 0
+			sent++
+			refusals = 0
 		}
 	}
 	f.Logf("the path held %d KiB", sent*size>>10)

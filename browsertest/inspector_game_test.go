@@ -62,7 +62,8 @@ func skirmish(t *testing.T) *facet.Net {
 	n.OnTick(func(time.Duration) {
 		now, i := float64(n.Tick())/60, 0.0
 		for e := range unitSpot.All(w) {
-			if i++; math.Sin(now/2+i/6)+math.Sin(now/3+i) > -0.3 {
+			i++
+			if math.Sin(now/2+i/6)+math.Sin(now/3+i) > -0.3 {
 				unitSpot.Set(w, e, spot{int16(300 * math.Cos(now/9+i)), int16(300 * math.Sin(now/7+i))})
 			}
 			ecs.SetIfChanged(w, e, unitHealth, uint8(70+30*math.Sin(now/4+i)))

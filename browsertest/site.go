@@ -38,7 +38,8 @@ func Build(t testing.TB, pkg string) http.Handler {
 func goWasm(t testing.TB, args ...string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "go", args...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm"), t.Output()
+	cmd.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+	cmd.Stderr = t.Output()
 	out, err := cmd.Output()
 	require.NoError(t, err, "go %s", strings.Join(args, " "))
 	return strings.TrimSpace(string(out))

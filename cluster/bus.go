@@ -38,7 +38,8 @@ func (c *Cluster) dial() error {
 		nats.NoCallbacksAfterClientClose(),
 		nats.ReconnectHandler(func(*nats.Conn) { noteTrouble() }),
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
-			if noteTrouble(); err != nil {
+			noteTrouble()
+			if err != nil {
 				c.cfg.OnError(fmt.Errorf("cluster: the connection to NATS broke: %w", err))
 			}
 		}),

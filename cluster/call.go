@@ -111,7 +111,8 @@ func callAny[Q any](ctx context.Context, c *Cluster, subject string, question Q)
 		case <-ctx.Done():
 			return unanswered(ctx.Err())
 		case <-again.C:
-			if again.Reset(askAgain); !c.nc.IsConnected() {
+			again.Reset(askAgain)
+			if !c.nc.IsConnected() {
 				continue // or every repeat would be buffered, and take a seat
 			}
 			if err := c.nc.PublishRequest(subject, inbox.Subject, data); err != nil {

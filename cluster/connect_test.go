@@ -42,12 +42,15 @@ func must[T any](v T, err error) T {
 
 // outside starts a NATS server on loopback, and returns its address.
 func outside(t *testing.T, opts *server.Options) string {
-	opts.Host, opts.Port, opts.StoreDir = "127.0.0.1", server.RANDOM_PORT, t.TempDir()
+	opts.Host = "127.0.0.1"
+	opts.Port = server.RANDOM_PORT
+	opts.StoreDir = t.TempDir()
 	return start(t, opts).Addr().String()
 }
 
 func start(t *testing.T, opts *server.Options) *server.Server {
-	opts.NoLog, opts.NoSigs = true, true
+	opts.NoLog = true
+	opts.NoSigs = true
 	s := must(server.NewServer(opts))
 	s.Start()
 	t.Cleanup(func() {

@@ -62,7 +62,8 @@ func TestAnotherServerTakesOverARoomThatCloseCutShort(t *testing.T) {
 				_, err := l.serve(cluster.ServerConfig{Name: "new"}).Open(l.ctx, "load", nil)
 				require.NoError(l, err)
 				old := l.serve(cluster.ServerConfig{Name: "old", Open: func(ctx context.Context, room *cluster.Room) (*facet.Net, error) {
-					if <-ctx.Done(); heeds {
+					<-ctx.Done()
+					if heeds {
 						return nil, ctx.Err()
 					}
 					return l.open(ctx, room)

@@ -101,7 +101,8 @@ func (l *lab) open(_ context.Context, room *cluster.Room) (*facet.Net, error) {
 	word.Handle(n, func(_ *facet.Player, text string) { assert.NoError(l, word.Broadcast(n, text)) })
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.rooms[room.Name], l.handles[room.Name] = n, room
+	l.rooms[room.Name] = n
+	l.handles[room.Name] = room
 	return n, nil
 }
 

@@ -75,7 +75,8 @@ func checkText(what, text string, most int) error {
 func checkRoom(name string, meta Meta) error {
 	size := 0
 	for key, value := range meta {
-		if size += len(key) + len(value); size > maxMetaBytes || len(meta) > maxMetaKeys || !utf8.ValidString(key) || !utf8.ValidString(value) {
+		size += len(key) + len(value)
+		if size > maxMetaBytes || len(meta) > maxMetaKeys || !utf8.ValidString(key) || !utf8.ValidString(value) {
 			return misuse("a room's Meta is over %d bytes or %d keys, or not UTF-8", maxMetaBytes, maxMetaKeys)
 		}
 	}

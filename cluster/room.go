@@ -53,7 +53,8 @@ func newRoom(entry directory.Room) *room {
 func (r *room) change(fn func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if fn(); r.lease != nil {
+	fn()
+	if r.lease != nil {
 		r.lease.Changed()
 	}
 }
@@ -67,7 +68,9 @@ func (r *room) snapshot() directory.Room {
 // refresh brings the entry up to date. The caller holds mu.
 func (r *room) refresh() directory.Room {
 	r.seats = slices.DeleteFunc(r.seats, func(booked time.Time) bool { return time.Since(booked) > seatTime })
-	if r.entry.Seats, r.entry.Capacity = len(r.seats), 0; r.game != nil && !r.draining {
+	r.entry.Seats = len(r.seats)
+	r.entry.Capacity = 0
+	if r.game != nil && !r.draining {
 		r.entry.Capacity = r.game.Capacity()
 	}
 	return r.entry
@@ -76,12 +79,16 @@ func (r *room) refresh() directory.Room {
 func (r *room) count(n *facet.Net) {
 	n.OnJoin(func(*facet.Player) {
 		r.change(func() {
-			r.entry.Players, r.seats = r.entry.Players+1, r.seats[min(1, len(r.seats)):]
+			r.entry.Players++
+			r.seats = r.seats[min(1, len(r.seats)):]
 			r.drainIfDue()
 		})
 	})
 	n.OnLeave(func(*facet.Player, *facet.Error) {
-		r.change(func() { r.entry.Players, r.usedAt = r.entry.Players-1, time.Now() })
+		r.change(func() {
+			r.entry.Players--
+			r.usedAt = time.Now()
+		})
 	})
 }
 
@@ -89,7 +96,10 @@ func (r *room) count(n *facet.Net) {
 func (r *room) begin(lease *directory.Lease, game *facet.Room) directory.Room {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.lease, r.game, r.entry.Lease, r.usedAt = lease, game, lease.Number, time.Now()
+	r.lease = lease
+	r.game = game
+	r.entry.Lease = lease.Number
+	r.usedAt = time.Now()
 	if r.entry.Pool != "" {
 		r.seats = append(r.seats, r.usedAt)
 	}

@@ -24,7 +24,8 @@ func TestListingsFollowPlayersAndMeta(t *testing.T) {
 		require.Equal(l, []cluster.Listing{want}, listed, "at once")
 
 		l.join("dunes", "ann")
-		want.Players, want.Meta = 1, cluster.Meta{"round": "2"}
+		want.Players = 1
+		want.Meta = cluster.Meta{"round": "2"}
 		require.NoError(l, l.setMeta("dunes", want.Meta))
 		require.Equal(l, []cluster.Listing{want}, l.list())
 		time.Sleep(time.Minute)

@@ -71,8 +71,11 @@ func (c *Cluster) Serve(ctx context.Context, cfg ServerConfig) (*Server, error) 
 		return nil, err
 	}
 	s := &Server{c: c, id: trunk.NewID(), rooms: map[string]*room{}, leases: map[uint64]*directory.Lease{}}
-	cfg.Name, cfg.MaxRooms, cfg.KeepEmpty = cmp.Or(cfg.Name, s.id.String()), cmp.Or(cfg.MaxRooms, 10_000), cmp.Or(cfg.KeepEmpty, 10*time.Second)
-	s.cfg, s.endpoint = cfg, c.newEndpoint(s.id, s.holds)
+	cfg.Name = cmp.Or(cfg.Name, s.id.String())
+	cfg.MaxRooms = cmp.Or(cfg.MaxRooms, 10_000)
+	cfg.KeepEmpty = cmp.Or(cfg.KeepEmpty, 10*time.Second)
+	s.cfg = cfg
+	s.endpoint = c.newEndpoint(s.id, s.holds)
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	s.games, _ = facet.NewRooms(s.endpoint) // it fails only without a listener
 	err := s.subscribe()

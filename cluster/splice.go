@@ -14,7 +14,8 @@ import (
 // splice joins a player's connection to a link to its room. What the room learns of the peer comes
 // from the carrier, in a record that no byte from the client can become.
 func (g *Gateway) splice(a door.Arrival, to trunk.Route) error {
-	conn, carries := a.Conn, a.Conn.Stats()
+	conn := a.Conn
+	carries := a.Conn.Stats()
 	link, err := g.endpoint.Dial(to, trunk.Terms{
 		Peer: conn.Peer(),
 		Down: transport.Limits{MaxSend: carries.MaxSend, Backlog: carries.Backlog}.ForListener(),
@@ -73,9 +74,11 @@ func (g *Gateway) endPlayer(conn transport.Conn, why error) {
 	bye := envelope.Goodbye{Reason: uint8(facet.LinkLost), Text: "the gateway lost touch with the room"}
 	switch {
 	case errors.Is(why, trunk.ErrDisowned):
-		bye.Reason, bye.Text = uint8(facet.RoomLost), "the room's server no longer owns it"
+		bye.Reason = uint8(facet.RoomLost)
+		bye.Text = "the room's server no longer owns it"
 	case errors.Is(why, trunk.ErrSilent) && g.c.wasSteady():
-		bye.Reason, bye.Text = uint8(facet.RoomLost), "the room's server has stopped answering"
+		bye.Reason = uint8(facet.RoomLost)
+		bye.Text = "the room's server has stopped answering"
 	}
 	sendAway(conn, bye)
 }

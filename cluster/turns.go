@@ -40,7 +40,8 @@ func (ts *turns) count(pool string, callers int) *turn {
 		t = &turn{held: make(chan struct{}, 1)}
 		ts.pools[pool] = t
 	}
-	if t.callers += callers; t.callers == 0 {
+	t.callers += callers
+	if t.callers == 0 {
 		delete(ts.pools, pool)
 	}
 	return t

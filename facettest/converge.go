@@ -86,7 +86,8 @@ func (k *comparison) differ(format string, args ...any) {
 }
 
 func (k *comparison) entities() {
-	srv, me := k.game.Server.Server(), k.Me().ID
+	srv := k.game.Server.Server()
+	me := k.Me().ID
 	for e := range k.game.Server.World().Entities() {
 		switch local := k.copy(e); {
 		case !srv.Sees(me, e):
@@ -114,7 +115,8 @@ func (k *comparison) missing(entry *catalog.Entry) {
 	for row := range theirs.Rows().All() {
 		e, id := theirs.Rows().Item(row)
 		mode, hidden := k.server.Showing(k.Me().ID, e, id)
-		local, localID := store.Entity(k.copy(ecs.Entity(e))), id
+		local := store.Entity(k.copy(ecs.Entity(e)))
+		localID := id
 		localID.Target = store.Entity(k.copy(ecs.Entity(id.Target)))
 		switch {
 		case mode == 0 || local == 0:
@@ -137,7 +139,9 @@ func (k *comparison) surplus(entry *catalog.Entry) {
 	rows := k.view.Table(entry.Def).Rows()
 	for row := range rows.All() {
 		e, id := rows.Item(row)
-		if e, id.Target = k.original(e), k.original(id.Target); e == 0 || id.IsPair && id.Target == 0 {
+		e = k.original(e)
+		id.Target = k.original(id.Target)
+		if e == 0 || id.IsPair && id.Target == 0 {
 			continue
 		}
 		if mode, _ := k.server.Showing(k.Me().ID, e, id); mode == 0 {

@@ -67,7 +67,8 @@ type sightings struct {
 }
 
 func (s *sightings) watch(n *facet.Net) {
-	s.entities, s.values = map[globalid.Ref]bool{}, map[*store.Def][]sighting{}
+	s.entities = map[globalid.Ref]bool{}
+	s.values = map[*store.Def][]sighting{}
 	note := func(e ecs.Entity) globalid.Ref {
 		ref := n.Ref(n.View(), e)
 		s.entities[ref] = true
@@ -79,7 +80,8 @@ func (s *sightings) watch(n *facet.Net) {
 		entry := inside.Catalog.Entry(number)
 		inside.Intercept(entry.Def, func(e store.Entity, v reflect.Value) {
 			seen := newSighting(entry, v)
-			seen.entity, seen.tick = note(ecs.Entity(e)), inside.Applying.Tick
+			seen.entity = note(ecs.Entity(e))
+			seen.tick = inside.Applying.Tick
 			s.values[entry.Def] = append(s.values[entry.Def], seen)
 		})
 	}

@@ -25,7 +25,8 @@ var ErrExposed = errors.New("inspect: other machines could connect, and Config.H
 // admit keeps out other machines, and other sites that a browser on this one has open. A foreign
 // Host is how a site that has pointed its own name at loopback shows.
 func (in *Inspector) admit(r *http.Request) error {
-	host, origin := hostname(r.Host), r.Header.Get("Origin")
+	host := hostname(r.Host)
+	origin := r.Header.Get("Origin")
 	listed := slices.ContainsFunc(in.hosts, func(h string) bool { return strings.EqualFold(h, host) })
 	switch site := r.Header.Get("Sec-Fetch-Site"); {
 	case !listed && !isLoopback(host):

@@ -35,7 +35,9 @@ func TestOnlyTheInspectorsOwnPageIsAnswered(t *testing.T) {
 	} {
 		for _, path := range []string{"/", "/api/rooms"} {
 			r, w := httptest.NewRequest(c.method, path, nil), httptest.NewRecorder()
-			r.Host, r.RemoteAddr, r.Header = c.host, c.from, c.header
+			r.Host = c.host
+			r.RemoteAddr = c.from
+			r.Header = c.header
 			in.ServeHTTP(w, r)
 			assert.Equal(t, c.want, w.Code, "%s at %s", name, path)
 			assert.Contains(t, w.Header().Get("Content-Security-Policy"), "default-src 'self'")

@@ -81,7 +81,8 @@ func findItem(w *ecs.World, q query) (ecs.ID, bool) {
 		if id.Name() == q.item {
 			return id, true
 		}
-		if seen++; seen == maxItems {
+		seen++
+		if seen == maxItems {
 			break
 		}
 	}

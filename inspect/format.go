@@ -41,13 +41,15 @@ func (f *formatter) value(v reflect.Value, depth int, withheld []string) {
 		f.value(v.Elem(), depth-1, withheld)
 	case reflect.String:
 		text := v.String()
-		if fmt.Fprintf(&f.Builder, "%q", text[:min(len(text), maxValueBytes)]); len(text) > maxValueBytes {
+		fmt.Fprintf(&f.Builder, "%q", text[:min(len(text), maxValueBytes)])
+		if len(text) > maxValueBytes {
 			f.WriteString("…")
 		}
 	case reflect.Struct:
 		f.list("{", "}", v.NumField(), func(i int) {
 			name := v.Type().Field(i).Name
-			if f.WriteString(name + ": "); slices.Contains(withheld, name) {
+			f.WriteString(name + ": ")
+			if slices.Contains(withheld, name) {
 				f.WriteString("‹hidden›")
 			} else {
 				f.value(v.Field(i), depth-1, nil)

@@ -30,7 +30,8 @@ func TestValuesReadAsText(t *testing.T) {
 func TestAHugeOrEndlessValueIsCutShort(t *testing.T) {
 	ring, loop, large := make([]any, 50), map[any]any{}, map[int]int{}
 	for i := range ring {
-		ring[i], large[i] = ring, i
+		ring[i] = ring
+		large[i] = i
 	}
 	loop[&loop] = loop
 	for _, value := range []any{ring, loop, large, make([]byte, 1<<20), strings.Repeat("x", 1<<20)} {

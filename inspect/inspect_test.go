@@ -144,7 +144,10 @@ func TestALongSearchLetsTheGameTickOnTime(t *testing.T) {
 		}
 		var longest time.Duration
 		last := time.Now()
-		f.OnTick(func(time.Duration) { longest, last = max(longest, time.Since(last)), time.Now() })
+		f.OnTick(func(time.Duration) {
+			longest = max(longest, time.Since(last))
+			last = time.Now()
+		})
 		f.run()
 
 		began := time.Now()

@@ -60,11 +60,16 @@ func (g *game) live(ctx context.Context, q query) (*status, error) {
 		names      = map[filter.Player]string{}
 	)
 	err := g.visit(ctx, func() {
-		n, players := g.net, g.net.Players()
+		n := g.net
+		players := g.net.Players()
 		samples = g.samples()
-		s.Role, s.Tick, s.Entities, s.PlayerCount = n.Role().String(), n.Tick(), n.World().Len(), len(players)
+		s.Role = n.Role().String()
+		s.Tick = n.Tick()
+		s.Entities = n.World().Len()
+		s.PlayerCount = len(players)
 		for _, p := range players {
-			switch names[p.ID()] = p.Name(); {
+			names[p.ID()] = p.Name()
+			switch {
 			case uint32(p.ID()) < q.from:
 			case len(s.Players) < playersPerPage:
 				s.Players = append(s.Players, describePlayer(n, p))
@@ -87,7 +92,9 @@ func (g *game) live(ctx context.Context, q query) (*status, error) {
 		}
 		s.Estimated = last.estimated
 	}
-	s.Time, s.Components, s.ByPlayer = plotTime(samples), plotComponents(samples, components), plotPlayers(samples, names, q.player)
+	s.Time = plotTime(samples)
+	s.Components = plotComponents(samples, components)
+	s.ByPlayer = plotPlayers(samples, names, q.player)
 	return s, nil
 }
 
@@ -147,7 +154,8 @@ func plotComponents(samples []*sample, names []string) []series {
 			}
 		}
 	}
-	lines, top := []series{}, heaviest(totals, plotted)
+	lines := []series{}
+	top := heaviest(totals, plotted)
 	for _, number := range top {
 		lines = append(lines, plot(samples, names[number], func(s *sample) float64 { return s.rate(s.byComponent[number]) }))
 	}

@@ -43,20 +43,25 @@ type itemCell struct {
 
 // world returns a page of the entities that match q.
 func (g *game) world(ctx context.Context, q query) (*worldPage, error) {
-	page, from, scanned := &worldPage{Entities: []entityRow{}}, q.from, 0
+	page := &worldPage{Entities: []entityRow{}}
+	from := q.from
+	scanned := 0
 	q.search = strings.ToLower(q.search)
 	return page, g.inSlices(ctx, func(tired func() bool) bool {
 		for found := range (*store.World)(g.net.World()).EntitiesFrom(from) {
-			index, e := found.Index(), ecs.Entity(found)
+			index := found.Index()
+			e := ecs.Entity(found)
 			matches := g.matches(q, e)
-			if scanned++; scanned > maxScanned || matches && len(page.Entities) == entitiesPerPage {
+			scanned++
+			if scanned > maxScanned || matches && len(page.Entities) == entitiesPerPage {
 				page.Next = index
 				break
 			}
 			if matches {
 				page.Entities = append(page.Entities, g.describeEntity(q, e))
 			}
-			if from = index + 1; tired() {
+			from = index + 1
+			if tired() {
 				return false
 			}
 		}
@@ -87,7 +92,8 @@ func (g *game) describeEntity(q query, e ecs.Entity) entityRow {
 	row := entityRow{Entity: e, Label: e.String(), Owner: srv.Owner(e), Hidden: q.player != 0 && !srv.Sees(q.player, e), Items: []itemCell{}}
 	seen := 0
 	for id, value := range itemsOf(g.net.World(), e) {
-		if seen++; seen > maxItems {
+		seen++
+		if seen > maxItems {
 			row.More = true
 			break
 		}
@@ -114,7 +120,8 @@ func (g *game) describeEntity(q query, e ecs.Entity) entityRow {
 // It leaves out a server's marker components.
 func itemsOf(w *ecs.World, e ecs.Entity) iter.Seq2[ecs.ID, any] {
 	return func(yield func(ecs.ID, any) bool) {
-		world, entity := (*store.World)(w), store.Entity(e)
+		world := (*store.World)(w)
+		entity := store.Entity(e)
 		if !world.Alive(entity) {
 			return
 		}

@@ -89,7 +89,8 @@ func (g *game) observe(t facet.Timing) {
 		g.tick.Observe(t.Total().Seconds() / float64(t.Ticks))
 	}
 
-	g.counted, g.stats = g.stats, g.net.Stats()
+	g.counted = g.stats
+	g.stats = g.net.Stats()
 	for _, total := range g.totals {
 		if now, then := total.of(&g.stats), total.of(&g.counted); now > then {
 			total.Add(float64(now - then))
@@ -109,7 +110,8 @@ func (g *game) takeCensus() census {
 			continue
 		}
 		link := p.Link()
-		now.linked, now.queued = now.linked+1, now.queued+link.Queued
+		now.linked++
+		now.queued += link.Queued
 		if !p.IsLocal() {
 			g.roundTrip.Observe(link.RTT.Seconds())
 		}

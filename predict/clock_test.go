@@ -35,7 +35,8 @@ func TestTheClientRunsTwoToEightTicksAheadOnOrdinaryLinks(t *testing.T) {
 			var sum, frames float64 // one frame's lead is out by up to a tick, as the two ends take turns
 			l.run(2*time.Second, func() {
 				require.InDelta(l, 5, l.lead(), 3)
-				sum, frames = sum+l.lead(), frames+1
+				sum += l.lead()
+				frames++
 			})
 			assert.InDelta(l, sum/frames, l.me.Stats().Lead, 1.5)
 		})
@@ -159,7 +160,8 @@ func TestPredictingFromTheFirstTickNeedsNoCorrection(t *testing.T) {
 			l := newLab(t, setup{local: true})
 			defer l.close()
 			l.server = l.add(l.cfg)
-			l.me, l.server.period = l.server, period
+			l.me = l.server
+			l.server.period = period
 			var e ecs.Entity
 			l.me.OnJoin(func(p *facet.Player) { e = walker.Spawn(l.me.Net, p) })
 			l.me.push(stick{X: 1})

@@ -157,7 +157,8 @@ func fuzzOffline(t *testing.T, give func(l *lab, timeline access.Timeline)) {
 		l := newLab(t, setup{local: true})
 		defer l.close()
 		l.server = l.add(l.cfg)
-		l.me, l.server.period = l.server, tick
+		l.me = l.server
+		l.server.period = tick
 		l.run(tick)
 		e := walker.Spawn(l.server.Net, l.server.Players()[0])
 		l.run(6 * tick)

@@ -103,7 +103,8 @@ func inLab(t *testing.T, s setup, test func(l *lab)) {
 		l := newLab(t, s)
 		defer l.close()
 		l.server = l.add(l.cfg)
-		if l.me = l.server; !s.local {
+		l.me = l.server
+		if !s.local {
 			l.server.period = tick
 			require.NoError(t, l.server.Listen(l.ln))
 			l.me = l.join()
@@ -116,10 +117,12 @@ func inLab(t *testing.T, s setup, test func(l *lab)) {
 }
 
 func newLab(t *testing.T, s setup) *lab {
-	if s.cfg.Dedicated = !s.local; s.place == nil {
+	s.cfg.Dedicated = !s.local
+	if s.place == nil {
 		s.place = []schema.Option{schema.Acked}
 	}
-	s.rig.For, s.rig.State = walker.Tag(), []ecs.ID{place, steps}
+	s.rig.For = walker.Tag()
+	s.rig.State = []ecs.ID{place, steps}
 	return &lab{T: t, setup: s, ln: transport.NewLoopback(transport.Limits{}), schema: schema.Must(
 		schema.Share(place, s.place...), schema.Share(steps, s.place[0]), schema.Share(posed, schema.Acked), schema.Share(key),
 		schema.Share(cursor, schema.Acked, schema.OwnerWritable), schema.Share(load, schema.Unreliable),
@@ -155,7 +158,9 @@ func (l *lab) add(cfg facet.Config) *peer {
 	require.NoError(l, move.Drive(p.Net, predict.Rig{For: bullet.Tag(), State: []ecs.ID{place}}, func(s predict.Step[stick]) {
 		place.Mut(s.World, s.Entity).Y++
 	}))
-	p.drawn, p.past, p.spawns = must(predict.Smooth(p.Net, place)), must(predict.Rewind(p.Net, place, 0)), must(predict.NewSpawns(p.Net, key, 0))
+	p.drawn = must(predict.Smooth(p.Net, place))
+	p.past = must(predict.Rewind(p.Net, place, 0))
+	p.spawns = must(predict.NewSpawns(p.Net, key, 0))
 	if l.extra != nil {
 		l.extra(p)
 	}
@@ -271,7 +276,8 @@ func (l *lab) strides(e ecs.Entity, d time.Duration) (moves []float64) {
 	last := l.me.draws(e).X
 	l.run(d, func() {
 		at := l.me.draws(e).X
-		moves, last = append(moves, at-last), at
+		moves = append(moves, at-last)
+		last = at
 	})
 	return moves
 }

@@ -166,7 +166,8 @@ func onEachLink(t *testing.T, name any, test func(t *testing.T, tr trouble)) {
 func TestASlowServerUsesFreshInputAndRecoversWithinASecond(t *testing.T) {
 	for _, factor := range []float64{1.03, 1.2, 1.8, 3.6, 10} {
 		onEachLink(t, factor, func(t *testing.T, tr trouble) {
-			tr.server, tr.lasts = slowBy(factor), 25*time.Second
+			tr.server = slowBy(factor)
+			tr.lasts = 25 * time.Second
 			out := tr.play(t)
 			update := 8 * tr.server(0) // the server reads its links only between Updates
 
@@ -187,11 +188,13 @@ func TestPlayRecoversWithinASecondOfAStall(t *testing.T) {
 	for _, length := range []time.Duration{200 * time.Millisecond, 400 * time.Millisecond, time.Second, longestStall} {
 		for _, lasts := range []time.Duration{length, 5 * length} {
 			onEachLink(t, fmt.Sprint("server ", length, " for ", lasts), func(t *testing.T, tr trouble) {
-				tr.server, tr.lasts = stalls(length, 300*time.Millisecond), lasts
+				tr.server = stalls(length, 300*time.Millisecond)
+				tr.lasts = lasts
 				tr.play(t).assertRecovered(t, tr.link)
 			})
 			onEachLink(t, fmt.Sprint("client ", length, " for ", lasts), func(t *testing.T, tr trouble) {
-				tr.client, tr.lasts = stalls(length, 300*time.Millisecond), lasts
+				tr.client = stalls(length, 300*time.Millisecond)
+				tr.lasts = lasts
 				tr.play(t).assertRecovered(t, tr.link)
 			})
 		}
@@ -214,7 +217,8 @@ func TestAClockThatRunsAwayFromAStalledServerHasItsNewestInputUsed(t *testing.T)
 		var used, now uint64
 		l.server.onStep = func(s predict.Step[stick]) {
 			require.GreaterOrEqual(l, uint64(s.Input.X), used, "input went back in time")
-			used, now = uint64(s.Input.X), s.Tick
+			used = uint64(s.Input.X)
+			now = s.Tick
 		}
 		for range 300 {
 			before := now

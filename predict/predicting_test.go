@@ -191,7 +191,8 @@ func TestSnapNoDecayAndTeleportDrawACorrectionAsAJump(t *testing.T) {
 		for _, mode := range []schema.Option{schema.Reliable, schema.Acked} {
 			inLab(t, setup{link: slowLink, rig: c.rig, place: []schema.Option{mode}}, func(l *lab) {
 				e := l.spawn(walker, l.me)
-				if place.Set(l.server.World(), e, vec{X: 10}); c.teleport {
+				place.Set(l.server.World(), e, vec{X: 10})
+				if c.teleport {
 					predict.Teleport(l.server.Net, e)
 				}
 				assert.Equal(l, c.jump, largest(l.strides(e, time.Second)) == 10, "%+v", c)

@@ -86,7 +86,8 @@ type teleportCounter struct {
 }
 
 func (c *teleportCounter) FromServer(body []byte) {
-	if c.Timeline.FromServer(body); body[0] == 1 {
+	c.Timeline.FromServer(body)
+	if body[0] == 1 {
 		c.count++
 	}
 }

@@ -48,7 +48,8 @@ func TestEverySendIsStampedWithWhatItHeldEvenIfThatIsNothing(t *testing.T) {
 		heard.onStamp = func(s heardStamp) {
 			now := l.server.Tick()
 			require.Equal(l, heardStamp{tick: now, frame: heard.frame, datagrams: heard.datagrams, applied: now}, s)
-			stamps, most = stamps+1, max(most, s.datagrams)
+			stamps++
+			most = max(most, s.datagrams)
 		}
 		l.run(time.Second)
 		assert.InDelta(l, 20, stamps, 1)

@@ -191,7 +191,8 @@ func (c *Conditioner) advance() {
 		next = sooner(next, c.flushEnd)
 		if c.out.stream.Len() == 0 || !now.Before(c.flushEnd) {
 			c.out.clear()
-			c.flushEnd, next = time.Time{}, time.Time{}
+			c.flushEnd = time.Time{}
+			next = time.Time{}
 			_ = c.conn.Close(c.closing.Code, c.closing.Reason) // Close has returned; nobody is left to tell
 			close(c.released)
 		}

@@ -46,7 +46,8 @@ func eachDirection(t *testing.T, cond transport.Conditions, seed uint64, test fu
 				require.NoError(t, err)
 				r := &rig{T: t, link: link, from: link, arrivals: make(chan arrival, 10_000)}
 				if direction == "In" {
-					r.from, to = to, link
+					r.from = to
+					to = link
 				}
 				go r.record(to, time.Now())
 				synctest.Wait()

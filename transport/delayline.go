@@ -82,7 +82,8 @@ func (l *delayLine) addDatagram(now time.Time, p parcel) {
 		return
 	}
 	took := l.transmission(len(p.Data))
-	l.datagramsClear, l.allClear = start.Add(took), later(now, l.allClear).Add(took)
+	l.datagramsClear = start.Add(took)
+	l.allClear = later(now, l.allClear).Add(took)
 	if l.datagramFate.Float64() < l.Loss {
 		return
 	}
@@ -177,7 +178,9 @@ func (l *delayLine) cross(p *parcel, size int) {
 }
 
 func (l *delayLine) clear() {
-	l.stream, l.streamBytes, l.datagrams = queue.Ring[parcel]{}, 0, nil
+	l.stream = queue.Ring[parcel]{}
+	l.streamBytes = 0
+	l.datagrams = nil
 }
 
 func (l *delayLine) flight(r *rand.Rand) time.Duration {

@@ -65,7 +65,8 @@ func TestFailoverNamesEachCause(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var dials atomic.Int32
 		dial := transport.Failover(func(ctx context.Context, addr, _ string) (transport.Conn, error) {
-			if dials.Add(1); addr == "silent" {
+			dials.Add(1)
+			if addr == "silent" {
 				<-ctx.Done()
 				return nil, ctx.Err()
 			}

@@ -46,8 +46,10 @@ func newPipe(limits Limits, dialAddr string) (listening, dialling *pipeEnd) {
 	p := new(pipe)
 	listening = &pipeEnd{pipe: p, peerAddr: dialAddr, limits: limits.ForListener()}
 	dialling = &pipeEnd{pipe: p, peerAddr: loopbackAddr{}.String(), limits: mirror.ForDialer()}
-	listening.other, listening.inbox = dialling, queue.NewInbox(maxHeldDatagrams)
-	dialling.other, dialling.inbox = listening, queue.NewInbox(maxHeldDatagrams)
+	listening.other = dialling
+	listening.inbox = queue.NewInbox(maxHeldDatagrams)
+	dialling.other = listening
+	dialling.inbox = queue.NewInbox(maxHeldDatagrams)
 	return listening, dialling
 }
 
@@ -97,7 +99,8 @@ func (e *pipeEnd) Close(code uint32, reason string) error {
 	defer e.mu.Unlock()
 	if e.err == nil {
 		local := NewCloseError(code, reason)
-		e.err, e.other.err = local, &CloseError{Code: code, Reason: local.Reason, Remote: true}
+		e.err = local
+		e.other.err = &CloseError{Code: code, Reason: local.Reason, Remote: true}
 		e.other.inbox.End(e.other.err)
 		if e.onEnd != nil {
 			e.onEnd()

@@ -14,7 +14,8 @@ import (
 
 func TestBrowserClientLinksNoNetworkLibrary(t *testing.T) {
 	list := exec.Command("go", "list", "-deps", ".", "..", "../client", "../predict", "../interest")
-	list.Env, list.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm"), t.Output()
+	list.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+	list.Stderr = t.Output()
 	out, err := list.Output()
 	require.NoError(t, err)
 	require.Contains(t, strings.Fields(string(out)), "github.com/facet/facet/internal/carrier/jsapi")

@@ -77,7 +77,8 @@ func (s *site) dial(ctx context.Context, cfg webtransport.Config) (transport.Con
 }
 
 func (s *site) dialNative(ctx context.Context, cfg quictransport.Config) (transport.Conn, error) {
-	cfg.PacketConn, cfg.Fingerprint = s.socket(), s.ln.Fingerprint()
+	cfg.PacketConn = s.socket()
+	cfg.Fingerprint = s.ln.Fingerprint()
 	return s.closeAtEnd(quictransport.Dial(ctx, s.ln.Addr().String(), cfg))
 }
 

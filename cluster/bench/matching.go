@@ -70,7 +70,8 @@ func fill(ctx context.Context, c *cluster.Cluster, rule cluster.Rule, rooms int)
 		case seen[room.Name]:
 			seats = append(seats, took)
 		default:
-			seen[room.Name], creations = true, append(creations, took)
+			seen[room.Name] = true
+			creations = append(creations, took)
 		}
 	}
 	return seats, creations, nil

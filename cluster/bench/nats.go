@@ -25,7 +25,8 @@ var natsHelper = capacity.Helper{Role: natsRole, Start: func([]capacity.Endpoint
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	b := broker{node, dir}
-	if node.Start(); !node.ReadyForConnections(30 * time.Second) {
+	node.Start()
+	if !node.ReadyForConnections(30 * time.Second) {
 		b.Close()
 		return nil, errors.New("NATS did not start")
 	}

@@ -36,7 +36,8 @@ type joiner struct {
 
 // newJoiner adds the flags to a command whose first argument is the address.
 func newJoiner(cmd *cobra.Command, limit time.Duration) *joiner {
-	j, flags := new(joiner), cmd.Flags()
+	j := new(joiner)
+	flags := cmd.Flags()
 	flags.StringVar(&j.join.Fingerprint, "fingerprint", "", "trust the certificate with this `hash`, which the server prints")
 	flags.StringVar(&j.join.Room, "room", "", "the `name` of the room to join")
 	flags.StringVar(&j.join.Name, "name", "facet-"+cmd.Name(), "the player's `name`")
@@ -57,7 +58,8 @@ func (j *joiner) prepare(list string) (err error) {
 			return err
 		}
 	}
-	if j.join.Addr = list; j.helloFile != "" {
+	j.join.Addr = list
+	if j.helloFile != "" {
 		j.join.Hello, err = readHello(j.helloFile)
 	}
 	return err

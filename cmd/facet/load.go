@@ -33,14 +33,16 @@ none joins twice. The exit status is 1 if any was refused or lost.`,
 		Example:           `  facet load localhost --fingerprint HASH --bots 50 --time 30s`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	j, count := newJoiner(cmd, 10*time.Second), cmd.Flags().Int("bots", 10, fmt.Sprintf("how many bots, up to %d", maxBots))
+	j := newJoiner(cmd, 10*time.Second)
+	count := cmd.Flags().Int("bots", 10, fmt.Sprintf("how many bots, up to %d", maxBots))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *count < 1 || *count > maxBots || j.limit <= 0 || j.limit > maxLoadTime {
 			return misuse(cmd, fmt.Errorf("--bots is from 1 to %d, and --time above 0 and at most %v", maxBots, maxLoadTime))
 		}
 		ctx, cancel := j.limited(cmd.Context())
 		defer cancel()
-		bots, running := make([]bot, *count), new(sync.WaitGroup)
+		bots := make([]bot, *count)
+		running := new(sync.WaitGroup)
 		for i := range bots {
 			running.Go(func() { bots[i].play(ctx, j, i, j.limit/4*time.Duration(i)/time.Duration(len(bots))) })
 		}
@@ -67,7 +69,8 @@ func (b *bot) play(ctx context.Context, j *joiner, number int, wait time.Duratio
 	case <-time.After(wait):
 	case <-ctx.Done():
 	}
-	join, began := j.join, time.Now()
+	join := j.join
+	began := time.Now()
 	join.Name = fmt.Sprintf("%s-%d", join.Name, number+1)
 	b.joined, b.err = j.stay(ctx, join, func(s *schemaless.Session, _ []byte, first bool) error {
 		if !first {
@@ -76,7 +79,8 @@ func (b *bot) play(ctx context.Context, j *joiner, number int, wait time.Duratio
 		b.joinTime = time.Since(began)
 		s.OnTick(func() {
 			link := s.Link()
-			b.stayed, b.bytes = time.Since(began), link.BytesReceived
+			b.stayed = time.Since(began)
+			b.bytes = link.BytesReceived
 			if b.stayed-b.joinTime >= time.Duration(len(b.roundTrips))*sampleEvery {
 				b.roundTrips = append(b.roundTrips, link.RTT)
 			}
@@ -90,7 +94,8 @@ func showProgress(out io.Writer, length time.Duration, wait func()) {
 	const steps = 100
 	bar := progressbar.NewOptions(steps, progressbar.OptionSetWriter(out), progressbar.OptionSetDescription("loading"),
 		progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish())
-	done, began := make(chan struct{}), time.Now()
+	done := make(chan struct{})
+	began := time.Now()
 	go func() {
 		defer close(done)
 		wait()
@@ -109,11 +114,14 @@ func showProgress(out io.Writer, length time.Duration, wait func()) {
 func report(cmd *cobra.Command, bots []bot) error {
 	var joinTimes, roundTrips []time.Duration
 	var bytes, seconds float64
-	failed, causes := 0, map[string]int{}
+	failed := 0
+	causes := map[string]int{}
 	for _, b := range bots {
 		if b.joined {
-			joinTimes, roundTrips = append(joinTimes, b.joinTime), append(roundTrips, b.roundTrips...)
-			bytes, seconds = bytes+float64(b.bytes), seconds+b.stayed.Seconds()
+			joinTimes = append(joinTimes, b.joinTime)
+			roundTrips = append(roundTrips, b.roundTrips...)
+			bytes += float64(b.bytes)
+			seconds += b.stayed.Seconds()
 		}
 		if b.err != nil {
 			failed++

@@ -58,7 +58,8 @@ func host(t *testing.T, cfg facet.Config, brief bool) game {
 	signs.Set(n.World(), e, sign{nasty, math.NaN()})
 	require.NoError(t, n.Server().SetNetworked(e, nil))
 	n.OnTick(func(time.Duration) {
-		if ticks += len(n.Players()); brief && ticks > 15 {
+		ticks += len(n.Players())
+		if brief && ticks > 15 {
 			n.Close()
 		}
 	})

@@ -115,11 +115,14 @@ func (s *showing) each(cmd *cobra.Command, visit func(time.Duration, *schemaless
 }
 
 func (s *showing) summarise(cmd *cobra.Command) error {
-	most, ops, components := 0, map[schemaless.Op]int{}, map[string]int{}
+	most := 0
+	ops := map[schemaless.Op]int{}
+	components := map[string]int{}
 	ended := s.each(cmd, func(_ time.Duration, view *schemaless.View) error {
 		most = max(most, view.Len())
 		for _, c := range view.Changes() {
-			if ops[c.Op]++; c.Name != "" {
+			ops[c.Op]++
+			if c.Name != "" {
 				components[c.Name]++
 			}
 		}

@@ -24,12 +24,14 @@ Into a pipe, or with --json, it prints a line for each change.`,
   facet watch localhost --fingerprint HASH --json --time 10s | jq 'select(.op == "spawn")'`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	j, json := newJoiner(cmd, 0), cmd.Flags().Bool("json", false, "print each change as a line of JSON")
+	j := newJoiner(cmd, 0)
+	json := cmd.Flags().Bool("json", false, "print each change as a line of JSON")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if file, ok := cmd.OutOrStdout().(*os.File); ok && !*json && term.IsTerminal(int(file.Fd())) {
 			return j.follow(cmd.Context(), onScreen(file))
 		}
-		lines, began := newJournal(cmd.OutOrStdout(), *json), time.Now()
+		lines := newJournal(cmd.OutOrStdout(), *json)
+		began := time.Now()
 		return j.follow(cmd.Context(), func(s *schemaless.Session, _ []byte, _ bool) error {
 			return lines.print(time.Since(began), s.View())
 		})
@@ -50,7 +52,8 @@ func onScreen(terminal *os.File) visitor {
 				return
 			}
 			_, height, err := term.GetSize(int(terminal.Fd()))
-			if drawn = time.Now(); err != nil || height == 0 {
+			drawn = time.Now()
+			if err != nil || height == 0 {
 				height = 24
 			}
 			draw(terminal, screen(s, height-1))
@@ -61,7 +64,8 @@ func onScreen(terminal *os.File) visitor {
 
 // screen returns the players and as many entities as fit.
 func screen(s *schemaless.Session, height int) []string {
-	view, names := s.View(), []string(nil)
+	view := s.View()
+	var names []string
 	for _, m := range s.Roster() {
 		names = append(names, m.Name)
 	}
@@ -78,7 +82,8 @@ func screen(s *schemaless.Session, height int) []string {
 		for _, v := range e.Values {
 			words = append(words, describe(v))
 		}
-		lines, left = append(lines, strings.Join(words, " ")), left-1
+		lines = append(lines, strings.Join(words, " "))
+		left--
 	}
 	return lines
 }

@@ -88,9 +88,11 @@ func (m *match) native(name string) native {
 	var dial transport.Dialer
 	join := facet.Join{Name: name}
 	if m.carrier == "WebSocket" {
-		dial, join.Addr = wstransport.Dialer(wstransport.Config{}), "ws://"+m.addr+"/play"
+		dial = wstransport.Dialer(wstransport.Config{})
+		join.Addr = "ws://" + m.addr + "/play"
 	} else {
-		dial, join.Addr = quictransport.Dialer(quictransport.Config{Fingerprint: m.server.udp.Fingerprint()}), m.addr
+		dial = quictransport.Dialer(quictransport.Config{Fingerprint: m.server.udp.Fingerprint()})
+		join.Addr = m.addr
 	}
 	require.NoError(m, n.Connect(m.Context(), dial, join))
 	m.background(n.Run)

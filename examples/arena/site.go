@@ -43,7 +43,8 @@ func buildSite(ctx context.Context) (http.Handler, error) {
 		return nil, err
 	}
 
-	mux, built := http.NewServeMux(), time.Now()
+	mux := http.NewServeMux()
+	built := time.Now()
 	mux.Handle("GET /", http.FileServerFS(pages))
 	// The loader must come from the Go that built the client.
 	for _, file := range []string{wasm, filepath.Join(root, "lib", "wasm", "wasm_exec.js")} {
@@ -65,7 +66,8 @@ func buildSite(ctx context.Context) (http.Handler, error) {
 func goWasm(ctx context.Context, args ...string) (string, error) {
 	var complaint strings.Builder
 	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm"), &complaint
+	cmd.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+	cmd.Stderr = &complaint
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("building the client, which needs Go and the arena's directory: %w\n%s", err, &complaint)

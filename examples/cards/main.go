@@ -67,7 +67,8 @@ func play(rng *rand.Rand) error {
 
 // join adds a viewer, whose first update is all that it may see.
 func (r *room) join(name string) (filter.Player, error) {
-	p, world := r.srv.AddPlayer(), ecs.NewWorld()
+	p := r.srv.AddPlayer()
+	world := ecs.NewWorld()
 	r.viewers = append(r.viewers, viewer{name, p, world, client.New(world, Schema, client.Config{})})
 	return p, r.srv.MarkPlayerReady(p)
 }
@@ -115,7 +116,8 @@ func describe(world *ecs.World, names ...string) (text string, entities int) {
 				faces = append(faces, face)
 			}
 			slices.Sort(faces)
-			piles, entities = append(piles, fmt.Sprint(name, faces)), entities+1+len(faces)
+			piles = append(piles, fmt.Sprint(name, faces))
+			entities = entities + 1 + len(faces)
 		}
 	}
 	slices.Sort(piles)

@@ -51,7 +51,8 @@ type game struct {
 func newGame() (*game, error) {
 	world := ecs.NewWorld()
 	srv := server.New(world, Schema, server.Config{})
-	teams, spectators := [2]*filter.Source{srv.Filter(), srv.Filter()}, srv.Filter()
+	teams := [2]*filter.Source{srv.Filter(), srv.Filter()}
+	spectators := srv.Filter()
 	fog, err := interest.New2D(srv, world, Position, cell.xy, interest.Config{
 		CellSize: 1,
 		Rules:    []interest.Rule{interest.Always(spectators)},
@@ -66,7 +67,9 @@ func (g *game) seat(p filter.Player) error {
 		g.spectators.Add(p)
 		return nil
 	}
-	team, x, y := g.teams[n%2], int8(n%2*(width-1)), int8(2*n)
+	team := g.teams[n%2]
+	x := int8(n % 2 * (width - 1))
+	y := int8(2 * n)
 	team.Add(p)
 	e := g.world.Spawn()
 	g.units = append(g.units, e)

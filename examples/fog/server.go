@@ -90,7 +90,8 @@ func (h *host) join(ctx context.Context, conn transport.Conn) error {
 		return err
 	}
 	p := h.srv.AddPlayer()
-	h.conns[p], h.seats = conn, append(h.seats, p)
+	h.conns[p] = conn
+	h.seats = append(h.seats, p)
 	return errors.Join(h.seat(p), h.srv.MarkPlayerReady(p))
 }
 

@@ -35,7 +35,9 @@ var (
 
 // move is a runner's tick. The server runs it, and so does the runner's owner, without waiting.
 func move(s predict.Step[Vec]) {
-	w, e, speed := s.World, s.Entity, 3.0
+	w := s.World
+	e := s.Entity
+	speed := 3.0
 	if It.Has(w, e) {
 		speed = 9
 	}
@@ -48,7 +50,9 @@ func move(s predict.Step[Vec]) {
 
 // rules runs wherever the server is. The match starts once enough players are there.
 func rules(game *facet.Net, enough int, left time.Duration) {
-	w, started, rest := game.World(), false, time.Duration(0)
+	w := game.World()
+	started := false
+	rest := time.Duration(0)
 	house := Runner.Spawn(game, nil) // the server's own, so that one player has a game
 	game.OnJoin(func(p *facet.Player) { Runner.Spawn(game, p) })
 	Chat.Handle(game, func(p *facet.Player, text string) { _ = Chat.Broadcast(game, p.Name()+": "+text) })
@@ -61,13 +65,16 @@ func rules(game *facet.Net, enough int, left time.Duration) {
 			it = e
 		}
 		caught, way := nearest(w, it, served(w))
-		if rest -= dt; rest < 0 && caught != it && way.length() < 0.5 {
+		rest -= dt
+		if rest < 0 && caught != it && way.length() < 0.5 {
 			*Score.Mut(w, it)++
 			It.Remove(w, it)
-			it, rest = caught, time.Second/4
+			it = caught
+			rest = time.Second / 4
 		}
 		It.Add(w, it)
-		if left -= dt; left <= 0 {
+		left -= dt
+		if left <= 0 {
 			_ = Over.Broadcast(game, struct{}{})
 			game.Close()
 		}
@@ -80,7 +87,8 @@ func play(game *facet.Net, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	view, me := game.View(), ecs.Entity(0)
+	view := game.View()
+	me := ecs.Entity(0)
 	Runner.OnAppear(game, func(e ecs.Entity) {
 		if game.Owner(view, e) == game.Me().ID {
 			me = e
@@ -121,7 +129,8 @@ func nearest(w *ecs.World, e ecs.Entity, where locator) (found ecs.Entity, way V
 	for other := range Runner.Tag().All(w) {
 		at, _ := where(other)
 		if to := (Vec{at.X - from.X, at.Y - from.Y}); other != e && (found == e || to.length() < way.length()) {
-			found, way = other, to
+			found = other
+			way = to
 		}
 	}
 	return found, way

@@ -32,11 +32,13 @@ func run(ctx context.Context, args []string, out io.Writer) (ended error) {
 	length := flags.Duration("time", 3*time.Second, "the length of the match")
 	_ = flags.Parse(args) // it exits on an error
 	launch.Output = out
-	enough, bots := 2, []string(nil)
+	enough := 2
+	var bots []string
 	if *offline {
 		enough = 1
 	} else if !launch.Server && !launch.Host && launch.Join.Addr == "" {
-		enough, bots = 4, []string{"ann", "bob", "cy"}
+		enough = 4
+		bots = []string{"ann", "bob", "cy"}
 	}
 	carrier := quictransport.Carrier(quictransport.Config{})
 	game, err := launch.Start(ctx, Schema, facet.Config{Name: "you"}, carrier, func(game *facet.Net) {
@@ -46,7 +48,8 @@ func run(ctx context.Context, args []string, out io.Writer) (ended error) {
 			game.Close()
 		}
 		game.OnDisconnect(func(why error) { // a client is now offline, and could play on alone
-			if game.Close(); !errors.Is(why, facet.Left) {
+			game.Close()
+			if !errors.Is(why, facet.Left) {
 				ended = why
 			}
 		})

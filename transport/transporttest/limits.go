@@ -104,13 +104,15 @@ func oldestDatagramsAreShed(f *fixture) {
 	}
 	f.settle()
 
-	received, newest := 0, uint32(0)
+	received := 0
+	newest := uint32(0)
 	for {
 		m, err := client.Receive(endedContext())
 		if err != nil {
 			break
 		}
-		received, newest = received+1, max(newest, binary.BigEndian.Uint32(m.Data))
+		received++
+		newest = max(newest, binary.BigEndian.Uint32(m.Data))
 	}
 	require.Less(f, received, count/2, "datagrams queue without limit")
 	if !f.Lossy {

@@ -17,7 +17,8 @@ func TestEveryTwistSendsAndGivesTheRightView(t *testing.T) {
 		"msgpack": msgpackValues(1), "at rest": ackedAtRest(1), "turnover": Turnover,
 	} {
 		t.Run(name, func(t *testing.T) {
-			spec.Entities, spec.Players = min(spec.Entities, 600), min(spec.Players, 100)
+			spec.Entities = min(spec.Entities, 600)
+			spec.Players = min(spec.Players, 100)
 			run, err := workload.Start(spec)
 			require.NoError(t, err)
 			sample, err := run.Measure(2)

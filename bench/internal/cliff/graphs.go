@@ -64,7 +64,8 @@ func deepGraph(scale int) workload.Spec {
 // wideGraph derives a node from each of many sources, so a change reaches only one.
 func wideGraph(scale int) workload.Spec {
 	return graph(1000*scale, func(g *workload.Game) *switchboard {
-		b, banned := newSwitchboard(g, len(g.Entities)), g.Server.Filter(g.Players[1])
+		b := newSwitchboard(g, len(g.Entities))
+		banned := g.Server.Filter(g.Players[1])
 		for i, e := range g.Entities {
 			g.Note(g.Server.SetNetworked(e, b.sources[i].Exclude(banned)))
 		}

@@ -13,10 +13,12 @@ import (
 func onPairs() workload.Spec {
 	offset := pairs.NewRelation[workload.Vec3]("offset")
 	s := workload.Broadcast
-	s.Moves, s.Shared = 0, []schema.Entry{schema.Share(offset, schema.Reliable)}
+	s.Moves = 0
+	s.Shared = []schema.Entry{schema.Share(offset, schema.Reliable)}
 	s.Twist = func(g *workload.Game) workload.Twist {
 		move := func(i int) {
-			e, target := g.Entities[i], g.Entities[(i+1)%len(g.Entities)]
+			e := g.Entities[i]
+			target := g.Entities[(i+1)%len(g.Entities)]
 			v := offset.Mut(g.World, e, target) // as broadcast writes its component
 			v.X += 0.25
 			v.Z += 0.5

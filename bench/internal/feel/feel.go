@@ -102,7 +102,8 @@ func play(cfg facet.Config, link transport.Conditions, script func(*match)) (err
 		}
 		return watched{conn, m}, err
 	}, facet.Join{}))
-	if m.run(settling, nil); m.err == nil {
+	m.run(settling, nil)
+	if m.err == nil {
 		script(m)
 	}
 	return m.err
@@ -135,7 +136,9 @@ func (m *match) check(err error) {
 
 // step has momentum and walls, so that one wrong input leaves a lasting difference.
 func (m *match) step(s predict.Step[controls]) {
-	at, v, dt := position.Mut(s.World, s.Entity), velocity.Mut(s.World, s.Entity), s.Dt.Seconds()
+	at := position.Mut(s.World, s.Entity)
+	v := velocity.Mut(s.World, s.Entity)
+	dt := s.Dt.Seconds()
 	v.X, v.Y = 0.95*v.X+30*s.Input.Stick.X*dt, 0.95*v.Y+30*s.Input.Stick.Y*dt
 	at.X, at.Y = max(-20, min(at.X+v.X*dt, 20)), max(-20, min(at.Y+v.Y*dt, 20))
 	if m.onStep != nil && !s.OnServer {
@@ -146,14 +149,19 @@ func (m *match) step(s predict.Step[controls]) {
 // run calls draw, unless it is nil, after each of the client's frames.
 func (m *match) run(d time.Duration, draw func()) {
 	for end := time.Now().Add(d); time.Now().Before(end) && m.err == nil; {
-		n, next, dt := m.client, &m.nextFrame, frame
+		n := m.client
+		next := &m.nextFrame
+		dt := frame
 		if m.nextTick.Before(m.nextFrame) {
-			n, next, dt = m.server, &m.nextTick, tick
+			n = m.server
+			next = &m.nextTick
+			dt = tick
 		}
 		time.Sleep(time.Until(*next))
 		synctest.Wait()
 		*next = next.Add(dt)
-		if m.check(n.Update(dt)); n == m.client && draw != nil {
+		m.check(n.Update(dt))
+		if n == m.client && draw != nil {
 			draw()
 		}
 	}

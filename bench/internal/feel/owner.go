@@ -29,17 +29,21 @@ func steer(f *Figures) error {
 			m.check(input.Set(m.client, controls{Stick: vec{2*random.Float64() - 1, 2*random.Float64() - 1}}))
 		})
 		start := m.server.Stats()
-		missed, corrected, frames := start.MissedInputs, m.client.Stats().Corrections, 0.0
+		missed := start.MissedInputs
+		corrected := m.client.Stats().Corrections
+		frames := 0.0
 		var missedAt time.Time
 		m.run(time.Minute, func() {
 			if now := m.server.Stats().MissedInputs; now != missed {
-				missed, missedAt = now, time.Now()
+				missed = now
+				missedAt = time.Now()
 			}
 			now := m.client.Stats().Corrections
 			if time.Since(missedAt) > excuse {
 				f.Corrections += float64(now - corrected)
 			}
-			corrected, frames = now, frames+1
+			corrected = now
+			frames++
 			f.LeadTicks += float64(m.client.Tick()) - float64(m.server.Tick())
 		})
 		f.LeadTicks /= frames
@@ -91,7 +95,9 @@ func replay(f *Figures) error {
 		m.onBusy = func() {
 			if steps >= 10 {
 				runtime.ReadMemStats(&after)
-				steps, rewinds, allocs = 0, rewinds+1, allocs+after.Mallocs-before.Mallocs
+				steps = 0
+				rewinds++
+				allocs = allocs + after.Mallocs - before.Mallocs
 			}
 		}
 		m.run(5*time.Second, nil)

@@ -37,7 +37,8 @@ func Plot() ([]byte, error) {
 	y := func(metre float64) float64 { return 310 - metre/metres*240 }
 
 	err := play(tenHertz, badLink, func(m *match) {
-		r, start := m.stage(dodge()), time.Now()
+		r := m.stage(dodge())
+		start := time.Now()
 		m.run(seconds*1000*time.Millisecond, func() {
 			now := time.Since(start).Seconds()
 			for e, received := range position.All(m.client.View()) {

@@ -37,14 +37,17 @@ func (r motion) at(player int, tick float64) (vec, bool) {
 		}
 		ends[i] = points[at]
 	}
-	a, b, t := ends[0], ends[1], frame-math.Floor(frame)
+	a := ends[0]
+	b := ends[1]
+	t := frame - math.Floor(frame)
 	return vec{a.X + (b.X-a.X)*t, a.Y + (b.Y-a.Y)*t}, true
 }
 
 // stage has the server act a recording out, once the client has had time to get its first frame.
 func (m *match) stage(recording *tracks.Recording) motion {
 	r := motion{recording.Frames[:min(len(recording.Frames), maxFrames)], float64(m.server.Tick() + 2*tickRate)}
-	w, actors := m.server.World(), make([]ecs.Entity, len(recording.Players))
+	w := m.server.World()
+	actors := make([]ecs.Entity, len(recording.Players))
 	m.server.OnTick(func(time.Duration) {
 		for player, e := range actors {
 			at, present := r.at(player, float64(m.server.Tick()))
@@ -73,11 +76,13 @@ type snapshot struct {
 // value received for a tick up to that one.
 func watch(f *Figures, recording *tracks.Recording) error {
 	return play(tenHertz, badLink, func(m *match) {
-		r, received := m.stage(recording), map[ecs.Entity][]snapshot{}
+		r := m.stage(recording)
+		received := map[ecs.Entity][]snapshot{}
 		length := (len(r.frames) - 1) * ticksPerFrame
 		var smooth, held, frames float64 // the first two are sums of squares
 		m.run(time.Duration(length)*tick+time.Second, func() {
-			newest, view := float64(m.client.Client().Tick()), m.client.ViewTick()
+			newest := float64(m.client.Client().Tick())
+			view := m.client.ViewTick()
 			playing := view >= r.start && view <= r.start+float64(length)
 			for e, player := range number.All(m.client.View()) {
 				at, _ := position.Get(m.client.View(), e)
@@ -91,18 +96,21 @@ func watch(f *Figures, recording *tracks.Recording) error {
 				received[e] = list
 				if truth, present := r.at(int(player), view); present && playing {
 					drawn, _ := m.drawn.Get(e)
-					smooth, held = smooth+math.Pow(distance(drawn, truth), 2), held+math.Pow(distance(list[0].at, truth), 2)
+					smooth += math.Pow(distance(drawn, truth), 2)
+					held += math.Pow(distance(list[0].at, truth), 2)
 				}
 			}
 			if playing {
-				f.ViewDelayMillis, frames = f.ViewDelayMillis+(newest-view)*1000/tickRate, frames+1
+				f.ViewDelayMillis += (newest - view) * 1000 / tickRate
+				frames++
 			}
 		})
 		if held == 0 {
 			m.check(errors.New("nothing moves in the recording"))
 			return
 		}
-		f.ErrorRatio, f.ViewDelayMillis = math.Sqrt(smooth/held), f.ViewDelayMillis/frames
+		f.ErrorRatio = math.Sqrt(smooth / held)
+		f.ViewDelayMillis = f.ViewDelayMillis / frames
 	})
 }
 
@@ -111,7 +119,8 @@ func watch(f *Figures, recording *tracks.Recording) error {
 func shoot(f *Figures) error {
 	const radius = 0.5
 	return play(facet.Config{}, badLink, func(m *match) {
-		w, target := m.server.World(), actor.Spawn(m.server, nil)
+		w := m.server.World()
+		target := actor.Spawn(m.server, nil)
 		var fired, judged uint32
 		var hits, plainHits float64
 		m.server.OnTick(func(time.Duration) {
@@ -130,11 +139,13 @@ func shoot(f *Figures) error {
 				plainHits++
 			}
 		})
-		seen, random := m.await(target), rand.New(rand.NewPCG(3, 4))
+		seen := m.await(target)
+		random := rand.New(rand.NewPCG(3, 4))
 		aimed := m.client.Tick()
 		m.run(time.Minute, func() { // it aims at the frame just drawn, as a player does
 			if m.client.Tick() >= aimed+3 {
-				aimed, fired = m.client.Tick(), fired+1
+				aimed = m.client.Tick()
+				fired++
 				at, _ := m.drawn.Get(seen)
 				sin, cos := math.Sincos(2 * math.Pi * random.Float64())
 				off := radius * math.Sqrt(random.Float64())
@@ -142,6 +153,7 @@ func shoot(f *Figures) error {
 			}
 		})
 		m.run(time.Second, nil)
-		f.HitsPercent, f.PlainHitsPercent = 100*hits/float64(fired), 100*plainHits/float64(fired)
+		f.HitsPercent = 100 * hits / float64(fired)
+		f.PlainHitsPercent = 100 * plainHits / float64(fired)
 	})
 }

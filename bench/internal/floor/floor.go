@@ -31,7 +31,8 @@ type state struct {
 func newState(n int) *state {
 	s := &state{rng: 1, pos: make([][3]float32, n), health: make([]uint16, n), marked: make([]bool, n)}
 	for i := range n {
-		s.pos[i], s.health[i] = start(i), 100
+		s.pos[i] = start(i)
+		s.health[i] = 100
 	}
 	return s
 }
@@ -65,7 +66,10 @@ func (s *state) putAll(b []byte, e int32) []byte {
 }
 
 func (s *state) sum(sees, seesHealth func(int) bool) string {
-	count, x, health, xz := 0, 0.0, 0, 0.0
+	count := 0
+	x := 0.0
+	health := 0
+	xz := 0.0
 	for e := range s.pos {
 		if sees(e) {
 			count++
@@ -102,7 +106,8 @@ func shared(n, moves int) workload {
 func private() (func() float64, func() string) {
 	s := newState(10_000)
 	var buf []byte
-	own, out := make([][]byte, 1000), make([][]byte, 1000)
+	own := make([][]byte, 1000)
+	out := make([][]byte, 1000)
 	return func() float64 {
 		s.move(500)
 		buf = buf[:0]
@@ -127,13 +132,15 @@ func private() (func() float64, func() string) {
 }
 
 func churn() (func() float64, func() string) {
-	s, next := newState(10_000), 10_000
+	s := newState(10_000)
+	next := 10_000
 	var buf []byte
 	return func() float64 {
 		buf = buf[:0]
 		for range 500 {
 			e := int32(next % 10_000)
-			s.pos[e], s.health[e] = start(next), 100
+			s.pos[e] = start(next)
+			s.health[e] = 100
 			buf = s.putAll(binary.AppendUvarint(buf, uint64(e)), e)
 			next++
 		}
@@ -183,7 +190,8 @@ func near(zone, eye int) bool { return (zone-eye+1)&31 < 3 && (zone>>5-eye>>5+1)
 func zones() (func() float64, func() string) {
 	const n, players = 50_000, 500
 	s := newState(n)
-	zone, members := make([]int, n), make([][]int32, 1024)
+	zone := make([]int, n)
+	members := make([][]int32, 1024)
 	for e := range n {
 		zone[e] = e % 1024
 		members[e%1024] = append(members[e%1024], int32(e))
@@ -192,7 +200,8 @@ func zones() (func() float64, func() string) {
 	for p := range eye {
 		eye[p] = s.pick(1024)
 	}
-	chunk, out := make([][]byte, 1024), make([][]byte, players)
+	chunk := make([][]byte, 1024)
+	out := make([][]byte, players)
 	return func() float64 {
 		s.move(5000)
 		for z := range chunk {
@@ -206,7 +215,8 @@ func zones() (func() float64, func() string) {
 			from, to := zone[e], east(zone[e])
 			i := slices.Index(members[from], e)
 			members[from] = slices.Delete(members[from], i, i+1)
-			members[to], zone[e] = append(members[to], e), to
+			members[to] = append(members[to], e)
+			zone[e] = to
 			chunk[to] = s.putAll(chunk[to], e)
 		}
 		for p := range out {

@@ -36,7 +36,8 @@ func newBot(r *run, deaf bool) (*bot, error) {
 	b := &bot{Net: n, run: r}
 	n.OnError(r.note)
 	n.OnConnect(func() {
-		b.tally, b.deaf = tally{}, deaf && !r.game.resting
+		b.tally = tally{}
+		b.deaf = deaf && !r.game.resting
 		r.Joins++
 	})
 	n.OnLinkLost(func(error) { b.broken = true })

@@ -21,7 +21,8 @@ func digestOf(w *ecs.World, sees func(ecs.Entity) bool) (d digest) {
 func coherent(view *ecs.World) bool {
 	var ledgers, balance uint32
 	for _, sum := range ledger.All(view) {
-		ledgers, balance = ledgers+1, sum
+		ledgers++
+		balance = sum
 	}
 	for e, v := range value.All(view) {
 		if at, ok := place.Get(view, e); !ok || at != spotAt(at.X) {
@@ -48,7 +49,8 @@ func (t *tally) receive(number uint32, result *Result) {
 	if !t.broken {
 		result.LostOrRepeated += int(number - t.received - 1)
 	}
-	t.received, t.broken = number, false
+	t.received = number
+	t.broken = false
 }
 
 // missing returns how many of the other end's messages must still come.

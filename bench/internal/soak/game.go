@@ -53,7 +53,8 @@ type seat struct {
 func newGame(n *facet.Net, rng *rand.Rand, result *Result, note func(error)) *game {
 	g := &game{Net: n, rng: rng, note: note}
 	for t := range teams {
-		g.teams[t], g.ledgers[t] = n.Server().Filter(), n.World().Spawn()
+		g.teams[t] = n.Server().Filter()
+		g.ledgers[t] = n.World().Spawn()
 		g.show(g.ledgers[t], t)
 	}
 	for i := range g.things {
@@ -69,7 +70,8 @@ func newGame(n *facet.Net, rng *rand.Rand, result *Result, note func(error)) *ga
 }
 
 func (g *game) join(p *facet.Player) {
-	s, e := &seat{team: g.rng.IntN(teams)}, g.World().Spawn()
+	s := &seat{team: g.rng.IntN(teams)}
+	e := g.World().Spawn()
 	p.Data = s
 	g.teams[s.team].Add(p.ID())
 	avatar.Set(g.World(), e, uint32(p.ID()))

@@ -117,19 +117,24 @@ func (r *run) churn(ctx context.Context) {
 
 // settle stops the game, and counts whatever then never arrives.
 func (r *run) settle(ctx context.Context) {
-	r.game.resting, r.bots[0].deaf = true, false
+	r.game.resting = true
+	r.bots[0].deaf = false
 	var stale, missing int
 	r.until(ctx, func(elapsed time.Duration) bool {
-		r.Settling, stale, missing = elapsed, 0, 0
+		r.Settling = elapsed
+		stale = 0
+		missing = 0
 		for _, b := range r.bots {
 			state, messages := b.behind()
-			if missing += messages; state {
+			missing += messages
+			if state {
 				stale++
 			}
 		}
 		return stale+missing == 0 || elapsed > settleTimeout
 	})
-	r.Desyncs, r.LostOrRepeated = r.Desyncs+stale, r.LostOrRepeated+missing
+	r.Desyncs += stale
+	r.LostOrRepeated += missing
 }
 
 func (r *run) until(ctx context.Context, done func(elapsed time.Duration) bool) {

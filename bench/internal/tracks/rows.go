@@ -100,10 +100,12 @@ func readRows(text string) ([]row, rune, error) {
 
 // findHeader returns the first line that names every column, under any separator.
 func findHeader(text string) (header, error) {
-	closest, lacks := 0, columnNames[:]
+	closest := 0
+	lacks := columnNames[:]
 	var head header
 	for line := range strings.Lines(text) {
-		if head.line++; head.line > maxTitleLines {
+		head.line++
+		if head.line > maxTitleLines {
 			break
 		}
 		for _, head.separator = range separators {
@@ -120,7 +122,8 @@ func findHeader(text string) (header, error) {
 				return head, nil
 			}
 			if len(absent) < len(lacks) {
-				closest, lacks = head.line, absent
+				closest = head.line
+				lacks = absent
 			}
 		}
 		head.offset += len(line)

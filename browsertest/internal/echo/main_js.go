@@ -21,7 +21,8 @@ import (
 func main() {
 	js.Global().Set("dial", js.FuncOf(func(_ js.Value, args []js.Value) any {
 		state := js.ValueOf(map[string]any{})
-		url, patience := args[0].String(), time.Duration(args[1].Int())*time.Millisecond
+		url := args[0].String()
+		patience := time.Duration(args[1].Int()) * time.Millisecond
 		go func() { state.Set("ended", echo(state, url, patience).Error()) }()
 		return state
 	}))

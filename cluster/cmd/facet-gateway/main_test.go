@@ -65,7 +65,8 @@ type process struct {
 func start(t *testing.T, natsURL string, args ...string) *process {
 	p := &process{t: t, cmd: exec.Command(os.Args[0], slices.Concat(local, args)...)}
 	p.cmd.Env = append(os.Environ(), asCommand+"=1", urlVariable+"="+natsURL, "TMPDIR="+t.TempDir())
-	p.cmd.Stdout, p.cmd.Stderr = p, p
+	p.cmd.Stdout = p
+	p.cmd.Stderr = p
 	require.NoError(t, p.cmd.Start())
 	t.Cleanup(func() {
 		_, _ = p.cmd.Process.Kill(), p.cmd.Wait() // it may have ended

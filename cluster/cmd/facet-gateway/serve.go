@@ -55,7 +55,8 @@ func serve(ctx context.Context, o *options, out, faults *log.Logger) error {
 	defer fail(nil)
 	lines := []string{fmt.Sprintf("listening on %s with --fingerprint %s", ports.udp.Addr(), ports.udp.Fingerprint())}
 	if ports.web != nil {
-		mux, scheme := http.NewServeMux(), "http"
+		mux := http.NewServeMux()
+		scheme := "http"
 		mux.Handle(playPath, webdial.Handler(ports.udp, ports.ws))
 		defer serveHTTP(ports.web, mux, fail)()
 		if o.browsers.given() {

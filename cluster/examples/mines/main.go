@@ -83,8 +83,10 @@ func (c *cell) start(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		c.servers, c.gateways = append(c.servers, server), append(c.gateways, gateway)
-		addrs, fingerprints = append(addrs, ln.Addr().String()), append(fingerprints, ln.Fingerprint())
+		c.servers = append(c.servers, server)
+		c.gateways = append(c.gateways, gateway)
+		addrs = append(addrs, ln.Addr().String())
+		fingerprints = append(fingerprints, ln.Fingerprint())
 	}
 	c.join = facet.Join{Addr: strings.Join(addrs, ","), Fingerprint: strings.Join(fingerprints, ",")}
 	return nil

@@ -57,15 +57,18 @@ func (c catalogue) prune(before time.Time) {
 
 func (c catalogue) unindex(key string, room Room) {
 	c.weigh(room, -1)
-	if delete(c.vacant[room.Pool], key); len(c.vacant[room.Pool]) == 0 {
+	delete(c.vacant[room.Pool], key)
+	if len(c.vacant[room.Pool]) == 0 {
 		delete(c.vacant, room.Pool)
 	}
 }
 
 func (c catalogue) weigh(room Room, sign int) {
 	load := c.loads[room.Server]
-	load.Rooms, load.Players = load.Rooms+sign, load.Players+sign*(room.Players+room.Seats)
-	if c.loads[room.Server] = load; load.Rooms == 0 {
+	load.Rooms += sign
+	load.Players += sign * (room.Players + room.Seats)
+	c.loads[room.Server] = load
+	if load.Rooms == 0 {
 		delete(c.loads, room.Server)
 	}
 }
@@ -88,7 +91,8 @@ func (c catalogue) setNumber(name string, taken bool) {
 	case !taken && found:
 		numbers = slices.Delete(numbers, i, i+1)
 	}
-	if c.numbers[pool] = numbers; len(numbers) == 0 {
+	c.numbers[pool] = numbers
+	if len(numbers) == 0 {
 		delete(c.numbers, pool)
 	}
 }

@@ -217,7 +217,8 @@ func (s *faultyStore) WatchAll(ctx context.Context, opts ...jetstream.WatchOpt) 
 	go func() {
 		defer close(w.updates)
 		for entry := range watcher.Updates() {
-			if time.Sleep(s.perEntry); number > s.deadWatches.Load() {
+			time.Sleep(s.perEntry)
+			if number > s.deadWatches.Load() {
 				w.updates <- entry
 			}
 		}

@@ -164,15 +164,18 @@ func (l *Lease) Write() {
 	// Not l.ctx: a write given up half way would leave Release without the key's revision.
 	ctx, cancel := context.WithTimeout(context.Background(), Attempt)
 	defer cancel()
-	room, began := l.entry(), l.d.now()
+	room := l.entry()
+	began := l.d.now()
 	revision, err := l.d.kv.Update(ctx, roomKey(room.Name), encode(room), l.current)
 	if err == nil {
-		if l.current = revision; l.Held() {
+		l.current = revision
+		if l.Held() {
 			l.extend(began)
 		}
 		return
 	}
-	if l.Changed(); isConflict(err) {
+	l.Changed()
+	if isConflict(err) {
 		l.resolve(l.ctx, room)
 	}
 }

@@ -32,7 +32,9 @@ type mirror struct {
 }
 
 func (m *mirror) init(d *Directory) {
-	m.d, m.starting, m.advanced = d, make(chan struct{}, 1), make(chan struct{})
+	m.d = d
+	m.starting = make(chan struct{}, 1)
+	m.advanced = make(chan struct{})
 	m.contents = newContents()
 	m.ctx, m.cancel = context.WithCancel(context.Background())
 }
@@ -80,7 +82,8 @@ func hasQuorum(info *jetstream.StreamInfo) bool {
 func (m *mirror) follow(ctx context.Context, info *jetstream.StreamInfo) error {
 	reconnects := m.d.reconnects()
 	m.mu.Lock()
-	if m.skew = time.Until(info.TimeStamp); info.Cluster != nil && info.Cluster.LeaderSince != nil {
+	m.skew = time.Until(info.TimeStamp)
+	if info.Cluster != nil && info.Cluster.LeaderSince != nil {
 		m.elected = *info.Cluster.LeaderSince
 	}
 	// A watch that outlives a loss of writes goes on from its last revision, and misses what was rewritten.
@@ -109,12 +112,14 @@ func (m *mirror) follow(ctx context.Context, info *jetstream.StreamInfo) error {
 	life, unwatch := context.WithCancel(m.ctx)
 	keep := context.AfterFunc(ctx, unwatch) // ctx bounds the start alone
 	watcher, err := m.d.kv.WatchAll(life)
-	if keep(); err != nil {
+	keep()
+	if err != nil {
 		unwatch()
 		return err
 	}
 	m.mu.Lock()
-	m.unwatch, m.heard = unwatch, time.Now()
+	m.unwatch = unwatch
+	m.heard = time.Now()
 	m.mu.Unlock()
 	go func() {
 		told := newContents()
@@ -140,7 +145,9 @@ func (m *mirror) dropWatch() {
 func (m *mirror) reach(ctx context.Context, revision uint64) error {
 	for began := time.Now(); ; {
 		m.mu.Lock()
-		reached, advanced, left := m.settled >= revision, m.advanced, Attempt-min(time.Since(began), time.Since(m.heard))
+		reached := m.settled >= revision
+		advanced := m.advanced
+		left := Attempt - min(time.Since(began), time.Since(m.heard))
 		if !reached && left <= 0 {
 			m.dropWatch()
 		}

@@ -81,7 +81,8 @@ func (d *Directory) FreeNumber(pool string, least int) int {
 
 // Learn takes an owner's word on a room, which is newer than its entry.
 func (d *Directory) Learn(room Room) {
-	m, key := &d.mirror, roomKey(room.Name)
+	m := &d.mirror
+	key := roomKey(room.Name)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if known, ok := m.rooms.entries[key]; ok && known.entry.Server == room.Server && known.entry.Lease <= room.Lease {

@@ -55,9 +55,12 @@ func startCell(t *testing.T, nodes []node, lease time.Duration) *cell {
 	c.fingerprint = devcert.FingerprintOf(cert.Certificate[0]).String()
 	for i, name := range []string{"a", "b"} {
 		gateway, server := spawn(t), spawn(t)
-		place.Name, place.URL = fmt.Sprint("gateway ", i), c.nodes[i].URL
-		c.gateways, c.addrs = append(c.gateways, gateway), append(c.addrs, ask[string](t, gateway, "Gateway.Start", place))
-		place.Name, place.URL = name, c.nodes[2*i].URL
+		place.Name = fmt.Sprint("gateway ", i)
+		place.URL = c.nodes[i].URL
+		c.gateways = append(c.gateways, gateway)
+		c.addrs = append(c.addrs, ask[string](t, gateway, "Gateway.Start", place))
+		place.Name = name
+		place.URL = c.nodes[2*i].URL
 		ask[Nothing](t, server, "Server.Start", place)
 		c.servers[name] = server
 	}
@@ -108,7 +111,8 @@ func (c *cell) join(room string, gateway int) *player {
 // fill gives a new room its players, in place of those of any earlier room of that name.
 func (c *cell) fill(room cluster.Listing) {
 	players := []*player{c.join(room.Name, 0), c.join(room.Name, 1)}
-	c.rooms[room.Name], c.players[room.Name] = room, players
+	c.rooms[room.Name] = room
+	c.players[room.Name] = players
 	for _, p := range players {
 		require.Equal(c.t, room.Lease, p.hears(c.t, time.Time{}).heard.Lease)
 	}

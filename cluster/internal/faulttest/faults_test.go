@@ -91,7 +91,8 @@ func playsOn(t *testing.T, players ...*player) func(since time.Time) []state {
 			for _, other := range players {
 				assert.Equal(t, before[i].entities[other.name], s.entities[other.name], "%s's copy of %s", p.name, other.name)
 			}
-			if after = append(after, s); s.breaks > 0 {
+			after = append(after, s)
+			if s.breaks > 0 {
 				t.Logf("%s: link lost after %v, resumed after %v", p.name, between(since, s.brokeAt), between(since, s.backAt))
 			}
 			t.Logf("%s: longest wait for a message %v", p.name, s.stall.Round(10*time.Millisecond))

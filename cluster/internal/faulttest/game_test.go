@@ -47,7 +47,8 @@ func (s *sequence) next(n uint64) (err error) {
 	if s.last != 0 && (n <= s.last || n > s.last+1 && !s.maySkip) {
 		err = fmt.Errorf("message %d came after %d", n, s.last)
 	}
-	s.last, s.maySkip = n, false
+	s.last = n
+	s.maySkip = false
 	return err
 }
 

@@ -31,7 +31,8 @@ func (n *Node) Start(cfg NodeConfig, at *NodeAddresses) (err error) {
 	if err != nil {
 		return err
 	}
-	if n.nats.Start(); !n.nats.ReadyForConnections(patience) {
+	n.nats.Start()
+	if !n.nats.ReadyForConnections(patience) {
 		return errors.New("NATS did not start")
 	}
 	*at = NodeAddresses{n.nats.ClientURL(), "nats://" + n.nats.ClusterAddr().String()}

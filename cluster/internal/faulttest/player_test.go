@@ -59,14 +59,22 @@ func play(t *testing.T, dial transport.Dialer, join facet.Join) *player {
 			assert.Equal(t, p.heard.Lease, c.Lease, "%s heard two owners", p.name)
 			p.stall = max(p.stall, time.Since(heardAt))
 		}
-		p.heard, heardAt = c, time.Now()
+		p.heard = c
+		heardAt = time.Now()
 	})
-	n.OnLinkLost(func(error) { p.breaks, p.brokeAt, p.counts.maySkip = p.breaks+1, time.Now(), true })
+	n.OnLinkLost(func(error) {
+		p.breaks++
+		p.brokeAt = time.Now()
+		p.counts.maySkip = true
+	})
 	n.OnReconnect(func(resumed bool) {
 		assert.True(t, resumed, "%s came back as a new player", p.name)
 		p.backAt = time.Now()
 	})
-	n.OnDisconnect(func(why error) { p.ended, p.endedAt = why, time.Now() })
+	n.OnDisconnect(func(why error) {
+		p.ended = why
+		p.endedAt = time.Now()
+	})
 
 	ctx, stop := context.WithCancel(context.Background())
 	done := make(chan error)
@@ -81,12 +89,16 @@ func play(t *testing.T, dial transport.Dialer, join facet.Join) *player {
 func (p *player) look(t require.TestingT) (s state) {
 	require.NoError(t, inside(p.net, func() {
 		s = p.state
-		s.id, s.status, s.sight, s.entities = p.net.Me().ID, p.net.Status(), Sight{}, map[string]ecs.Entity{}
+		s.id = p.net.Me().ID
+		s.status = p.net.Status()
+		s.sight = Sight{}
+		s.entities = map[string]ecs.Entity{}
 		for e, name := range label.All(p.net.View()) {
 			if _, twice := s.sight[name]; twice {
 				name += " again"
 			}
-			s.sight[name], s.entities[name] = thingOf(p.net.View(), e), e
+			s.sight[name] = thingOf(p.net.View(), e)
+			s.entities[name] = e
 		}
 	}))
 	return s

@@ -58,7 +58,8 @@ func spawn(t *testing.T) *process {
 	self, err := os.Executable()
 	require.NoError(t, err)
 	cmd := exec.Command(self)
-	cmd.Env, cmd.Stderr = append(os.Environ(), childVariable+"=1", "GORACE=halt_on_error=1", "GOMAXPROCS=1"), t.Output()
+	cmd.Env = append(os.Environ(), childVariable+"=1", "GORACE=halt_on_error=1", "GOMAXPROCS=1")
+	cmd.Stderr = t.Output()
 	// A frozen child cannot see its parent go, but the kernel hangs up on an orphaned group's.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	in, err := cmd.StdinPipe()

@@ -70,9 +70,11 @@ func (s *Server) locked(fn func()) {
 }
 
 func (s *Server) Start(p Place, _ *Nothing) error {
-	s.games, s.history = map[string]*game{}, History{Opened: map[uint64]time.Time{}, Closed: map[uint64]time.Time{}}
+	s.games = map[string]*game{}
+	s.history = History{Opened: map[uint64]time.Time{}, Closed: map[uint64]time.Time{}}
 	c, err := p.connect(func(err error) {
-		if log.Print(err); errors.Is(err, cluster.ErrLeaseLost) {
+		log.Print(err)
+		if errors.Is(err, cluster.ErrLeaseLost) {
 			s.locked(func() { s.history.LeasesLost++ })
 		}
 	})
@@ -92,7 +94,10 @@ func (s *Server) open(_ context.Context, room *cluster.Room) (*facet.Net, error)
 	if err != nil {
 		return nil, err
 	}
-	s.locked(func() { s.games[room.Name], s.history.Opened[room.Lease] = g, time.Now() })
+	s.locked(func() {
+		s.games[room.Name] = g
+		s.history.Opened[room.Lease] = time.Now()
+	})
 	go func() {
 		<-g.net.Done()
 		s.locked(func() { s.history.Closed[room.Lease] = time.Now() })
@@ -108,7 +113,8 @@ func (s *Server) Open(name string, room *cluster.Listing) (err error) {
 func (s *Server) History(_ Nothing, h *History) error {
 	s.locked(func() {
 		*h = s.history
-		h.Opened, h.Closed = maps.Clone(h.Opened), maps.Clone(h.Closed)
+		h.Opened = maps.Clone(h.Opened)
+		h.Closed = maps.Clone(h.Closed)
 	})
 	return nil
 }
@@ -121,8 +127,12 @@ type Motion struct {
 
 func (s *Server) Truth(m Motion, truth *Truth) error {
 	var g *game
-	if s.locked(func() { g = s.games[m.Room] }); g == nil {
+	s.locked(func() { g = s.games[m.Room] })
+	if g == nil {
 		return cluster.ErrNoRoom
 	}
-	return inside(g.net, func() { g.still, *truth = m.Still, g.truth() })
+	return inside(g.net, func() {
+		g.still = m.Still
+		*truth = g.truth()
+	})
 }

@@ -75,12 +75,16 @@ func parseBatch(batch []byte) (h header, records []byte, err error) {
 	if len(batch) < fixedHeader || batch[0] != version || verdict(batch[1]) > disowned {
 		return h, nil, fmt.Errorf("a batch is not of cluster protocol %d", version)
 	}
-	h.verdict, h.from, h.trunk = verdict(batch[1]), ID(binary.LittleEndian.Uint64(batch[2:])), binary.LittleEndian.Uint64(batch[10:])
+	h.verdict = verdict(batch[1])
+	h.from = ID(binary.LittleEndian.Uint64(batch[2:]))
+	h.trunk = binary.LittleEndian.Uint64(batch[10:])
 	r := wire.NewReader(batch[fixedHeader:])
 	if size := binary.LittleEndian.Uint32(batch[sizeAt:]); size != 0 && uint64(size) != uint64(len(batch)) {
 		r.Fail("a batch is shorter than it says")
 	}
-	h.lease, h.offset, h.ack = r.Uvarint(), r.Uvarint(), r.Uvarint()
+	h.lease = r.Uvarint()
+	h.offset = r.Uvarint()
+	h.ack = r.Uvarint()
 	records = r.Rest()
 	return h, records, r.Err()
 }

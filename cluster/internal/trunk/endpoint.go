@@ -196,7 +196,8 @@ func (e *Endpoint) disowns(lease uint64) bool { return !e.isGateway() && !e.cfg.
 func (e *Endpoint) forget(t *trunk) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if delete(e.trunks, t.id); e.byRoom[t.room] == t {
+	delete(e.trunks, t.id)
+	if e.byRoom[t.room] == t {
 		delete(e.byRoom, t.room)
 	}
 	if t.path.leave(t) {

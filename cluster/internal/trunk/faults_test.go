@@ -97,7 +97,8 @@ func weather(rng *rand.Rand, rarity int) fate {
 		case 5:
 			cutUntil[p.to] = until
 		case 6:
-			cutUntil[gatewayID], cutUntil[roomID] = until, until
+			cutUntil[gatewayID] = until
+			cutUntil[roomID] = until
 		}
 		return intact(p)
 	}

@@ -78,7 +78,10 @@ func TestBatchUnderAnotherLeaseOrSenderIsIgnored(t *testing.T) {
 			func(h *header) { h.lease-- },
 			func(h *header) { h.lease++ },
 			func(h *header) { h.from++ },
-			func(h *header) { h.lease, h.verdict = h.lease-1, disowned },
+			func(h *header) {
+				h.lease--
+				h.verdict = disowned
+			},
 		} {
 			h := header{from: roomID, trunk: atGateway.t.id, lease: arena.Lease}
 			alter(&h)

@@ -42,8 +42,10 @@ func (l *Link) receive(k kind, body []byte) error {
 			return fmt.Errorf("a message is over %d bytes", l.theirs.MaxSend)
 		}
 		l.streamReceived += uint64(len(body))
-		if l.partial = append(l.partial, body...); k == kindLast {
-			if l.arrived.add(len(l.partial)); l.arrived.bytes-l.taken.bytes > uint64(max(l.theirs.Backlog, 0)) {
+		l.partial = append(l.partial, body...)
+		if k == kindLast {
+			l.arrived.add(len(l.partial))
+			if l.arrived.bytes-l.taken.bytes > uint64(max(l.theirs.Backlog, 0)) {
 				return fmt.Errorf("more was sent than the backlog of %d bytes", l.theirs.Backlog)
 			}
 			l.inbox.Put(l.partial, false)
@@ -55,11 +57,13 @@ func (l *Link) receive(k kind, body []byte) error {
 		}
 		l.inbox.Put(bytes.Clone(body), true)
 	case kindCredit:
-		cleared, beyond := tally{r.Uvarint(), r.Uvarint()}, r.Uvarint()
+		cleared := tally{r.Uvarint(), r.Uvarint()}
+		beyond := r.Uvarint()
 		if cleared.bytes > l.started.bytes || cleared.messages > l.started.messages {
 			return errors.New("credit for what was never sent")
 		}
-		l.cleared, l.heldBeyond = cleared, int(min(beyond, cleared.bytes, uint64(l.limits.Backlog)))
+		l.cleared = cleared
+		l.heldBeyond = int(min(beyond, cleared.bytes, uint64(l.limits.Backlog)))
 		l.wake()
 		l.eased.Notify()
 	case kindStats:
@@ -69,11 +73,13 @@ func (l *Link) receive(k kind, body []byte) error {
 		}
 		l.hasRemote = true
 		if r.Len() > 0 { // a gateway may leave these out
-			l.remote.StreamSent, l.remote.StreamReceived = r.Uvarint(), r.Uvarint()
+			l.remote.StreamSent = r.Uvarint()
+			l.remote.StreamReceived = r.Uvarint()
 		}
 	case kindClose:
 		closed := transport.NewCloseError(r.Uint32(), string(r.Rest()))
-		if closed.Remote = true; r.Err() == nil {
+		closed.Remote = true
+		if r.Err() == nil {
 			l.leave(closed)
 		}
 	case kindGone:

@@ -16,7 +16,8 @@ func (q *line) join(l *Link) {
 	if l.inLine {
 		return
 	}
-	if l.inLine = true; q.isEmpty() {
+	l.inLine = true
+	if q.isEmpty() {
 		q.first = l
 	} else {
 		q.last.next = l
@@ -26,7 +27,9 @@ func (q *line) join(l *Link) {
 
 func (q *line) pop() *Link {
 	l := q.first
-	if q.first, l.place = l.next, (place{}); q.isEmpty() {
+	q.first = l.next
+	l.place = (place{})
+	if q.isEmpty() {
 		q.last = nil
 	}
 	return l

@@ -159,7 +159,8 @@ func (l *Link) CloseSend(code uint32, reason string) {
 func (l *Link) close(code uint32, reason string) {
 	if l.err == nil {
 		l.goodbye = transport.NewCloseError(code, reason)
-		l.err, l.flushBy = l.goodbye, time.Now().Add(transport.FlushTimeout)
+		l.err = l.goodbye
+		l.flushBy = time.Now().Add(transport.FlushTimeout)
 		l.wake()
 		l.eased.Notify()
 	}
@@ -173,7 +174,8 @@ func (l *Link) finish(why error) {
 	}
 	l.inbox.End(l.err)
 	l.eased.Notify()
-	l.outbound, l.partial = outbound{}, nil
+	l.outbound = outbound{}
+	l.partial = nil
 	delete(l.t.links, l.id)
 	l.t.e.acceptor.Forget(l)
 	close(l.done)
@@ -219,7 +221,10 @@ func (l *Link) Stats() transport.Stats {
 	l.t.mu.Lock()
 	defer l.t.mu.Unlock()
 	s := l.remote
-	s.Queued, s.Backlog, s.MaxSend, s.MaxDatagram = l.queued(), l.limits.Backlog, l.limits.MaxSend, transport.MaxDatagram
+	s.Queued = l.queued()
+	s.Backlog = l.limits.Backlog
+	s.MaxSend = l.limits.MaxSend
+	s.MaxDatagram = transport.MaxDatagram
 	s.DatagramsShed += l.mailbox.Shed
 	s.StreamSent = l.progress(l.streamSent, s.StreamSent)
 	s.StreamReceived = l.progress(l.streamReceived, s.StreamReceived)

@@ -139,7 +139,9 @@ func TestRoomSeesThePlayer(t *testing.T) {
 		_, atRoom := b.splice(p, terms)
 		synctest.Wait()
 		want := p.Stats()
-		want.Backlog, want.MaxSend, want.MaxDatagram = terms.Down.Backlog, terms.Down.MaxSend, transport.MaxDatagram
+		want.Backlog = terms.Down.Backlog
+		want.MaxSend = terms.Down.MaxSend
+		want.MaxDatagram = transport.MaxDatagram
 		require.Equal(b, want, atRoom.Stats())
 		require.Equal(b, terms.Peer, atRoom.Peer())
 

@@ -22,7 +22,10 @@ const (
 // A tally counts reliable messages. An empty one counts a byte, as in transport.Limits.
 type tally struct{ bytes, messages uint64 }
 
-func (t *tally) add(size int) { t.bytes, t.messages = t.bytes+uint64(max(size, 1)), t.messages+1 }
+func (t *tally) add(size int) {
+	t.bytes += uint64(max(size, 1))
+	t.messages++
+}
 
 // outbound is what a link has yet to send.
 type outbound struct {
@@ -61,7 +64,8 @@ func (o *outbound) hasMore() bool {
 // appendTurn appends l's records for one turn, with about size bytes of its stream and of its datagrams.
 func (l *Link) appendTurn(dst []byte, size int) []byte {
 	if l.opening != nil {
-		dst, l.opening = appendRecord(dst, kindOpen, l.id, l.opening), nil
+		dst = appendRecord(dst, kindOpen, l.id, l.opening)
+		l.opening = nil
 	}
 	if l.owesCredit || l.owesStats {
 		dst = l.appendReports(dst)
@@ -69,10 +73,12 @@ func (l *Link) appendTurn(dst []byte, size int) []byte {
 	dst = l.appendDatagrams(l.appendStream(dst, size), size)
 	if l.goodbye != nil && l.sizes.Len()+l.mailbox.Len() == 0 {
 		body := append(envelope.AppendNumbers(nil, uint64(l.goodbye.Code)), l.goodbye.Reason...)
-		dst, l.goodbye = appendRecord(dst, kindClose, l.id, body), nil
+		dst = appendRecord(dst, kindClose, l.id, body)
+		l.goodbye = nil
 	}
 	if l.owesGone {
-		dst, l.owesGone = appendRecord(dst, kindGone, l.id, nil), false
+		dst = appendRecord(dst, kindGone, l.id, nil)
+		l.owesGone = false
 	}
 	return dst
 }
@@ -83,12 +89,15 @@ func (l *Link) appendStream(dst []byte, size int) []byte {
 		if !l.begun {
 			l.started.add(*left)
 		}
-		k, n := kindPart, min(*left, end-len(dst))
-		if *left -= n; *left == 0 {
+		k := kindPart
+		n := min(*left, end-len(dst))
+		*left -= n
+		if *left == 0 {
 			k = kindLast
 			l.sizes.Pop()
 		}
-		dst, l.begun = appendRecord(dst, k, l.id, l.stream.Next(n)), k == kindPart
+		dst = appendRecord(dst, k, l.id, l.stream.Next(n))
+		l.begun = k == kindPart
 		l.streamSent += uint64(n)
 	}
 	if l.stream.Len() == 0 && l.stream.Cap() > turn {
@@ -116,13 +125,15 @@ func (l *Link) appendReports(dst []byte) []byte {
 	}
 	var room [100]byte
 	if l.owesCredit {
-		l.credited, l.saidBeyond = l.taken, s.Queued
+		l.credited = l.taken
+		l.saidBeyond = s.Queued
 		dst = appendRecord(dst, kindCredit, l.id, envelope.AppendNumbers(room[:0], l.taken.bytes, l.taken.messages, uint64(s.Queued)))
 	}
 	if l.owesStats {
 		dst = appendRecord(dst, kindStats, l.id, envelope.AppendNumbers(room[:0], uint64(s.RTT.Microseconds()), uint64(s.Loss*million),
 			s.BytesSent, s.BytesReceived, s.PacketsSent, s.PacketsLost, s.DatagramsShed, s.StreamSent, s.StreamReceived))
 	}
-	l.owesCredit, l.owesStats = false, false
+	l.owesCredit = false
+	l.owesStats = false
 	return dst
 }

@@ -30,7 +30,10 @@ type pump struct {
 
 func (p *pump) start(e *Endpoint) {
 	ctx, cancel := context.WithCancel(context.Background())
-	p.urgent, p.timer, p.cancel, p.done = queue.NewSignal(), time.NewTimer(hold), cancel, make(chan struct{})
+	p.urgent = queue.NewSignal()
+	p.timer = time.NewTimer(hold)
+	p.cancel = cancel
+	p.done = make(chan struct{})
 	go p.run(ctx, e)
 }
 
@@ -99,7 +102,9 @@ func (p *pump) run(ctx context.Context, e *Endpoint) {
 // send publishes one message, with the batches of as many of the first trunks as share a peer and
 // fit. Small rooms would otherwise cost the bus a message for each player. It returns the others.
 func (e *Endpoint) send(msg []byte, due []*trunk) (_ []byte, rest []*trunk) {
-	peer, n, last := due[0].peer, 0, 0
+	peer := due[0].peer
+	n := 0
+	last := 0
 	for ; n < len(due) && due[n].peer == peer && len(msg) < fullBatch; n++ {
 		if e.disowns(due[n].lease) { // a process that has just been woken has yet to call Disown
 			due[n].cut(ErrDisowned)

@@ -104,7 +104,8 @@ func TestSmallRoomsOfOneServerShareAMessage(t *testing.T) {
 		var players, rooms []*Link
 		for i := range uint64(5) {
 			atGateway, atRoom := b.pair(Route{Room: fmt.Sprint(i), Server: roomID, Lease: 10 + i})
-			players, rooms = append(players, atGateway), append(rooms, atRoom)
+			players = append(players, atGateway)
+			rooms = append(rooms, atRoom)
 		}
 		b.sentTo(roomID)
 		for i, l := range players {

@@ -64,7 +64,9 @@ func (t *trunk) dial(terms Terms, opening []byte, beyond transport.Conn) *Link {
 	}
 	t.lastLink++
 	l := t.newLink(t.lastLink, transport.Peer{Addr: t.peer.String()}, terms.Up, terms.Down)
-	l.opening, l.beyond, l.owesStats = opening, beyond, beyond != nil
+	l.opening = opening
+	l.beyond = beyond
+	l.owesStats = beyond != nil
 	l.wake()
 	return l
 }
@@ -164,7 +166,9 @@ func (t *trunk) receive(h header, records []byte) error {
 	t.acked = h.ack
 	t.received += uint64(len(records))
 	for r := wire.NewReader(records); r.Len() > 0; {
-		k, id, body := kind(r.Byte()), r.Uvarint(), r.Blob()
+		k := kind(r.Byte())
+		id := r.Uvarint()
+		body := r.Blob()
 		err := r.Err()
 		if err == nil {
 			err = t.handle(k, id, body)
@@ -252,7 +256,8 @@ func (t *trunk) end(why error) error {
 	if t.ended {
 		return why
 	}
-	if t.ended = true; len(t.links) > 0 {
+	t.ended = true
+	if len(t.links) > 0 {
 		t.e.Counts.Breaks.Add(1)
 	}
 	for _, l := range t.links {

@@ -21,7 +21,8 @@ type controls struct {
 }
 
 func newControls() *controls {
-	c, stage := &controls{held: map[string]bool{}}, byID("stage")
+	c := &controls{held: map[string]bool{}}
+	stage := byID("stage")
 	on(window, "keydown", func(event js.Value) {
 		if !event.Get("target").Call("matches", "#name, #say").Bool() {
 			c.held[event.Get("code").String()] = true
@@ -36,7 +37,8 @@ func newControls() *controls {
 	on(window, "pointermove", point)
 	on(stage, "pointerdown", func(event js.Value) {
 		point(event)
-		c.firing, c.clicked = true, true
+		c.firing = true
+		c.clicked = true
 	})
 	on(window, "pointerup", func(js.Value) { c.firing = false })
 	on(window, "blur", func(js.Value) { c.release() })

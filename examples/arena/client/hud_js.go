@@ -27,11 +27,13 @@ func showLobby(reason string) {
 }
 
 func startChat(n *facet.Net) {
-	log, input := byID("log"), byID("say")
+	log := byID("log")
+	input := byID("say")
 	add := func(parts ...any) {
 		item := element("li", "", "")
 		item.Call("append", parts...)
-		if log.Call("append", item); log.Get("childElementCount").Int() > maxLines {
+		log.Call("append", item)
+		if log.Get("childElementCount").Int() > maxLines {
 			log.Get("firstElementChild").Call("remove")
 		}
 	}

@@ -52,7 +52,8 @@ func (o *overlay) refresh(inView int, score [2]uint16) {
 	for team, points := range score {
 		setText(teamClass[team], strconv.Itoa(int(points)))
 	}
-	o.last, o.refreshed = stats, time.Now()
+	o.last = stats
+	o.refreshed = time.Now()
 	if o.net.Role() == facet.Client { // offline, nobody answers
 		_ = game.Ping.Send(o.net, time.Since(o.began)) // with no link, the last figure stays
 	}

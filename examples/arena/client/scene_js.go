@@ -61,7 +61,8 @@ func (s *scene) addShot(shot game.Shot) {
 func (s *scene) draw(screen *ebiten.Image, fighters []game.Fighter, ours game.Team) {
 	p := pen{image: screen, density: sizeOf(screen).X / game.Width}
 	if p.density != s.floor.density {
-		s.floor, s.bodies = newFloor(p.density), map[look]pen{}
+		s.floor = newFloor(p.density)
+		s.bodies = map[look]pen{}
 	}
 	screen.DrawImage(s.floor.image, &ebiten.DrawImageOptions{Blend: ebiten.BlendCopy})
 
@@ -131,7 +132,9 @@ func newFloor(density float64) pen {
 }
 
 func newBody(l look, density float64) pen {
-	p, colour, core := newLayer(2*bodyGlow, 2*bodyGlow, density), teamColour[l.team], rgb(0x101730)
+	p := newLayer(2*bodyGlow, 2*bodyGlow, density)
+	colour := teamColour[l.team]
+	core := rgb(0x101730)
 	if l.mine {
 		core = white
 	}
@@ -146,7 +149,8 @@ func newBody(l look, density float64) pen {
 }
 
 func drawBeam(p pen, b beam) {
-	age, colour := min(float64(time.Since(b.fired))/float64(beamLife), 1), teamColour[b.Team]
+	age := min(float64(time.Since(b.fired))/float64(beamLife), 1)
+	colour := teamColour[b.Team]
 	opacity := 1 - age*age
 	p.line(b.From, b.To, 0.4*(1-age)+0.05, faded(colour, 0.44*opacity))
 	p.line(b.From, b.To, 0.08, faded(white, opacity))

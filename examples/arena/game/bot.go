@@ -28,7 +28,9 @@ func think(w *ecs.World, e ecs.Entity, tick uint64, dice *rand.Rand) Controls {
 		way := there.Sub(at)
 		if other.Team != me.Team && alive(w, enemy) && way.Len() < min(nearest, reach(at, way.Unit())) {
 			sway := 0.25 * math.Sin(float64(tick)/9+at.X)
-			nearest, c.Fire, c.Aim = way.Len(), true, way.Add(Vec{-way.Y, way.X}.Scale(sway))
+			nearest = way.Len()
+			c.Fire = true
+			c.Aim = way.Add(Vec{-way.Y, way.X}.Scale(sway))
 		}
 	}
 	return c

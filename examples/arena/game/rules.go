@@ -116,7 +116,8 @@ func (r *rules) revive(dt time.Duration) {
 			continue
 		}
 		out := downtime.Mut(r.world, e)
-		if *out += dt; *out >= respawnTime {
+		*out += dt
+		if *out >= respawnTime {
 			downtime.Remove(r.world, e)
 			r.sendHome(e)
 			predict.Teleport(r.net, e)
@@ -146,15 +147,18 @@ func (r *rules) step(s predict.Step[Controls]) {
 
 func (r *rules) wound(victim, shooter ecs.Entity) {
 	left := health.Mut(r.world, victim)
-	if *left--; *left > 0 {
+	*left--
+	if *left > 0 {
 		return
 	}
 	downtime.Add(r.world, victim)
 	loser, _ := badge.Get(r.world, victim)
 	r.announce(shooter, Line{Text: "knocked out " + loser.Name, Deed: true})
 
-	points, winners := score.Mut(r.world, r.match), 1-loser.Team
-	if points[winners]++; points[winners] == winningScore {
+	points := score.Mut(r.world, r.match)
+	winners := 1 - loser.Team
+	points[winners]++
+	if points[winners] == winningScore {
 		*points = [2]uint16{}
 		r.announce(shooter, Line{Text: "won the round", Deed: true})
 	}

@@ -16,7 +16,8 @@ var rig = predict.Rig{For: fighter.Tag(), State: []ecs.ID{position, facing, relo
 // step is a fighter's tick, and reports whether it fired. The server runs it, and so does the
 // fighter's owner, without waiting.
 func step(s predict.Step[Controls]) (fired bool) {
-	w, e := s.World, s.Entity
+	w := s.World
+	e := s.Entity
 	if !alive(w, e) {
 		return false
 	}
@@ -43,7 +44,8 @@ func alive(w *ecs.World, e ecs.Entity) bool {
 // trace follows a fighter's shot, with each enemy placed by where, and returns the one that it hit.
 // The owner passes what it draws, and the server what the owner drew, so the two agree.
 func trace(s predict.Step[Controls], where func(ecs.Entity) (Vec, bool)) (beam Shot, victim ecs.Entity) {
-	w, shooter := s.World, s.Entity
+	w := s.World
+	shooter := s.Entity
 	from, _ := position.Get(w, shooter)
 	aim, _ := facing.Get(w, shooter)
 	by, _ := badge.Get(w, shooter)
@@ -55,7 +57,8 @@ func trace(s predict.Step[Controls], where func(ecs.Entity) (Vec, bool)) (beam S
 		}
 		if at, seen := where(e); seen {
 			if d := (Circle{at, Radius}).distance(from, aim); d < far {
-				far, victim = d, e
+				far = d
+				victim = e
 			}
 		}
 	}

@@ -130,7 +130,8 @@ func (t *Ticket) Release() {
 		g.handshakes--
 	}
 	if t.charged {
-		if g.perAddr[t.addr]--; g.perAddr[t.addr] == 0 {
+		g.perAddr[t.addr]--
+		if g.perAddr[t.addr] == 0 {
 			delete(g.perAddr, t.addr)
 		}
 	}

@@ -40,7 +40,8 @@ func First[A, C any](ctx context.Context, addrs []A, dial func(context.Context, 
 		var next <-chan time.Time
 		if started < len(addrs) {
 			go try(addrs[started])
-			started, next = started+1, time.After(HeadStart)
+			started++
+			next = time.After(HeadStart)
 		}
 		select {
 		case conn = <-won:

@@ -42,7 +42,8 @@ func (b *backlog) push(p []byte, counted bool) {
 		}
 		last := *b.chunks.Back()
 		n := min(len(p), chunkSize-len(last.data))
-		last.data, p = append(last.data, p[:n]...), p[n:]
+		last.data = append(last.data, p[:n]...)
+		p = p[n:]
 		if counted {
 			last.cost += n
 			b.queued += n
@@ -68,7 +69,8 @@ func (b *backlog) done(c *chunk) {
 // drop frees a chunk, written or not.
 func (b *backlog) drop(c *chunk) {
 	b.queued -= c.cost
-	c.data, c.cost = c.data[:0], 0
+	c.data = c.data[:0]
+	c.cost = 0
 	chunks.Put(c)
 }
 

@@ -18,7 +18,8 @@ func (c *Conn) Close(code uint32, reason string) error {
 	defer c.mu.Unlock()
 	if c.err == nil {
 		closed := transport.NewCloseError(code, reason)
-		c.err, c.goodbye = closed, closed
+		c.err = closed
+		c.goodbye = closed
 		c.flushTimer = time.AfterFunc(transport.FlushTimeout, func() { c.stop(closed) })
 		c.wake.Notify()
 	}
@@ -49,7 +50,8 @@ func (c *Conn) stop(cause error) {
 	if c.flushTimer != nil {
 		c.flushTimer.Stop()
 	}
-	c.isStopped, c.goodbye = true, nil
+	c.isStopped = true
+	c.goodbye = nil
 	c.backlog.clear()
 	c.mailbox.Clear()
 	close(c.stopped)

@@ -142,7 +142,9 @@ func (c *Conn) Peer() transport.Peer { return c.carrier.Peer() }
 // Stats implements transport.Conn.
 func (c *Conn) Stats() transport.Stats {
 	s := c.carrier.Stats()
-	s.Backlog, s.MaxSend, s.MaxDatagram = c.limits.Backlog, c.limits.MaxSend, transport.MaxDatagram
+	s.Backlog = c.limits.Backlog
+	s.MaxSend = c.limits.MaxSend
+	s.MaxDatagram = transport.MaxDatagram
 	s.StreamReceived = c.frames.received.Load()
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -63,9 +63,11 @@ func (c Config) quic(window uint64, web bool) *quic.Config {
 		EnableDatagrams:                true,
 	}
 	if web {
-		conf.MaxIncomingStreams, conf.MaxIncomingUniStreams = webStreams, webUniStreams
+		conf.MaxIncomingStreams = webStreams
+		conf.MaxIncomingUniStreams = webUniStreams
 		// A native peer's one stream lasts as long as its connection, so it needs no release.
-		conf.EnableStreamResetPartialDelivery, conf.RequireStreamCreditRelease = true, true
+		conf.EnableStreamResetPartialDelivery = true
+		conf.RequireStreamCreditRelease = true
 	}
 	return conf
 }

@@ -29,7 +29,8 @@ func Dial(ctx context.Context, addr, protocol string, cfg Config) (*quic.Conn, *
 		return nil, nil, err
 	}
 	tlsConf := copyTLS(cfg.TLS)
-	tlsConf.NextProtos, tlsConf.ServerName = []string{protocol}, cmp.Or(tlsConf.ServerName, host)
+	tlsConf.NextProtos = []string{protocol}
+	tlsConf.ServerName = cmp.Or(tlsConf.ServerName, host)
 	if cfg.Fingerprint != "" {
 		if err := devcert.Pin(tlsConf, cfg.Fingerprint); err != nil {
 			return nil, nil, err
@@ -73,7 +74,8 @@ func resolve(ctx context.Context, addr string) (string, []netip.AddrPort, error)
 	var ips []netip.Addr
 	switch ip, err := netip.ParseAddr(host); {
 	case host == "" || ip.IsUnspecified():
-		host, ips = "localhost", []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback()}
+		host = "localhost"
+		ips = []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback()}
 	case err == nil:
 		ips = []netip.Addr{ip}
 	default:

@@ -25,7 +25,8 @@ func enableResets(s *Socket, confs ...*tls.Config) {
 	host, _ := os.Hostname() // without one, the address alone tells them apart
 	mac := hmac.New(sha256.New, secret(confs))
 	_, _ = fmt.Fprintf(mac, "facet stateless reset %q %v", host, s.Conn.LocalAddr()) // cannot fail
-	s.StatelessResetKey, s.ConnectionIDLength = (*quic.StatelessResetKey)(mac.Sum(nil)), resettableID
+	s.StatelessResetKey = (*quic.StatelessResetKey)(mac.Sum(nil))
+	s.ConnectionIDLength = resettableID
 }
 
 func secret(confs []*tls.Config) []byte {

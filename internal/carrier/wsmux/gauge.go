@@ -36,7 +36,9 @@ func (g *gauge) probe(now time.Time) bool {
 		return false
 	}
 	g.probes++
-	g.waiting, g.sentAt, g.beforeProbe = true, now, g.unconfirmed
+	g.waiting = true
+	g.sentAt = now
+	g.beforeProbe = g.unconfirmed
 	return true
 }
 
@@ -46,13 +48,17 @@ func (g *gauge) answer(now time.Time, seen uint64) {
 		return
 	}
 	rtt := now.Sub(g.sentAt)
-	g.waiting, g.unconfirmed = false, g.unconfirmed-g.beforeProbe
+	g.waiting = false
+	g.unconfirmed -= g.beforeProbe
 	switch {
 	case g.bestAt.IsZero():
-		g.best, g.bestAt, g.smoothed = rtt, now, rtt
+		g.best = rtt
+		g.bestAt = now
+		g.smoothed = rtt
 	case rtt <= g.best || now.Sub(g.bestAt) > bestLasts:
 		// One slow answer must not hide the queue that it waited in.
-		g.best, g.bestAt = min(rtt, g.best+maxDelay/2), now
+		g.best = min(rtt, g.best+maxDelay/2)
+		g.bestAt = now
 	}
 	g.smoothed += (rtt - g.smoothed) / 8
 }

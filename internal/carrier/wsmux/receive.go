@@ -91,7 +91,8 @@ func (m *Mux) tryRead(p []byte) (int, error) {
 	if m.unread.Len() == 0 && m.unread.Cap() > maxIdleBuffer {
 		m.unread = bytes.Buffer{}
 	}
-	if m.read += uint64(n); m.read-m.reported >= creditStep {
+	m.read += uint64(n)
+	if m.read-m.reported >= creditStep {
 		m.statusDue.Notify()
 	}
 	return n, nil

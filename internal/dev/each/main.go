@@ -39,7 +39,9 @@ func each(root string, command []string, stdout, stderr io.Writer) error {
 	var failures []error
 	for _, dir := range dirs {
 		cmd := exec.Command(command[0], command[1:]...)
-		cmd.Dir, cmd.Stdout, cmd.Stderr = dir, stdout, stderr
+		cmd.Dir = dir
+		cmd.Stdout = stdout
+		cmd.Stderr = stderr
 		if err := cmd.Run(); err != nil {
 			failures = append(failures, fmt.Errorf("%s in %s: %w", strings.Join(command, " "), dir, err))
 		}

@@ -79,7 +79,8 @@ func (p *player) compare(stage string) {
 func ask[Q, R any](p *player, request facet.Request[Q, R], question Q) (reply R, err error) {
 	done := false
 	check(request.Send(p.net, question, func(r R, e error) {
-		reply, err = r, e
+		reply = r
+		err = e
 		done = true
 	}))
 	p.await("a reply", func() bool { return done })

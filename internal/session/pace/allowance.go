@@ -69,10 +69,12 @@ type Allowance struct {
 // Datagrams keep a tenth, so that a busy stream does not silence them.
 func (a *Allowance) Budget(now time.Time, interval time.Duration, streamBytes int) int {
 	if a.rate == 0 {
-		a.rate, a.gain = firstRate, mostGain
+		a.rate = firstRate
+		a.gain = mostGain
 	}
 	if a.unreported >= silentSends && now.Sub(a.silentFrom) > silenceLimit+a.lastDelay {
-		a.rate, a.unreported = max(a.rate/2, leastRate), 0
+		a.rate = max(a.rate/2, leastRate)
+		a.unreported = 0
 	}
 	whole := a.rate * interval.Seconds()
 	return int(max(whole-float64(streamBytes), whole/10, 1))
@@ -82,7 +84,8 @@ func (a *Allowance) Budget(now time.Time, interval time.Duration, streamBytes in
 func (a *Allowance) Sent(now time.Time, seq uint64, heldBack bool) {
 	a.sends[a.next] = send{seq, now}
 	a.next = (a.next + 1) % len(a.sends)
-	if a.unreported++; a.unreported == 1 {
+	a.unreported++
+	if a.unreported == 1 {
 		a.silentFrom = now
 	}
 	a.wanted = a.wanted || heldBack
@@ -105,14 +108,19 @@ func (a *Allowance) Report(now time.Time, r Report) {
 	case sentAt.After(a.cutAt): // or else the last cut has yet to show
 		a.cut(now, lasting, float64(r.Received-a.last.Received)/now.Sub(a.lastAt).Seconds())
 	}
-	a.last, a.lastAt, a.lastDelay, a.unreported, a.wanted = r, now, delay, 0, false
+	a.last = r
+	a.lastAt = now
+	a.lastDelay = delay
+	a.unreported = 0
+	a.wanted = false
 }
 
 func (a *Allowance) grow() {
 	if a.wanted || a.rate < firstRate {
 		a.rate = min(a.rate*(1+a.gain), mostRate)
 	}
-	if a.cuts = 0; a.rate > a.carried {
+	a.cuts = 0
+	if a.rate > a.carried {
 		a.gain = min(a.gain*gainGrowth, mostGain)
 	}
 }
@@ -121,17 +129,25 @@ func (a *Allowance) grow() {
 func (a *Allowance) cut(now time.Time, delay time.Duration, carried float64) {
 	switch {
 	case a.cuts > 0 && delay < a.cutDelay-queueLimit/2: // it is draining
-		a.cutDelay, a.cutAt, a.cuts = delay, now, 1
+		a.cutDelay = delay
+		a.cutAt = now
+		a.cuts = 1
 		return
 	case a.cuts == maxCuts: // the route is longer now
 		a.base = base{now, delay, delay}
-		a.rate, a.gain, a.cuts = max(a.rate, min(a.cutCarried, mostRate)), mostGain, 0
+		a.rate = max(a.rate, min(a.cutCarried, mostRate))
+		a.gain = mostGain
+		a.cuts = 0
 		return
 	case a.cuts == 0:
-		a.cutDelay, a.cutCarried = delay, carried
+		a.cutDelay = delay
+		a.cutCarried = carried
 	}
-	a.rate, a.gain = max(min(a.rate, carried)*cutShare, leastRate), leastGain
-	a.carried, a.cutAt, a.cuts = carried, now, a.cuts+1
+	a.rate = max(min(a.rate, carried)*cutShare, leastRate)
+	a.gain = leastGain
+	a.carried = carried
+	a.cutAt = now
+	a.cuts++
 }
 
 // sentAt returns when a collect was sent, or the zero time for one that was not. One that has left

@@ -15,7 +15,8 @@ type Limit struct{ Rate, Burst float64 }
 // Take spends cost tokens if the limit has them, and reports whether it did.
 func (b *Bucket) Take(now time.Time, limit Limit, cost float64) bool {
 	if now.After(b.at) {
-		b.owed, b.at = max(0, b.owed-now.Sub(b.at).Seconds()*limit.Rate), now
+		b.owed = max(0, b.owed-now.Sub(b.at).Seconds()*limit.Rate)
+		b.at = now
 	}
 	if b.owed+cost > limit.Burst {
 		return false

@@ -75,7 +75,9 @@ func (b *bare) Admit(ctx context.Context) error {
 }
 
 func (b *bare) Prepare(n int) {
-	b.framed, b.writes, b.next = b.framed[:0], b.writes[:0], 0
+	b.framed = b.framed[:0]
+	b.writes = b.writes[:0]
+	b.next = 0
 	for range n {
 		b.Write()
 		for p, buf := range b.Server.CollectUpdates() {

@@ -26,7 +26,8 @@ const (
 // Served is zones with as many players as two cores can both serve and play.
 var Served = func() workload.Spec {
 	s := workload.Zones
-	s.Players, s.PlayerSteps = 300, 3
+	s.Players = 300
+	s.PlayerSteps = 3
 	return s
 }()
 

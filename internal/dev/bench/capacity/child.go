@@ -132,7 +132,9 @@ func onClock(n int, tick func() (int, error)) (Sample, error) {
 		if err != nil {
 			return s, err
 		}
-		s.Ticks, s.Began[0], s.Bytes = append(s.Ticks, time.Since(began)), append(s.Began[0], began), s.Bytes+sent
+		s.Ticks = append(s.Ticks, time.Since(began))
+		s.Began[0] = append(s.Began[0], began)
+		s.Bytes += sent
 		<-clock.C // after the last tick too, since its packets leave in the background
 	}
 	return s, nil

@@ -86,7 +86,8 @@ func (s *side) start(ctx context.Context) error {
 }
 
 func (s *side) connect(ctx context.Context) error {
-	server, fronts := s.endpoints[len(s.endpoints)-1], s.fronts
+	server := s.endpoints[len(s.endpoints)-1]
+	fronts := s.fronts
 	if fronts == nil {
 		fronts = []Endpoint{server}
 	}

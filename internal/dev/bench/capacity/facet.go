@@ -93,7 +93,8 @@ func (r *replica) receive(c *client.Client) {
 	for r.err == nil { // only this goroutine writes it
 		msg, err := r.conn.Receive(context.Background())
 		r.mu.Lock()
-		if r.err = err; err == nil {
+		r.err = err
+		if err == nil {
 			r.err = c.Apply(msg.Data)
 		}
 		r.mu.Unlock()

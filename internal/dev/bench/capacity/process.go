@@ -22,7 +22,8 @@ func start(ctx context.Context) (*process, error) {
 		return nil, err
 	}
 	p := &process{cmd: exec.CommandContext(ctx, self)}
-	p.cmd.Env, p.cmd.Stderr = append(os.Environ(), childEnv+"=1"), os.Stderr
+	p.cmd.Env = append(os.Environ(), childEnv+"=1")
+	p.cmd.Stderr = os.Stderr
 	if p.in, err = p.cmd.StdinPipe(); err != nil {
 		return nil, err
 	}

@@ -71,7 +71,8 @@ func (r *room) rest() {
 	sent := int(r.net.Stats().BytesSent)
 	r.turn.bytes += sent
 	r.rested <- r.turn
-	r.left, r.turn = <-r.turns, turn{bytes: -sent}
+	r.left = <-r.turns
+	r.turn = turn{bytes: -sent}
 	sleepToPhase(r.ticked) // or the first two ticks would come close together
 }
 

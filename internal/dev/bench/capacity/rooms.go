@@ -121,7 +121,9 @@ func (s *inRooms) gather(ctx context.Context) (sum Sample, err error) {
 			if err := r.Err(); err != nil {
 				return sum, fmt.Errorf("room %d: %w", i, err)
 			}
-			sum.Began, sum.Bytes, sum.Inputs = append(sum.Began, t.began), sum.Bytes+t.bytes, sum.Inputs+t.inputs
+			sum.Began = append(sum.Began, t.began)
+			sum.Bytes += t.bytes
+			sum.Inputs += t.inputs
 		case <-r.net.Done():
 			return sum, fmt.Errorf("room %d has closed", i)
 		case <-ctx.Done():

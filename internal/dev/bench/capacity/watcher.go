@@ -72,7 +72,8 @@ func (w *watcher) receive() {
 func (w *watcher) update(msg *transport.Message, err error) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.note(err); w.err != nil || w.stalled {
+	w.note(err)
+	if w.err != nil || w.stalled {
 		return false
 	}
 	w.arrived = msg

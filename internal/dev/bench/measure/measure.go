@@ -24,7 +24,8 @@ type Sample struct {
 
 // Run times n calls of tick, which returns its bytes per player.
 func Run(n int, tick func() float64) Sample {
-	micros, bytes := make([]float64, n), 0.0
+	micros := make([]float64, n)
+	bytes := 0.0
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	for i := range micros {

@@ -49,7 +49,9 @@ func NewGame(spec Spec) (*Game, error) {
 
 // Populate builds the world of spec in a Game that has its World, Server and Players.
 func (g *Game) Populate(spec Spec) error {
-	g.Entities, g.spec, g.rng = make([]ecs.Entity, spec.Entities), spec, 1
+	g.Entities = make([]ecs.Entity, spec.Entities)
+	g.spec = spec
+	g.rng = 1
 	if spec.Columns > 0 {
 		g.grid = newGrid(g)
 	}
@@ -121,7 +123,8 @@ func (g *Game) Replace(p int) {
 // Collect makes every player's buffers and returns their bytes per player. It
 // passes those of player 0 to first, which must not retain them.
 func (g *Game) Collect(first func(buf []byte)) float64 {
-	total, watched := 0, g.Players[0]
+	total := 0
+	watched := g.Players[0]
 	deliver := func(p filter.Player, buf []byte) bool {
 		total += len(buf)
 		if p == watched {
@@ -155,7 +158,8 @@ func (g *Game) seat(p int) {
 }
 
 func (g *Game) spawn() {
-	i, e := g.spawned, g.World.Spawn()
+	i := g.spawned
+	e := g.World.Spawn()
 	slot := i % len(g.Entities)
 	g.spawned++
 	g.Entities[slot] = e

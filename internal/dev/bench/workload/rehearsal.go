@@ -93,7 +93,8 @@ func (r *rehearsal) play(write bool) {
 
 func (r *rehearsal) deliver(buffers iter.Seq2[filter.Player, []byte], reliable bool) (total int) {
 	for p, buf := range buffers {
-		if total += len(buf); r.arrives(reliable) {
+		total += len(buf)
+		if r.arrives(reliable) {
 			r.twin.Note(r.clients[p].Apply(buf))
 		}
 	}
@@ -117,7 +118,8 @@ func (r *rehearsal) replay(g *Game) float64 {
 // settle runs ticks without writes until the clients have made up for every loss.
 func (r *rehearsal) settle(g *Game) {
 	for range maxSettling {
-		if r.play(false); r.replay(g) == 0 {
+		r.play(false)
+		if r.replay(g) == 0 {
 			g.Note(r.twin.Err())
 			return
 		}

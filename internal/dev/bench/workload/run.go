@@ -55,7 +55,8 @@ func Start(spec Spec) (*Run, error) {
 		return nil, err
 	}
 	if !spec.Apply {
-		r.view, r.client = nil, nil
+		r.view = nil
+		r.client = nil
 	}
 	return r, nil
 }
