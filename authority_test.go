@@ -80,7 +80,7 @@ func TestAWriteToAnothersEntityIsPutRight(t *testing.T) {
 
 func TestAnEchoNeverUndoesANewerWrite(t *testing.T) {
 	inEveryMode(t, schema.OwnerWritable, facet.Config{}, func(l *lab, _ schema.Mode, srv, ann, _ *peer, e ecs.Entity) {
-		ann.condition(badLink)
+		ann.Condition(badLink)
 		last := point{1, 1}
 		for i := range 600 {
 			if i%60 < 20 { // in bursts, so that late echoes also meet a value at rest
@@ -102,8 +102,8 @@ func TestSeveralWritersConvergeOnTheServersOrder(t *testing.T) {
 		if mode == schema.Unreliable {
 			link.Loss = 0 // it promises nothing if the last values are lost
 		}
-		ann.condition(link)
-		bob.condition(farLink)
+		ann.Condition(link)
+		bob.Condition(farLink)
 		for range 8 {
 			for range 40 {
 				v := point{float32(rng.IntN(3)), float32(rng.IntN(3))}
@@ -141,7 +141,7 @@ func TestAWriteThatTheServerUndoesBetweenTwoDatagramsIsPutRight(t *testing.T) {
 
 func TestAWriteSentBeforeAHandoverIsRefusedAfterIt(t *testing.T) {
 	inEveryMode(t, schema.OwnerWritable, facet.Config{}, func(l *lab, _ schema.Mode, srv, ann, bob *peer, e ecs.Entity) {
-		ann.condition(farLink)
+		ann.Condition(farLink)
 		ann.setAim(srv, e, point{9, 9})
 		l.run(4 * step)
 		require.NoError(l, srv.Server().SetOwner(e, bob.Me().ID))
@@ -157,10 +157,10 @@ func TestAWriteSentBeforeAHandoverIsRefusedAfterIt(t *testing.T) {
 
 func TestWritesWorkAcrossAResume(t *testing.T) {
 	inEveryMode(t, schema.OwnerWritable, facet.Config{ResumeGrace: time.Minute}, func(l *lab, _ schema.Mode, srv, ann, _ *peer, e ecs.Entity) {
-		ann.unplug()
+		ann.Unplug()
 		l.settle()
 		ann.setAim(srv, e, point{9, 9})
-		ann.plug()
+		ann.Plug()
 		l.run(time.Second)
 		require.Equal(l, point{1, 1}, ann.aimAt(srv, e), "a write without a link is lost")
 		ann.setAim(srv, e, point{2, 2})
@@ -194,7 +194,7 @@ func TestWritersOfDifferentFieldsDoNotUndoEachOther(t *testing.T) {
 		host := l.offline(facet.Config{})
 		require.NoError(l, host.Listen(l.listener("")))
 		ann := l.join("ann")
-		ann.condition(farLink)
+		ann.Condition(farLink)
 		e := host.spawn(host)
 		page.Set(host.World(), e, sheet{Rank: 1, Secret: 42})
 		l.settle()

@@ -31,7 +31,7 @@ func TestNilCallbacksAreIgnored(t *testing.T) {
 		}
 		asked := 0
 		ask.Handle(srv.Net, func(_ *facet.Player, _ string, reply func(string, error)) { asked++; reply("", nil) })
-		require.NoError(l, ann.BeginConnect(ann.dial, facet.Join{}))
+		require.NoError(l, ann.BeginConnect(ann.Dial, facet.Join{}))
 		l.settle()
 		e := tank.Spawn(srv.Net, srv.player(ann))
 		aim.Add(srv.World(), e)
@@ -44,7 +44,7 @@ func TestNilCallbacksAreIgnored(t *testing.T) {
 		l.settle()
 		require.Equal(l, 1, asked, "a nil handler is not the first")
 		require.Equal(l, point{1, 2}, get(aim, srv.World(), e))
-		ann.cut()
+		ann.Cut()
 		l.settle()
 		ann.Disconnect()
 		l.settle()
@@ -125,7 +125,7 @@ func TestAListenThatIsOvertakenClosesItsListeners(t *testing.T) {
 		closer, joiner := l.offline(facet.Config{}), l.offline(facet.Config{})
 		for p, first := range map[*peer]func(){
 			closer: closer.Close,
-			joiner: func() { require.NoError(l, joiner.BeginConnect(joiner.dial, facet.Join{})) },
+			joiner: func() { require.NoError(l, joiner.BeginConnect(joiner.Dial, facet.Join{})) },
 		} {
 			ln := l.listener("late")
 			p.inCallback(func() {

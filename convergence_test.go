@@ -94,9 +94,9 @@ func (s *storm) mishap(i int) {
 	case n == 1 && s.host.player(p) != nil:
 		s.host.player(p).Kick("")
 	case n == 2:
-		p.cut()
+		p.Cut()
 	default:
-		p.conn.deaf = !p.conn.deaf
+		p.Conn.Deaf = !p.Conn.Deaf
 	}
 }
 
@@ -105,7 +105,7 @@ func (s *storm) connect(i int) {
 	if i%2 == 0 {
 		join.Hello = []byte(join.Name) // an account
 	}
-	require.NoError(s, p.BeginConnect(p.dial, join))
+	require.NoError(s, p.BeginConnect(p.Dial, join))
 }
 
 // describe returns e's values in w. Unless it is the viewer's own, what is private is left out.
@@ -151,7 +151,7 @@ func (s *storm) requireConverged() {
 func (s *storm) calm() {
 	for range 2 {
 		for i, p := range s.players[1:] {
-			p.conn.deaf = false
+			p.Conn.Deaf = false
 			if p.Role() == facet.Offline {
 				s.connect(i + 1)
 			}
@@ -170,7 +170,7 @@ func TestClientsThatComeGoAndWriteAtRandomConverge(t *testing.T) {
 				s.players = []*peer{s.host}
 				for i := range 4 {
 					s.players = append(s.players, l.offline(facet.Config{}))
-					s.players[i+1].condition(pick(s.rng, []transport.Conditions{{}, farLink, badLink}))
+					s.players[i+1].Condition(pick(s.rng, []transport.Conditions{{}, farLink, badLink}))
 					s.connect(i + 1)
 				}
 				l.settle()

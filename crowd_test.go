@@ -19,7 +19,7 @@ func (l *lab) strideUntil(done func() bool) time.Duration {
 	start := time.Now()
 	for !done() {
 		require.Less(l, time.Since(start), 2*time.Minute, "it never happened")
-		l.stepBy(time.Second / 5)
+		l.StepAll(time.Second / 5)
 	}
 	return time.Since(start)
 }
@@ -50,9 +50,9 @@ func TestACrowdJoinsAndResumesAtThePaceOfJoinsPerTick(t *testing.T) {
 		crowd := l.beginCrowd(125)
 		require.InDelta(l, 25, l.strideUntil(allOnline(crowd)).Seconds(), 1)
 		for _, p := range crowd {
-			p.cut()
+			p.Cut()
 		}
-		l.stepBy(time.Second / 5)
+		l.StepAll(time.Second / 5)
 		require.InDelta(l, 25, l.strideUntil(allOnline(crowd)).Seconds(), 1, "waiting in line uses up no grace")
 		for _, p := range crowd {
 			require.Equal(l, []string{"connect", "link lost", "reconnect true"}, p.log)

@@ -50,14 +50,14 @@ func TestAnEntityDeletedDuringAPauseStillResolves(t *testing.T) {
 			_, ok := ann.ViewEntity(r)
 			resolved = append(resolved, ok)
 		})
-		ann.conn.deaf = true
+		ann.Conn.Deaf = true
 		l.until(func() bool { return srv.Stats().Pauses > 0 })
 		for _, e := range []ecs.Entity{victim, survivor} {
 			require.NoError(l, hit.Broadcast(srv.Net, srv.Ref(srv.World(), e)))
 		}
 		srv.World().Delete(victim)
 		l.settle()
-		ann.conn.deaf = false
+		ann.Conn.Deaf = false
 		l.settle()
 		require.Equal(l, []bool{true, true}, resolved)
 	})
@@ -82,7 +82,7 @@ func TestAClientEnforcesAMessagesDirection(t *testing.T) {
 	inLab(t, func(l *lab) {
 		l.serve(facet.Config{})
 		ann := l.join("ann")
-		ann.conn.forged = []transport.Message{{Data: packet(envelope.Message, numbers(voteNumber, 1))}}
+		ann.Conn.Forged = []transport.Message{{Data: packet(envelope.Message, numbers(voteNumber, 1))}}
 		vote.Handle(ann.Net, func(*facet.Player, int) { l.Error("a message for the server was handled on a client") })
 		l.settle()
 		require.Equal(l, facet.Refusals{Direction: 1}, ann.Stats().Refused)
@@ -108,12 +108,12 @@ func TestNoMessageOfAnEarlierConnectionReachesTheNext(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv := l.serve(facet.Config{ResumeGrace: time.Minute, SendRate: 2})
 		ann := l.join("ann")
-		ann.conn.deaf = true
+		ann.Conn.Deaf = true
 		require.NoError(l, say.Broadcast(srv.Net, "sent, but not read"))
 		l.run(time.Second)
 		require.NoError(l, say.Broadcast(srv.Net, "not yet sent"))
 		ann.Disconnect()
-		require.NoError(l, ann.BeginConnect(ann.dial, facet.Join{Name: "ann"}))
+		require.NoError(l, ann.BeginConnect(ann.Dial, facet.Join{Name: "ann"}))
 		l.until(func() bool { return ann.Status() == facet.Online })
 		require.NoError(l, say.Broadcast(srv.Net, "new"))
 		l.run(time.Second)
@@ -153,7 +153,7 @@ func TestDatagramsThatOvertakeTheWelcomeDoNoHarm(t *testing.T) {
 		e := srv.spawn(nil)
 		stop := srv.OnTick(func(time.Duration) { place.Set(srv.World(), e, point{X: float32(srv.Tick())}) })
 		require.NoError(l, ann.BeginConnect(func(ctx context.Context, addr, _ string) (_ transport.Conn, err error) {
-			link.Conn, err = ann.dial(ctx, addr, "")
+			link.Conn, err = ann.Dial(ctx, addr, "")
 			return link, err
 		}, facet.Join{}))
 		l.until(func() bool { return link.overtaken >= 5 })
@@ -179,7 +179,7 @@ func TestAcknowledgementsCountAgainstTheInboundBudget(t *testing.T) {
 		l.settle()
 		ack := packet(envelope.Ack, format.AppendAck(nil, []format.AckRange{{Newest: 1, Bits: 1}}))
 		for range 1000 {
-			require.NoError(l, ann.conn.Send(ack))
+			require.NoError(l, ann.Conn.Send(ack))
 		}
 		l.settle()
 		require.ErrorIs(l, ann.gone, facet.Flooding)

@@ -41,11 +41,11 @@ func TestResumingAPlayerThatTheGameNeverSawIsNoResume(t *testing.T) {
 		ann := l.join("ann")
 		cfg.SendRate = 1 // so that the welcome comes well before the full state
 		restarted := l.serve(cfg)
-		ann.cut()
+		ann.Cut()
 		l.until(func() bool { return len(restarted.Players()) == 1 })
 		l.run(3 * step)
 		require.Equal(l, facet.Reconnecting, ann.Status())
-		ann.cut()
+		ann.Cut()
 		l.until(func() bool { return ann.Status() == facet.Online })
 		assert.Contains(l, restarted.log, "resume ann")
 		assert.Contains(l, ann.log, "reconnect false")
@@ -103,7 +103,7 @@ func TestAClientThatAlwaysReconnectsClosesQuietly(t *testing.T) {
 		l.serve(facet.Config{})
 		ann := l.join("ann")
 		var err error
-		ann.OnDisconnect(func(error) { err = ann.BeginConnect(ann.dial, facet.Join{}) })
+		ann.OnDisconnect(func(error) { err = ann.BeginConnect(ann.Dial, facet.Join{}) })
 		ann.Close()
 		require.ErrorIs(l, err, facet.ErrClosed)
 	})
@@ -113,11 +113,11 @@ func TestAKickedAccountLeavesBeforeItJoinsAgain(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv := l.serve(facet.Config{Accept: byHello, MaxPlayers: 1})
 		old := srv.player(l.join("ann"))
-		srv.frozen = true
+		srv.Frozen = true
 		again := l.begin(facet.Join{Name: "ann", Hello: []byte("ann")})
 		l.settle()
 		old.Kick("")
-		srv.frozen = false
+		srv.Frozen = false
 		l.settle()
 		require.NoError(l, again.gone)
 		require.Equal(l, []string{"join ann", "leave ann: " + facet.Kicked.Error(), "join ann"}, srv.log)

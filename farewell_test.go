@@ -27,17 +27,17 @@ var outages = map[string]func(l *lab, srv, ann *peer, act func()){
 		require.NoError(l, srv.Simulate(transport.Conditions{}))
 	},
 	"unnoticed": func(l *lab, _, ann *peer, act func()) {
-		ann.condition(transport.Conditions{Loss: 1})
+		ann.Condition(transport.Conditions{Loss: 1})
 		act()
 		l.run(25 * time.Second)
-		ann.condition(transport.Conditions{})
+		ann.Condition(transport.Conditions{})
 	},
 	"suspended": func(l *lab, _, ann *peer, act func()) {
-		ann.unplug()
+		ann.Unplug()
 		l.settle()
 		act()
 		l.run(25 * time.Second)
-		ann.plug()
+		ann.Plug()
 	},
 }
 
@@ -97,7 +97,7 @@ func TestAnAccountIsToldOnceOfAKickThatItMissed(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv := l.serve(facet.Config{ResumeGrace: time.Minute, MaxPlayers: 1, Accept: byHello})
 		crashed := l.join("ann")
-		crashed.unplug()
+		crashed.Unplug()
 		l.settle()
 		srv.Players()[0].Kick("idle")
 		l.step()

@@ -93,7 +93,7 @@ func FuzzPacketsIntoAClient(f *testing.F) {
 			srv, ann, e := furnished(l)
 			ann.setAim(srv, e, point{2, 2})
 			require.NoError(l, ask.Send(ann.Net, "", func(string, error) {}))
-			ann.conn.forged = []transport.Message{{Data: first, Datagram: datagrams&1 != 0}, {Data: second, Datagram: datagrams&2 != 0}}
+			ann.Conn.Forged = []transport.Message{{Data: first, Datagram: datagrams&1 != 0}, {Data: second, Datagram: datagrams&2 != 0}}
 			l.run(4 * step)
 			ann.errs = nil
 

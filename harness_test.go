@@ -2,9 +2,7 @@ package facet_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -15,6 +13,7 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/globalid"
+	"github.com/facet/facet/internal/dev/netlab"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/transport"
 )
@@ -58,39 +57,29 @@ var (
 
 const step = time.Second / 60
 
-// lab steps Nets from one goroutine, on virtual time. The bubble fails a test that leaks a goroutine.
+// lab is a netlab.Lab whose Nets share one schema, and all step together at 60 Hz.
 type lab struct {
-	*testing.T
+	*netlab.Lab
 	schema *schema.Schema
 	peers  []*peer
 	raws   []*raw
-
-	mu     sync.Mutex
-	places map[string]*transport.Loopback // by address
 }
 
 // peer is a Net with a record of its events.
 type peer struct {
-	*facet.Net
-	lab    *lab
-	frozen bool // it gets no Update
-	log    []string
-	said   []string // the texts of say that it was sent
-	heard  []string // those that its server side got
-	gone   error    // from OnDisconnect
-	errs   []error  // from OnError; any that are left fail the test
-
-	// Of its dial function, guarded by lab.mu.
-	conditions transport.Conditions
-	down       bool
-	dials      []time.Time
-	conn       *wire
+	*netlab.Node
+	lab   *lab
+	log   []string
+	said  []string // the texts of say that it was sent
+	heard []string // those that its server side got
+	gone  error    // from OnDisconnect
+	errs  []error  // from OnError; any that are left fail the test
 }
 
 func inLab(t *testing.T, test func(l *lab)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		l := &lab{T: t, schema: rules, places: map[string]*transport.Loopback{}}
+		l := &lab{Lab: netlab.New(t), schema: rules}
 		defer l.close()
 		test(l)
 		for _, p := range l.peers {
@@ -100,19 +89,16 @@ func inLab(t *testing.T, test func(l *lab)) {
 }
 
 func (l *lab) close() {
-	for _, p := range l.peers {
-		p.Close()
-	}
 	for _, r := range l.raws {
 		r.conn.Close(0, "")
 	}
-	time.Sleep(time.Minute) // for an Accept that ignores its context
+	l.Close()
 }
 
 func (l *lab) offline(cfg facet.Config) *peer {
 	n, err := facet.New(l.schema, cfg)
 	require.NoError(l, err)
-	p := &peer{Net: n, lab: l}
+	p := &peer{Node: l.Add(n, step), lab: l}
 	note := func(format string, args ...any) { p.log = append(p.log, fmt.Sprintf(format, args...)) }
 	n.OnJoin(func(pl *facet.Player) { note("join %s", pl.Name()) })
 	n.OnLeave(func(pl *facet.Player, why *facet.Error) { note("leave %s: %v", pl.Name(), why.Reason) })
@@ -132,10 +118,7 @@ func (l *lab) offline(cfg facet.Config) *peer {
 }
 
 func (l *lab) listener(addr string) *transport.Loopback {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.places[addr] = transport.NewLoopback(transport.Limits{})
-	return l.places[addr]
+	return l.NewListener(addr, transport.Limits{})
 }
 
 // serve starts a dedicated server at the empty address.
@@ -146,77 +129,10 @@ func (l *lab) serve(cfg facet.Config) *peer {
 	return p
 }
 
-func (p *peer) dial(ctx context.Context, addr, _ string) (transport.Conn, error) {
-	p.lab.mu.Lock()
-	defer p.lab.mu.Unlock()
-	p.dials = append(p.dials, time.Now())
-	if p.down || p.lab.places[addr] == nil {
-		return nil, errUnreachable
-	}
-	conn, err := p.lab.places[addr].Dial(ctx, "", "")
-	if err != nil {
-		return nil, err
-	}
-	conditioner, err := transport.Condition(conn, p.conditions, uint64(len(p.dials)))
-	p.conn = &wire{Conditioner: conditioner}
-	return p.conn, err
-}
-
-var errUnreachable = errors.New("unreachable")
-
-// wire is a client's link, which a test can spoil.
-type wire struct {
-	*transport.Conditioner
-	deaf   bool                     // it reads nothing
-	spoil  func(*transport.Message) // sees what it reads
-	forged []transport.Message      // it reads these first
-}
-
-func (w *wire) Receive(ctx context.Context) (transport.Message, error) {
-	if w.deaf {
-		return transport.Message{}, ctx.Err()
-	}
-	if len(w.forged) > 0 {
-		defer func() { w.forged = w.forged[1:] }()
-		return w.forged[0], nil
-	}
-	msg, err := w.Conditioner.Receive(ctx)
-	if err == nil && w.spoil != nil {
-		w.spoil(&msg)
-	}
-	return msg, err
-}
-
-// cut breaks the link in a way that both ends notice at once.
-func (p *peer) cut() { p.conn.Close(0, "cut") }
-
-// unplug cuts the link, and fails all dials until plug.
-func (p *peer) unplug() {
-	p.setDown(true)
-	p.cut()
-}
-
-func (p *peer) plug() { p.setDown(false) }
-
-func (p *peer) setDown(down bool) {
-	p.lab.mu.Lock()
-	defer p.lab.mu.Unlock()
-	p.down = down
-}
-
-func (p *peer) condition(c transport.Conditions) {
-	p.lab.mu.Lock()
-	defer p.lab.mu.Unlock()
-	p.conditions = c
-	if p.conn != nil {
-		require.NoError(p.lab, p.conn.Set(c))
-	}
-}
-
 // begin starts to connect a new client.
 func (l *lab) begin(join facet.Join) *peer {
 	p := l.offline(facet.Config{})
-	require.NoError(l, p.BeginConnect(p.dial, join))
+	require.NoError(l, p.BeginConnect(p.Dial, join))
 	return p
 }
 
@@ -236,20 +152,7 @@ func (l *lab) join(name string) *peer {
 	return p
 }
 
-func (l *lab) step() { l.stepBy(step) }
-
-func (l *lab) stepBy(dt time.Duration) {
-	time.Sleep(dt)
-	for _, p := range l.peers {
-		synctest.Wait()
-		if !p.frozen {
-			if err := p.Update(dt); !errors.Is(err, facet.ErrClosed) {
-				require.NoError(l, err)
-			}
-		}
-	}
-	synctest.Wait()
-}
+func (l *lab) step() { l.StepAll(step) }
 
 func (l *lab) run(d time.Duration) {
 	for range d / step {
@@ -263,12 +166,7 @@ func (l *lab) settle() { l.run(300 * time.Millisecond) }
 // until runs until done, for a minute at most, and returns how long that took.
 func (l *lab) until(done func() bool) time.Duration {
 	l.Helper()
-	start := time.Now()
-	for !done() {
-		require.Less(l, time.Since(start), time.Minute, "it never happened")
-		l.step()
-	}
-	return time.Since(start)
+	return l.Until(time.Minute, l.step, done)
 }
 
 // spawn makes an entity with a score that everyone sees. owner may be nil.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/handshake"
+	"github.com/facet/facet/internal/dev/netlab"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/transport"
 )
@@ -91,10 +92,10 @@ func TestTheHostsOwnSlotIsNeverGivenAway(t *testing.T) {
 		l.settle()
 		host.player(host).Kick("")
 		l.step()
-		host.frozen = true
+		host.Frozen = true
 		guest := l.begin(facet.Join{})
 		l.settle()
-		host.frozen = false
+		host.Frozen = false
 		l.settle()
 		require.ErrorIs(l, guest.gone, facet.Full)
 		require.Equal(l, []string{"join host", "connect", "leave host: kicked", "join host", "connect"}, host.log)
@@ -105,7 +106,7 @@ func TestRefusalsAreTyped(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv := l.serve(facet.Config{})
 		require.ErrorIs(l, l.try(facet.Join{Room: "attic"}).gone, facet.NoSuchRoom)
-		require.ErrorIs(l, l.try(facet.Join{Addr: "nowhere"}).gone, errUnreachable)
+		require.ErrorIs(l, l.try(facet.Join{Addr: "nowhere"}).gone, netlab.ErrUnreachable)
 
 		future := helloFor(srv)
 		future.Protocol = 99
@@ -127,7 +128,7 @@ func TestRefusalsAreTyped(t *testing.T) {
 
 func TestAServerThatHasNotStartedIsBusy(t *testing.T) {
 	inLab(t, func(l *lab) {
-		l.serve(facet.Config{}).frozen = true
+		l.serve(facet.Config{}).Frozen = true
 		require.ErrorIs(l, l.try(facet.Join{}).gone, facet.Busy)
 	})
 }
@@ -170,7 +171,7 @@ func TestConnectGivesUp(t *testing.T) {
 	inLab(t, func(l *lab) {
 		defer l.listener("").Close() // nothing accepts
 		ann, start := l.offline(facet.Config{}), time.Now()
-		require.ErrorIs(l, ann.Connect(l.Context(), ann.dial, facet.Join{}), facet.LinkLost)
+		require.ErrorIs(l, ann.Connect(l.Context(), ann.Dial, facet.Join{}), facet.LinkLost)
 		require.InDelta(l, 10*time.Second, time.Since(start), float64(2*step))
 
 		ctx, cancel := context.WithTimeout(l.Context(), time.Second)

@@ -84,7 +84,7 @@ func TestAPlayerThatFallsBehindGetsOnlyWhatItMissed(t *testing.T) {
 		place.Add(srv.World(), mover)
 		ann := l.join("ann")
 		l.settle()
-		ann.conn.spoil = func(m *transport.Message) {
+		ann.Conn.Spoil = func(m *transport.Message) {
 			if m.Datagram {
 				m.Data = []byte{envelope.PacketKind}
 			}
@@ -142,7 +142,7 @@ func TestAClientRefusesAStateOverItsLimitAtOnce(t *testing.T) {
 	inLab(t, func(l *lab) {
 		addTerrain(l.serve(facet.Config{ResumeGrace: time.Minute}), 100, 4<<10)
 		ann := l.offline(facet.Config{MaxState: 300 << 10})
-		require.NoError(l, ann.BeginConnect(ann.dial, facet.Join{}))
+		require.NoError(l, ann.BeginConnect(ann.Dial, facet.Join{}))
 		l.settle()
 		require.ErrorContains(l, ann.gone, "Config.MaxState")
 		require.Less(l, ann.Stats().BytesReceived, uint64(20<<10))
@@ -178,7 +178,7 @@ func TestAClientsLargeMessagesArePacedOrRefused(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inLab(t, func(l *lab) {
 				srv, ann, got := uploads(l, facet.Config{})
-				ann.condition(link)
+				ann.Condition(link)
 				sent := sendUntilRefused(l, func(text string) error { return upload.Send(ann.Net, text) })
 				require.GreaterOrEqual(l, len(sent), 8)
 				took := l.until(func() bool { return len(*got) == len(sent) })
@@ -193,12 +193,12 @@ func TestAClientsLargeMessagesArePacedOrRefused(t *testing.T) {
 func TestAServerThatStallsDoesNotTakeWhatPiledUpForAFlood(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv, ann, got := uploads(l, facet.Config{InboundRate: 16 << 10})
-		srv.frozen = true
+		srv.Frozen = true
 		for range 80 { // within the rate
 			require.NoError(l, upload.Send(ann.Net, strings.Repeat("x", 1500)))
 			l.run(100 * time.Millisecond)
 		}
-		srv.frozen = false
+		srv.Frozen = false
 		l.until(func() bool { return len(*got) == 80 })
 	})
 }
@@ -218,7 +218,7 @@ func TestAClientPacesItselfForAServerThatGrantsNoCredit(t *testing.T) {
 		_, _, got := uploads(l, facet.Config{})
 		bob := l.offline(facet.Config{})
 		require.NoError(l, bob.BeginConnect(func(ctx context.Context, addr, _ string) (transport.Conn, error) {
-			conn, err := bob.dial(ctx, addr, "")
+			conn, err := bob.Dial(ctx, addr, "")
 			return unable{conn}, err
 		}, facet.Join{}))
 		l.settle()
@@ -231,7 +231,7 @@ func TestAClientPacesItselfForAServerThatGrantsNoCredit(t *testing.T) {
 func TestABurstOfBroadcastsIsDeliveredOrRefused(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv, ann, got := uploads(l, facet.Config{})
-		ann.condition(transport.Conditions{Bandwidth: 8 * megabit})
+		ann.Condition(transport.Conditions{Bandwidth: 8 * megabit})
 		sent := sendUntilRefused(l, func(text string) error { return upload.Broadcast(srv.Net, text) })
 		require.GreaterOrEqual(l, len(sent), 30)
 		l.until(func() bool { return len(*got) == len(sent) })
@@ -283,7 +283,7 @@ func TestAStreamThatStallsWhileDatagramsFlowIsALostLink(t *testing.T) {
 			srv.OnTick(func(time.Duration) { place.Set(srv.World(), e, point{X: float32(srv.Tick())}) })
 			var first stuck
 			require.NoError(l, ann.BeginConnect(func(ctx context.Context, addr, _ string) (transport.Conn, error) {
-				conn, err := ann.dial(ctx, addr, "")
+				conn, err := ann.Dial(ctx, addr, "")
 				if first.Conn == nil {
 					first = stuck{conn, new(bool), new(bool)}
 					return first, err

@@ -49,7 +49,7 @@ func TestFlagsChooseTheRole(t *testing.T) {
 
 		n, _, err := launch(l.T, carrier, "--host", "--max-clients", "2", "--name", "ann")
 		require.NoError(l, err)
-		l.peers = append(l.peers, &peer{Net: n})
+		l.Add(n, step)
 		require.Equal(l, []string{"ann", "bob"}, l.join("bob").names())
 		require.ErrorIs(l, l.try(facet.Join{}).gone, facet.Full)
 	})

@@ -45,7 +45,7 @@ func TestAKickedPlayerIsNotSuspendedByItsSilence(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv := l.serve(facet.Config{ResumeGrace: time.Minute})
 		ann := l.join("ann")
-		ann.frozen = true
+		ann.Frozen = true
 		l.step()
 		time.Sleep(11 * time.Second)
 		srv.player(ann).Kick("")
@@ -60,7 +60,7 @@ func TestHeartbeatsKeepAQuietLinkAndSilenceEndsIt(t *testing.T) {
 		ann := l.join("ann")
 		l.run(30 * time.Second)
 		require.Equal(l, facet.Online, ann.Status())
-		ann.condition(transport.Conditions{Loss: 1})
+		ann.Condition(transport.Conditions{Loss: 1})
 		l.run(8900 * time.Millisecond)
 		require.NoError(l, ann.gone)
 		require.Len(l, srv.Players(), 1)
@@ -145,7 +145,7 @@ func TestDrainRefusesNewcomersAndEndsWithTheLastPlayer(t *testing.T) {
 		ann := l.join("ann")
 		srv.Drain()
 		require.ErrorIs(l, l.try(facet.Join{Hello: []byte("bob")}).gone, facet.Draining)
-		ann.cut()
+		ann.Cut()
 		l.settle()
 		require.Contains(l, srv.log, "resume ann")
 		ann.Drain() // means nothing to a client, then or later
@@ -166,7 +166,7 @@ func TestARedirectCarriesAnAddressAFingerprintAndAHello(t *testing.T) {
 		ann, trusted := l.offline(facet.Config{}), ""
 		require.NoError(l, ann.BeginConnect(func(ctx context.Context, addr, fingerprint string) (transport.Conn, error) {
 			trusted = fingerprint
-			return ann.dial(ctx, addr, fingerprint)
+			return ann.Dial(ctx, addr, fingerprint)
 		}, facet.Join{Name: "ann"}))
 		l.settle()
 		p := lobby.player(ann)
@@ -188,7 +188,7 @@ func TestALoopOfRedirectsEnds(t *testing.T) {
 		srv.OnJoin(func(p *facet.Player) { require.NoError(l, p.Redirect(facet.Redirect{Addr: "again"})) })
 		ann := l.try(facet.Join{})
 		require.ErrorIs(l, ann.gone, facet.Redirected)
-		require.Len(l, ann.dials, 9)
+		require.Len(l, ann.Dials, 9)
 	})
 }
 

@@ -45,7 +45,7 @@ func TestReliableMessagesArriveOnceAndInOrderOverABadLink(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv := l.serve(facet.Config{})
 		ann := l.join("ann")
-		ann.condition(badLink)
+		ann.Condition(badLink)
 		var want []string
 		for i := range 100 {
 			want = append(want, strconv.Itoa(i))
@@ -213,7 +213,7 @@ func TestRequestsEndWithTheirLink(t *testing.T) {
 			l.settle()
 		}
 		both()
-		ann.cut()
+		ann.Cut()
 		l.settle()
 		both()
 		for i, reply := range replies {

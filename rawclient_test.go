@@ -21,7 +21,7 @@ type raw struct {
 }
 
 func (l *lab) dialRaw() *raw {
-	conn, err := l.places[""].Dial(l.Context(), "", "")
+	conn, err := l.Listener("").Dial(l.Context(), "", "")
 	require.NoError(l, err)
 	r := &raw{lab: l, conn: conn}
 	l.raws = append(l.raws, r)

@@ -17,9 +17,9 @@ func TestAClientTakesTheServersIdleTimeoutUnlessItSetsItsOwn(t *testing.T) {
 	} {
 		inLab(t, func(l *lab) {
 			srv, ann := l.serve(facet.Config{IdleTimeout: c.server}), l.offline(facet.Config{IdleTimeout: c.client})
-			require.NoError(l, ann.BeginConnect(ann.dial, facet.Join{}))
+			require.NoError(l, ann.BeginConnect(ann.Dial, facet.Join{}))
 			l.settle()
-			srv.frozen = true
+			srv.Frozen = true
 			require.InDelta(l, c.want, l.until(func() bool { return ann.gone != nil }), float64(time.Second))
 		})
 	}
@@ -29,8 +29,8 @@ func TestADefaultClientResumesWithinAHastyServersGrace(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv := l.serve(facet.Config{IdleTimeout: 2 * time.Second, ResumeGrace: 5 * time.Second})
 		ann := l.join("ann")
-		ann.conn.deaf = true
-		require.NoError(l, ann.conn.Set(transport.Conditions{Loss: 1}))
+		ann.Conn.Deaf = true
+		require.NoError(l, ann.Conn.Set(transport.Conditions{Loss: 1}))
 		l.run(4 * time.Second)
 		require.Equal(l, []string{"connect", "link lost", "reconnect true"}, ann.log)
 		require.Equal(l, []string{"join ann", "suspend ann", "resume ann"}, srv.log)
@@ -42,7 +42,7 @@ func TestTheEndOfTheGraceEndsADialThatHangs(t *testing.T) {
 		l.serve(facet.Config{ResumeGrace: 5 * time.Second})
 		ann, ended := l.offline(facet.Config{}), make(chan struct{}, 1)
 		require.NoError(l, ann.BeginConnect(func(ctx context.Context, addr, _ string) (transport.Conn, error) {
-			conn, err := ann.dial(ctx, addr, "")
+			conn, err := ann.Dial(ctx, addr, "")
 			if err != nil {
 				<-ctx.Done()
 				ended <- struct{}{}
@@ -50,7 +50,7 @@ func TestTheEndOfTheGraceEndsADialThatHangs(t *testing.T) {
 			return conn, err
 		}, facet.Join{}))
 		l.settle()
-		ann.unplug()
+		ann.Unplug()
 		require.InDelta(l, 5*time.Second, l.until(func() bool { return ann.gone != nil }), float64(3*step))
 		require.Equal(l, &facet.Error{Reason: facet.LinkLost, Text: "could not resume within 5s"}, ann.gone)
 		require.Len(l, ended, 1)

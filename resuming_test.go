@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/facet/facet"
+	"github.com/facet/facet/internal/dev/netlab"
 	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/transport"
 )
@@ -22,7 +23,7 @@ func TestAResumeKeepsThePlayerAndReconcilesItsWorld(t *testing.T) {
 		l.settle()
 		mine := ann.copyOf(srv, stays)
 
-		ann.unplug()
+		ann.Unplug()
 		l.settle()
 		require.True(l, p.IsSuspended())
 		require.Equal(l, facet.Reconnecting, ann.Status())
@@ -37,7 +38,7 @@ func TestAResumeKeepsThePlayerAndReconcilesItsWorld(t *testing.T) {
 		l.settle()
 		l.join("cy")
 
-		ann.plug()
+		ann.Plug()
 		l.until(func() bool { return ann.Status() == facet.Online })
 		require.Same(l, p, srv.player(ann))
 		require.Equal(l, mine, ann.copyOf(srv, stays))
@@ -56,7 +57,7 @@ func TestAClientResumesAfterSilence(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv := l.serve(facet.Config{ResumeGrace: time.Minute})
 		ann := l.join("ann")
-		require.NoError(l, ann.conn.Set(transport.Conditions{Loss: 1}))
+		require.NoError(l, ann.Conn.Set(transport.Conditions{Loss: 1}))
 		l.run(12 * time.Second)
 		require.Equal(l, []string{"connect", "link lost", "reconnect true"}, ann.log)
 		require.Equal(l, []string{"join ann", "suspend ann", "resume ann"}, srv.log)
@@ -83,7 +84,7 @@ func TestAnAccountTakesItsPlayerOverEvenOnAFullServer(t *testing.T) {
 func TestAnEmptyAccountNeverResumes(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv := l.serve(facet.Config{ResumeGrace: time.Minute, Accept: byHello})
-		l.join("").unplug()
+		l.join("").Unplug()
 		l.join("")
 		require.Len(l, srv.Players(), 2)
 	})
@@ -133,7 +134,7 @@ func TestAcceptRunsAgainForAResume(t *testing.T) {
 			return facet.Admission{}, nil
 		}})
 		ann := l.join("ann")
-		ann.cut()
+		ann.Cut()
 		l.settle()
 		require.ErrorIs(l, ann.gone, facet.Refused)
 	})
@@ -144,16 +145,16 @@ func TestReconnectionBacksOffAndEndsWithTheGrace(t *testing.T) {
 		srv := l.serve(facet.Config{ResumeGrace: 20 * time.Second})
 		ann := l.join("ann")
 		e := srv.spawn(ann)
-		ann.unplug()
+		ann.Unplug()
 		require.InDelta(l, 21.6, l.until(func() bool { return ann.gone != nil }).Seconds(), 1.6)
 		require.ErrorIs(l, ann.gone, facet.LinkLost)
-		require.ErrorIs(l, ann.gone, errUnreachable)
+		require.ErrorIs(l, ann.gone, netlab.ErrUnreachable)
 		l.step()
 		require.Equal(l, []string{"join ann", "suspend ann", "leave ann: link lost"}, srv.log)
 		require.False(l, srv.World().Alive(e))
-		require.Greater(l, len(ann.dials), 10)
-		for i, most := 2, 100*time.Millisecond; i < len(ann.dials); i, most = i+1, min(2*most, 3*time.Second) {
-			require.WithinRange(l, ann.dials[i], ann.dials[i-1].Add(most/2), ann.dials[i-1].Add(most+2*step))
+		require.Greater(l, len(ann.Dials), 10)
+		for i, most := 2, 100*time.Millisecond; i < len(ann.Dials); i, most = i+1, min(2*most, 3*time.Second) {
+			require.WithinRange(l, ann.Dials[i], ann.Dials[i-1].Add(most/2), ann.Dials[i-1].Add(most+2*step))
 		}
 	})
 }
@@ -167,11 +168,11 @@ func TestAfterARestartClientsStartAfresh(t *testing.T) {
 		l.run(2 * time.Second)
 		ghost := ann.copyOf(old, before)
 
-		old.frozen = true
+		old.Frozen = true
 		srv := l.serve(facet.Config{ResumeGrace: time.Minute})
 		after := srv.spawn(nil)
 		require.Equal(l, before, after, "the same Ref means another entity")
-		ann.cut()
+		ann.Cut()
 		l.settle()
 		place.Set(srv.World(), after, point{2, 2})
 		l.settle()
@@ -186,11 +187,11 @@ func TestABadFrameIsMendedByAFullState(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv := l.serve(facet.Config{})
 		ann := l.join("ann")
-		ann.conn.spoil = func(m *transport.Message) {
+		ann.Conn.Spoil = func(m *transport.Message) {
 			m.Data = m.Data[:len(m.Data)-1]
-			ann.conn.spoil = nil
+			ann.Conn.Spoil = nil
 		}
-		ann.condition(transport.Conditions{Latency: 100 * time.Millisecond})
+		ann.Condition(transport.Conditions{Latency: 100 * time.Millisecond})
 		e := srv.spawn(nil)
 		l.run(4 * step)
 		resolved := 0
@@ -227,7 +228,7 @@ func TestAResumeDoesNotRefillAClientsRate(t *testing.T) {
 				sent++
 			}
 			l.step()
-			ann.cut()
+			ann.Cut()
 			l.settle()
 		}
 		require.Equal(l, sent, handled)
@@ -245,7 +246,7 @@ func TestAResumeSendsTheNewestHelloAndNamesItsAccount(t *testing.T) {
 		ann := l.try(facet.Join{Hello: []byte("ticket 1")})
 		require.ErrorIs(l, ann.SetHello(make([]byte, 16<<10+1)), facet.ErrMisuse)
 		require.NoError(l, ann.SetHello([]byte("ticket 2")))
-		ann.cut()
+		ann.Cut()
 		l.settle()
 		require.Equal(l, []string{"ticket 1 of ", "ticket 2 of ann"}, seen)
 		require.Equal(l, "ticket 2", string(srv.player(ann).Hello()))
@@ -259,7 +260,7 @@ func TestALinkThatIsLostDuringTheFirstFullStateIsResumed(t *testing.T) {
 		require.NoError(l, srv.Simulate(transport.Conditions{Bandwidth: 100 << 10}))
 		ann := l.begin(facet.Join{Name: "ann"})
 		l.run(time.Second)
-		ann.cut()
+		ann.Cut()
 		l.until(func() bool { return ann.Status() != facet.Connecting })
 		require.Equal(l, []string{"connect"}, ann.log)
 		require.Equal(l, []string{"join ann", "suspend ann", "resume ann"}, srv.log)
@@ -270,9 +271,9 @@ func TestAHelloThatAnOutageHeldUpIsSentAgain(t *testing.T) {
 	inLab(t, func(l *lab) {
 		l.serve(facet.Config{ResumeGrace: time.Minute})
 		ann := l.join("ann")
-		ann.condition(transport.Conditions{Loss: 1})
+		ann.Condition(transport.Conditions{Loss: 1})
 		l.run(17 * time.Second)
-		ann.condition(transport.Conditions{})
+		ann.Condition(transport.Conditions{})
 		l.run(5 * time.Second)
 		require.Equal(l, []string{"connect", "link lost", "reconnect true"}, ann.log)
 	})

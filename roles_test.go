@@ -67,7 +67,7 @@ func TestConnectingLeavesNothingOfTheOfflineGameInView(t *testing.T) {
 		game.OnTick(func(time.Duration) { ticks++ })
 		l.settle()
 
-		require.NoError(l, game.BeginConnect(game.dial, facet.Join{Name: "ann"}))
+		require.NoError(l, game.BeginConnect(game.Dial, facet.Join{Name: "ann"}))
 		require.Equal(l, facet.Connecting, game.Status())
 		ticks = 0
 		l.settle()
@@ -95,7 +95,7 @@ func TestACallbackCanMoveAClientToAnotherServer(t *testing.T) {
 		ann := l.join("ann")
 		say.Receive(ann.Net, func(addr string) {
 			ann.Disconnect()
-			require.NoError(l, ann.BeginConnect(ann.dial, facet.Join{Addr: addr}))
+			require.NoError(l, ann.BeginConnect(ann.Dial, facet.Join{Addr: addr}))
 		})
 		require.NoError(l, say.Broadcast(first.Net, "second"))
 		l.settle()
@@ -109,18 +109,18 @@ func TestCallsInTheWrongRoleAreErrors(t *testing.T) {
 		srv := l.serve(facet.Config{})
 		ann := l.join("ann")
 		require.ErrorIs(l, ann.Listen(l.listener("x")), facet.ErrMisuse)
-		require.ErrorIs(l, ann.BeginConnect(ann.dial, facet.Join{}), facet.ErrMisuse)
-		require.ErrorIs(l, srv.BeginConnect(srv.dial, facet.Join{}), facet.ErrMisuse)
+		require.ErrorIs(l, ann.BeginConnect(ann.Dial, facet.Join{}), facet.ErrMisuse)
+		require.ErrorIs(l, srv.BeginConnect(srv.Dial, facet.Join{}), facet.ErrMisuse)
 		require.ErrorIs(l, srv.Listen(), facet.ErrMisuse)
 		require.ErrorIs(l, srv.Listen(nil), facet.ErrMisuse)
 
 		game := l.offline(facet.Config{})
 		require.ErrorIs(l, game.BeginConnect(nil, facet.Join{}), facet.ErrMisuse)
-		require.ErrorContains(l, game.BeginConnect(game.dial, facet.Join{Name: "\xff"}), "Join.Name")
-		require.ErrorContains(l, game.BeginConnect(game.dial, facet.Join{Hello: make([]byte, 16<<10+1)}), "hello")
+		require.ErrorContains(l, game.BeginConnect(game.Dial, facet.Join{Name: "\xff"}), "Join.Name")
+		require.ErrorContains(l, game.BeginConnect(game.Dial, facet.Join{Hello: make([]byte, 16<<10+1)}), "hello")
 		var inside []error
 		require.NoError(l, game.Post(func() {
-			inside = append(inside, game.Update(step), game.Connect(l.Context(), game.dial, facet.Join{}))
+			inside = append(inside, game.Update(step), game.Connect(l.Context(), game.Dial, facet.Join{}))
 		}))
 		l.step()
 		require.ErrorIs(l, inside[0], facet.ErrMisuse)
@@ -129,7 +129,7 @@ func TestCallsInTheWrongRoleAreErrors(t *testing.T) {
 		game.Close()
 		for _, err := range []error{
 			game.Update(step), game.Run(l.Context()), game.Post(func() {}), game.Listen(l.listener("y")),
-			game.BeginConnect(game.dial, facet.Join{}), say.Broadcast(game.Net, ""),
+			game.BeginConnect(game.Dial, facet.Join{}), say.Broadcast(game.Net, ""),
 		} {
 			require.ErrorIs(l, err, facet.ErrClosed)
 		}
@@ -257,7 +257,7 @@ func TestSubscriptionsCanBeCancelled(t *testing.T) {
 		}
 		tank.Spawn(srv.Net, nil)
 		l.settle()
-		ann.cut()
+		ann.Cut()
 		l.settle()
 		require.NoError(l, say.Send(ann.Net, "bye"))
 		ann.Disconnect()
@@ -284,7 +284,7 @@ func TestAKindsFactoryRunsOnceWithAllItsComponents(t *testing.T) {
 		tank.Spawn(srv.Net, srv.player(ann))
 		srv.spawn(nil)
 		l.settle()
-		ann.cut() // the full state of a resume makes nothing appear again
+		ann.Cut() // the full state of a resume makes nothing appear again
 		l.settle()
 		require.Equal(l, []int32{7, 0}, scores)
 		require.Equal(l, []bool{false, true}, owned)

@@ -66,7 +66,7 @@ func TestTheTimeOutsCanBeSet(t *testing.T) {
 		}})
 		slow := l.begin(facet.Join{Name: "slow"})
 		require.InDelta(l, 1, l.until(func() bool { return slow.gone != nil }).Seconds(), 0.1)
-		l.join("ann").frozen = true
+		l.join("ann").Frozen = true
 		require.ErrorIs(l, srv.takeError(), context.DeadlineExceeded)
 		require.InDelta(l, 3, l.until(func() bool { return len(srv.Players()) == 0 }).Seconds(), 0.1)
 	})

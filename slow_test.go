@@ -32,7 +32,7 @@ func TestASlowPlayerIsPausedAndThenBroughtUpToDate(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv, e := busyStream(l, facet.Config{})
 		ann, bob := l.join("ann"), l.join("bob")
-		ann.conn.deaf = true
+		ann.Conn.Deaf = true
 		for range 5 * 60 {
 			l.step()
 			require.InDelta(l, srv.Tick(), get(score, bob.View(), bob.copyOf(srv, e)), 3, "others never notice")
@@ -48,7 +48,7 @@ func TestASlowPlayerIsPausedAndThenBroughtUpToDate(t *testing.T) {
 		})
 		require.NoError(l, hit.Broadcast(srv.Net, srv.Ref(srv.World(), born)))
 		l.settle()
-		ann.conn.deaf = false
+		ann.Conn.Deaf = false
 		l.settle()
 		require.Equal(l, 1, resolved)
 		require.InDelta(l, srv.Tick(), get(score, ann.View(), ann.copyOf(srv, e)), 3)
@@ -60,9 +60,9 @@ func TestAPlayerThatStaysBehindIsDisconnected(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv, _ := busyStream(l, facet.Config{SlowTimeout: 5 * time.Second, ResumeGrace: time.Minute})
 		ann := l.join("ann")
-		ann.conn.deaf = true
+		ann.Conn.Deaf = true
 		require.InDelta(l, 5.5, l.until(func() bool { return len(srv.Players()) == 0 }).Seconds(), 0.3)
-		ann.conn.deaf = false
+		ann.Conn.Deaf = false
 		l.step()
 		require.ErrorIs(l, ann.gone, facet.TooSlow)
 	})
@@ -72,7 +72,7 @@ func TestWaitingMessagesAreCapped(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv, _ := busyStream(l, facet.Config{MaxWaiting: 10 << 10})
 		ann, bob := l.join("ann"), l.join("bob")
-		ann.conn.deaf = true
+		ann.Conn.Deaf = true
 		for range 120 {
 			require.NoError(l, say.Broadcast(srv.Net, strings.Repeat("x", 200)))
 			l.step()
@@ -86,8 +86,8 @@ func TestWaitingMessagesAreCapped(t *testing.T) {
 func TestAStateLargerThanTheLinkCarriesIsReportedForAClientThatTakesNoParts(t *testing.T) {
 	inLab(t, func(l *lab) {
 		srv := l.serve(facet.Config{})
-		l.places[""] = transport.NewLoopback(transport.Limits{MaxSend: 10 << 10})
-		require.NoError(l, srv.Listen(l.places[""]))
+		narrow := l.NewListener("", transport.Limits{MaxSend: 10 << 10})
+		require.NoError(l, srv.Listen(narrow))
 		blob.Set(srv.World(), srv.spawn(nil), make([]byte, 20<<10))
 		require.Equal(l, 1, l.join("ann").View().Len())
 		released := l.joinRaw(srv, envelope.Token{})
@@ -127,7 +127,7 @@ func newTraffic(l *lab, link transport.Conditions) *traffic {
 	tr.srv.OnTick(move)
 	l.settle()
 	cargo.OnSet(tr.ann.View(), func(_ ecs.Entity, v freight) { tr.ages = append(tr.ages, time.Duration(tr.srv.Tick()-v.Tick)*step) })
-	tr.ann.condition(link)
+	tr.ann.Condition(link)
 	return tr
 }
 
@@ -167,7 +167,7 @@ func TestLossAndJitterAloneLeaveTheBudgetHigh(t *testing.T) {
 		tr.run(time.Second)
 		wanted, _, _ := tr.measure(time.Second)
 		for _, link := range []transport.Conditions{{Latency: 75 * time.Millisecond, Loss: 0.25}, badLink} {
-			tr.ann.condition(link)
+			tr.ann.Condition(link)
 			tr.run(2 * time.Second)
 			sent, _, _ := tr.measure(10 * time.Second)
 			require.Greater(l, sent/wanted, 0.9, "%+v", link)
@@ -179,7 +179,7 @@ func TestTheBudgetRecoversWithTheLink(t *testing.T) {
 	inLab(t, func(l *lab) {
 		tr := newTraffic(l, transport.Conditions{Bandwidth: 10_000})
 		tr.run(5 * time.Second)
-		tr.ann.condition(transport.Conditions{})
+		tr.ann.Condition(transport.Conditions{})
 		tr.run(6 * time.Second)
 		sent, _, _ := tr.measure(time.Second)
 		require.Greater(l, sent, 450e3)
@@ -193,9 +193,9 @@ func TestAQuietSpellAfterALostReportDoesNotShrinkTheBudget(t *testing.T) {
 		tr.until(func() bool { return tr.srv.Tick()%12 == 0 })
 		tr.resting = true
 		tr.run(3 * step)
-		tr.ann.condition(transport.Conditions{Loss: 1})
+		tr.ann.Condition(transport.Conditions{Loss: 1})
 		tr.run(400 * time.Millisecond)
-		tr.ann.condition(transport.Conditions{})
+		tr.ann.Condition(transport.Conditions{})
 		tr.run(15 * time.Second)
 		tr.resting = false
 		sent, _, _ := tr.measure(500 * time.Millisecond)

@@ -68,7 +68,7 @@ func TestTheWirePageShowsTheBytesThatAreSent(t *testing.T) {
 		var got []string
 		agreed := helloFor(srv).Handshake
 		require.NoError(l, ann.BeginConnect(func(ctx context.Context, addr, _ string) (transport.Conn, error) {
-			conn, err := ann.dial(ctx, addr, "")
+			conn, err := ann.Dial(ctx, addr, "")
 			return recorder{conn, &got, agreed}, err
 		}, facet.Join{Name: "ann", Hello: []byte{7}}))
 		l.run(100 * time.Millisecond)
@@ -99,7 +99,7 @@ func TestWhatALaterReleaseMayAddIsSkipped(t *testing.T) {
 		require.Zero(l, srv.Stats().Refused)
 
 		ann := l.join("ann")
-		ann.conn.spoil = func(m *transport.Message) {
+		ann.Conn.Spoil = func(m *transport.Message) {
 			if m.Data[0] == envelope.PacketKind {
 				m.Data = slices.Concat(optional, m.Data[1:], optional[1:])
 			}
@@ -110,7 +110,7 @@ func TestWhatALaterReleaseMayAddIsSkipped(t *testing.T) {
 		require.Equal(l, []string{"hello"}, ann.said)
 		require.Equal(l, 1, ann.View().Len())
 
-		ann.conn.forged = []transport.Message{{Data: packet(envelope.FirstOptional-1, nil)}}
+		ann.Conn.Forged = []transport.Message{{Data: packet(envelope.FirstOptional-1, nil)}}
 		l.step()
 		require.ErrorContains(l, ann.gone, "unknown kind 127")
 	})
@@ -120,7 +120,7 @@ func TestAReasonOfALaterReleaseEndsTheConnection(t *testing.T) {
 	inLab(t, func(l *lab) {
 		l.serve(facet.Config{ResumeGrace: time.Minute})
 		ann := l.join("ann")
-		ann.conn.forged = []transport.Message{{Data: (&envelope.Goodbye{Reason: 200, Text: "new"}).Append(nil)}}
+		ann.Conn.Forged = []transport.Message{{Data: (&envelope.Goodbye{Reason: 200, Text: "new"}).Append(nil)}}
 		l.step()
 		require.EqualError(l, ann.gone, `reason 200: "new"`)
 	})

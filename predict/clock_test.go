@@ -49,7 +49,7 @@ func TestTheClockFollowsTheRoundTripUpAndDownGradually(t *testing.T) {
 		l.glide(other)
 		l.run(time.Second)
 		for _, latency := range []time.Duration{150 * time.Millisecond, 25 * time.Millisecond} {
-			require.NoError(l, l.me.conn.Set(transport.Conditions{Latency: latency}))
+			require.NoError(l, l.me.Conn.Set(transport.Conditions{Latency: latency}))
 			l.me.push(stick{X: 1})
 			last := l.me.Tick()
 			l.server.onStep = func(predict.Step[stick]) {
@@ -69,7 +69,7 @@ func TestAClockThatDriftsMissesNoInput(t *testing.T) {
 	for _, pace := range []float64{0.99, 1.01} {
 		inLab(t, setup{link: slowLink}, func(l *lab) {
 			e := l.spawn(walker, l.me)
-			l.me.pace = pace
+			l.me.Pace = pace
 			l.wander(30 * time.Second)
 			assert.InDelta(l, 6, l.lead(), 2)
 			assert.InDelta(l, 10, float64(l.server.Tick())-l.me.ViewTick(), 3)
@@ -87,7 +87,7 @@ func TestAClientRecoversFromAFreeze(t *testing.T) {
 			stop := l.glide(other)
 			l.me.push(stick{X: 1})
 			l.run(time.Second)
-			l.me.next = l.me.next.Add(5*time.Second + frame)
+			l.me.Due = l.me.Due.Add(5*time.Second + frame)
 			place.Mut(l.server.World(), e).Y = 3
 			l.run(5*time.Second - tick)
 			require.NoError(l, l.me.Update(told))
@@ -108,7 +108,7 @@ func TestAClientRecoversFromASilentServer(t *testing.T) {
 		e, other := l.spawn(walker, l.me), l.spawn(prop, nil)
 		l.glide(other)
 		l.me.push(stick{X: 1})
-		l.server.next = l.server.next.Add(5 * time.Second)
+		l.server.Due = l.server.Due.Add(5 * time.Second)
 		l.run(5 * time.Second)
 		assert.Less(l, l.lead(), 128.0, "it stops before its history runs out")
 		l.run(time.Second)
@@ -122,7 +122,7 @@ func TestAClientRecoversFromASilentServer(t *testing.T) {
 func TestSmoothWorksWithAServerThatHasNoPredict(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := newLab(t, setup{link: slowLink})
-		defer l.close()
+		defer l.Close()
 		l.schema = schema.Must(schema.Share(place, schema.Acked), schema.Share(posed, schema.Acked), prop.Entry())
 		l.server = l.bare(l.cfg)
 		require.NoError(t, l.server.Listen(l.ln))
@@ -158,10 +158,10 @@ func TestPredictingFromTheFirstTickNeedsNoCorrection(t *testing.T) {
 	for _, period := range []time.Duration{frame, tick, 2 * tick} {
 		synctest.Test(t, func(t *testing.T) {
 			l := newLab(t, setup{local: true})
-			defer l.close()
+			defer l.Close()
 			l.server = l.add(l.cfg)
 			l.me = l.server
-			l.server.period = period
+			l.server.Period = period
 			var e ecs.Entity
 			l.me.OnJoin(func(p *facet.Player) { e = walker.Spawn(l.me.Net, p) })
 			l.me.push(stick{X: 1})

@@ -49,8 +49,8 @@ func TestAServerThatIgnoresAnInputIsToldOnce(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			l := newLab(t, setup{})
-			defer l.close()
-			l.server = &peer{Net: must(facet.Serve(l.schema, l.cfg, l.ln)), lab: l, next: time.Now(), period: tick, pace: 1}
+			defer l.Close()
+			l.server = &peer{Node: l.Add(must(facet.Serve(l.schema, l.cfg, l.ln)), tick), lab: l}
 			l.peers = append(l.peers, l.server)
 			var reports []error
 			l.server.OnError(func(err error) { reports = append(reports, err) })

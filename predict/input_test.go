@@ -34,7 +34,7 @@ func byHand(t *testing.T, test func(l *lab, e ecs.Entity, send func(body []byte)
 		hand := l.bare(facet.Config{}).connect()
 		l.me = hand
 		test(l, l.spawn(walker, hand), func(body []byte) {
-			require.NoError(l, hand.conn.SendDatagram(envelope.AppendRecord([]byte{envelope.PacketKind}, envelope.Timeline, body)))
+			require.NoError(l, hand.Conn.SendDatagram(envelope.AppendRecord([]byte{envelope.PacketKind}, envelope.Timeline, body)))
 		})
 	})
 }
@@ -155,10 +155,10 @@ func TestTheRootPackageDoesNotImportPredict(t *testing.T) {
 func fuzzOffline(t *testing.T, give func(l *lab, timeline access.Timeline)) {
 	synctest.Test(t, func(t *testing.T) {
 		l := newLab(t, setup{local: true})
-		defer l.close()
+		defer l.Close()
 		l.server = l.add(l.cfg)
 		l.me = l.server
-		l.server.period = tick
+		l.server.Period = tick
 		l.run(tick)
 		e := walker.Spawn(l.server.Net, l.server.Players()[0])
 		l.run(6 * tick)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/dev/netlab"
 	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/predict"
 	"github.com/facet/facet/schema"
@@ -75,7 +76,7 @@ type setup struct {
 
 // lab runs servers at 60 Hz and players at 144 Hz, on virtual time.
 type lab struct {
-	*testing.T
+	*netlab.Lab
 	setup
 	schema     *schema.Schema
 	ln         *transport.Loopback
@@ -84,28 +85,23 @@ type lab struct {
 }
 
 type peer struct {
-	*facet.Net
+	*netlab.Node
 	lab    *lab
 	drawn  *predict.Smoothed[vec]
 	past   *predict.Past[vec]
 	spawns *predict.Spawns[shot]
 	onStep func(predict.Step[stick])
-	conn   *transport.Conditioner
-
-	next   time.Time
-	period time.Duration
-	pace   float64 // of its clock
 }
 
 func inLab(t *testing.T, s setup, test func(l *lab)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		l := newLab(t, s)
-		defer l.close()
+		defer l.Close()
 		l.server = l.add(l.cfg)
 		l.me = l.server
 		if !s.local {
-			l.server.period = tick
+			l.server.Period = tick
 			require.NoError(t, l.server.Listen(l.ln))
 			l.me = l.join()
 		} else {
@@ -123,18 +119,12 @@ func newLab(t *testing.T, s setup) *lab {
 	}
 	s.rig.For = walker.Tag()
 	s.rig.State = []ecs.ID{place, steps}
-	return &lab{T: t, setup: s, ln: transport.NewLoopback(transport.Limits{}), schema: schema.Must(
+	nets := netlab.New(t)
+	return &lab{Lab: nets, setup: s, ln: nets.NewListener("", transport.Limits{}), schema: schema.Must(
 		schema.Share(place, s.place...), schema.Share(steps, s.place[0]), schema.Share(posed, schema.Acked), schema.Share(key),
 		schema.Share(cursor, schema.Acked, schema.OwnerWritable), schema.Share(load, schema.Unreliable),
 		schema.Share(aimsAt, schema.Reliable), walker.Entry(), bullet.Entry(), prop.Entry(), move.Entry(),
 	)}
-}
-
-func (l *lab) close() {
-	for _, p := range l.peers {
-		p.Close()
-	}
-	time.Sleep(transport.FlushTimeout)
 }
 
 func must[T any](v T, err error) T {
@@ -146,7 +136,7 @@ func must[T any](v T, err error) T {
 
 // bare adds a Net that has made no call of package predict.
 func (l *lab) bare(cfg facet.Config) *peer {
-	p := &peer{Net: must(facet.New(l.schema, cfg)), lab: l, next: time.Now(), period: frame, pace: 1}
+	p := &peer{Node: l.Add(must(facet.New(l.schema, cfg)), frame), lab: l}
 	p.OnError(func(err error) { l.Error(err) })
 	l.peers = append(l.peers, p)
 	return p
@@ -192,38 +182,20 @@ func (p *peer) fire(w *ecs.World, s predict.Step[stick], k shot) ecs.Entity {
 func (l *lab) join() *peer { return l.add(facet.Config{}).connect() }
 
 func (p *peer) connect() *peer {
+	p.Seed = 7
+	p.Condition(p.lab.link)
 	require.NoError(p.lab, p.BeginConnect(func(ctx context.Context, _, _ string) (transport.Conn, error) {
 		time.Sleep(4 * p.lab.link.Latency) // a handshake
-		conn, err := p.lab.ln.Dial(ctx, "", "")
-		if err == nil {
-			p.conn, err = transport.Condition(conn, p.lab.link, 7)
-		}
-		return p.conn, err
+		return p.Dial(ctx, "", "")
 	}, facet.Join{}))
 	p.lab.until(func() bool { return p.Status() == facet.Online })
-	return p
-}
-
-// step updates the peer whose turn it is.
-func (l *lab) step() *peer {
-	p := l.peers[0]
-	for _, other := range l.peers {
-		if other.next.Before(p.next) {
-			p = other
-		}
-	}
-	time.Sleep(time.Until(p.next))
-	synctest.Wait()
-	p.next = p.next.Add(p.period)
-	require.NoError(l, p.Update(time.Duration(float64(p.period)*p.pace)))
-	synctest.Wait()
 	return p
 }
 
 // run calls each draw after each of l.me's frames.
 func (l *lab) run(d time.Duration, draw ...func()) {
 	for end := time.Now().Add(d); time.Now().Before(end); {
-		if l.step() == l.me {
+		if stepped := l.StepNext(); l.me != nil && stepped == l.me.Node {
 			for _, fn := range draw {
 				fn()
 			}
@@ -233,9 +205,7 @@ func (l *lab) run(d time.Duration, draw ...func()) {
 
 func (l *lab) until(done func() bool) {
 	l.Helper()
-	for start := time.Now(); !done(); l.step() {
-		require.Less(l, time.Since(start), 20*time.Second, "it never happened")
-	}
+	l.Until(20*time.Second, func() { l.StepNext() }, done)
 }
 
 // spawn makes an entity, which may have no owner, and waits for it to settle.

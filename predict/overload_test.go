@@ -209,7 +209,7 @@ func TestAClockThatRunsAwayFromAStalledServerHasItsNewestInputUsed(t *testing.T)
 			sent++
 			send(inputRecord(sent, 0, float64(sent)))
 		}
-		l.server.next = l.server.next.Add(3 * time.Second)
+		l.server.Due = l.server.Due.Add(3 * time.Second)
 		l.run(2 * time.Second)
 		for range 96 {
 			sendNext()
@@ -236,7 +236,7 @@ func TestAClockThatRunsAwayFromAStalledServerHasItsNewestInputUsed(t *testing.T)
 func TestTheLeadCoversARoundTripThatIsLongerThanTheClientWaitsInSilence(t *testing.T) {
 	inLab(t, setup{link: slowLink}, func(l *lab) {
 		e := l.spawn(walker, l.me)
-		require.NoError(l, l.me.conn.Set(transport.Conditions{Latency: 500 * time.Millisecond}))
+		require.NoError(l, l.me.Conn.Set(transport.Conditions{Latency: 500 * time.Millisecond}))
 		l.run(8 * time.Second)
 		l.requireSteady(e)
 	})

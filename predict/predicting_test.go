@@ -252,7 +252,7 @@ func TestPredictionGoesOnAfterAResume(t *testing.T) {
 		mine := l.me.copyOf(e)
 		l.me.push(stick{X: 1})
 		l.run(time.Second)
-		require.NoError(l, l.me.conn.Close(0, "cut"))
+		require.NoError(l, l.me.Conn.Close(0, "cut"))
 		l.until(func() bool { return l.server.Players()[0].IsSuspended() })
 		_, arrived := move.Get(l.server.Net, l.me.Me().ID)
 		assert.False(l, arrived, "a lost link leaves no stick held")
@@ -275,7 +275,7 @@ func TestMistakesAreCorrectedUnderABudgetThatNoSendFits(t *testing.T) {
 		}
 		narrow := slowLink
 		narrow.Bandwidth = 40 << 10
-		require.NoError(l, l.me.conn.Set(narrow))
+		require.NoError(l, l.me.Conn.Set(narrow))
 		l.run(10 * time.Second)
 
 		l.wander(3 * time.Second)

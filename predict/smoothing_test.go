@@ -39,7 +39,7 @@ func TestTheViewTrailsByTwoToThreeSendsAndMoreUnderJitter(t *testing.T) {
 		l.run(time.Second, func() { require.InDelta(l, 7.5, behind(), 1.5) })
 		shaky := slowLink
 		shaky.Jitter = 100 * time.Millisecond
-		require.NoError(l, l.me.conn.Set(shaky))
+		require.NoError(l, l.me.Conn.Set(shaky))
 		l.run(3 * time.Second)
 		assert.Greater(l, behind(), 10.0)
 	})
