@@ -9,9 +9,17 @@ import (
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/globalid"
+	"github.com/facet/facet/schema"
 )
 
 func Example_roles() {
+	type Vec2 struct{ X, Y float32 }
+	var (
+		Position = ecs.NewComponent[Vec2]("position")
+		Tank     = facet.NewKind("tank", Position)
+		Game     = schema.Must(schema.Share(Position, schema.Acked), Tank.Entry())
+	)
+
 	game, err := facet.New(Game, facet.Config{Name: "alice"})
 	check(err)
 	defer game.Close()
