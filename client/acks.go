@@ -47,22 +47,26 @@ func (a *acks) add(n uint64) {
 func (a *acks) take() []byte {
 	a.ranges = a.ranges[:0]
 	if a.heard > max(a.told, a.newest) {
-		a.ranges, a.told = append(a.ranges, wire.AckRange{Newest: a.heard}), a.heard
+		a.ranges = append(a.ranges, wire.AckRange{Newest: a.heard})
+		a.told = a.heard
 	}
 	for n := a.newest; a.oldest != 0 && n >= a.oldest && a.newest-n < ackHistory; {
 		if !a.has(n) {
 			n--
 			continue
 		}
-		r, width := wire.AckRange{Newest: n}, min(n, wire.AckWindow)
+		r := wire.AckRange{Newest: n}
+		width := min(n, wire.AckWindow)
 		for i := range width {
 			if a.has(n - i) {
 				r.Bits |= 1 << i
 			}
 		}
-		a.ranges, n = append(a.ranges, r), n-width
+		a.ranges = append(a.ranges, r)
+		n -= width
 	}
-	a.oldest, a.buf = 0, wire.AppendAck(a.buf[:0], a.ranges)
+	a.oldest = 0
+	a.buf = wire.AppendAck(a.buf[:0], a.ranges)
 	return a.buf
 }
 

@@ -60,7 +60,8 @@ func (c *Client) exclusively(work func() error) error {
 	err := c.guarded(work)
 	for len(c.hooks.after) > 0 {
 		fn := c.hooks.after[0]
-		c.hooks.after[0], c.hooks.after = nil, c.hooks.after[1:]
+		c.hooks.after[0] = nil
+		c.hooks.after = c.hooks.after[1:]
 		fn()
 	}
 	return err
@@ -70,7 +71,8 @@ func (c *Client) exclusively(work func() error) error {
 func (c *Client) guarded(work func() error) error {
 	c.applying = true
 	defer func() {
-		c.applying, c.faults = false, faults{}
+		c.applying = false
+		c.faults = faults{}
 		c.frame.Release()
 		c.clearEvents()
 	}()
@@ -88,7 +90,9 @@ func (c *Client) applyFrame() {
 		if c.replicas.count == 0 {
 			c.standIns.enabled = c.taps.ReturnDeleted
 		}
-		c.epoch, c.first, c.acks = f.Epoch, f.Seq, acks{}
+		c.epoch = f.Epoch
+		c.first = f.Seq
+		c.acks = acks{}
 	}
 	c.last = f.Seq
 	c.noteTick()

@@ -21,13 +21,16 @@ func (e *early) add(buf []byte) {
 	}
 	var room []byte
 	if last := len(e.spare) - 1; last >= 0 {
-		room, e.spare = e.spare[last], e.spare[:last]
+		room = e.spare[last]
+		e.spare = e.spare[:last]
 	}
-	e.list, e.bytes = append(e.list, append(room[:0], buf...)), e.bytes+len(buf)
+	e.list = append(e.list, append(room[:0], buf...))
+	e.bytes += len(buf)
 }
 
 func (e *early) recycle(buf []byte) {
-	if e.bytes -= len(buf); cap(buf) <= maxEarlyBytes/maxEarly {
+	e.bytes -= len(buf)
+	if cap(buf) <= maxEarlyBytes/maxEarly {
 		e.spare = append(e.spare, buf)
 	}
 }

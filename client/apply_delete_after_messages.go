@@ -24,7 +24,8 @@ func (c *Client) setLingering() {
 		if ev.lingering == nil {
 			ev.lingering = map[store.Entity]store.Entity{}
 		}
-		g.detached, ev.lingering[l.ref] = true, g.entity
+		g.detached = true
+		ev.lingering[l.ref] = g.entity
 		ev.late = append(ev.late, g)
 		c.replicas.set(l.ref.Index(), replica{})
 		return true

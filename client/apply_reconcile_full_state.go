@@ -64,7 +64,8 @@ func (c *Client) markSeen(s *wire.Section, stays func(index uint32) (uint32, boo
 		row, ok := stays(index)
 		if ok && s.Targets != nil {
 			var target uint32
-			if target, ok = stays(s.Targets[j]); ok {
+			target, ok = stays(s.Targets[j])
+			if ok {
 				row = c.shares.all[s.Number].links.Find(c.entityAt(row), c.entityAt(target))
 			}
 		}

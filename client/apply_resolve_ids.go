@@ -31,7 +31,8 @@ func (c *Client) HandleGlobal(resolve func(id int) (ecs.Entity, bool)) { c.arriv
 // the entity is deleted when the server's goes.
 func HandleCustom[T any](c *Client, id ecs.Component[T], resolve func(T) (ecs.Entity, bool)) {
 	sh := c.shareOf(id)
-	if delete(c.arrivals.custom, sh); sh == nil || resolve == nil {
+	delete(c.arrivals.custom, sh)
+	if sh == nil || resolve == nil {
 		return
 	}
 	if c.arrivals.custom == nil {
@@ -67,7 +68,10 @@ func (c *Client) resolve(a *arrival) {
 	}
 	a.state = resolving
 	c.arrivals.depth++
-	defer func() { a.state, c.arrivals.depth = resolved, c.arrivals.depth-1 }()
+	defer func() {
+		a.state = resolved
+		c.arrivals.depth = c.arrivals.depth - 1
+	}()
 	if c.adoptRegistered(a.ref) {
 		return
 	}

@@ -49,9 +49,11 @@ func (c *Client) indexArrivals() {
 		if s.Number == 0 || s.Op != wire.Set {
 			continue
 		}
-		p, values := c.shares.find(s.Subject), s.Cursor()
+		p := c.shares.find(s.Subject)
+		values := s.Cursor()
 		for j, index := range s.IDs {
-			data, a := values.Next(), c.arrivals.named[index]
+			data := values.Next()
+			a := c.arrivals.named[index]
 			if a == nil {
 				continue
 			}
@@ -66,7 +68,8 @@ func (c *Client) indexArrivals() {
 
 func (a *arrival) addPiece(id store.Key, p piece) {
 	if a.values == nil {
-		a.values, a.targets = map[store.Key][]piece{}, map[*store.Def][]store.Entity{}
+		a.values = map[store.Key][]piece{}
+		a.targets = map[*store.Def][]store.Entity{}
 	}
 	if id.IsPair && a.values[id] == nil {
 		a.targets[id.Def] = append(a.targets[id.Def], id.Target)

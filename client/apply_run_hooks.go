@@ -79,7 +79,8 @@ func (c *Client) runDeletionHooks(g going) {
 func (c *Client) runDeletionOverrides(e store.Entity) (ran bool) {
 	if own := c.hooks.deleted[e]; own != nil {
 		for fn := range own.overrides.All() {
-			if ran = true; c.isMapped(e) {
+			ran = true
+			if c.isMapped(e) {
 				fn(ecs.Entity(e))
 			}
 		}
@@ -137,10 +138,15 @@ func (c *Client) clearEvents() {
 		ev.share.decoded.Zero(ev.value)
 		ev.share.pending = 0
 	}
-	e.late, e.later, e.fired = emptied(e.late), nil, false
+	e.late = emptied(e.late)
+	e.later = nil
+	e.fired = false
 	e.wereDeleted = nil
 	clear(e.lingering)
-	e.going, e.added, e.owners, e.values = emptied(e.going), emptied(e.added), emptied(e.owners), emptied(e.values)
+	e.going = emptied(e.going)
+	e.added = emptied(e.added)
+	e.owners = emptied(e.owners)
+	e.values = emptied(e.values)
 }
 
 // emptied lets go of a long list that the last buffer made little use of.

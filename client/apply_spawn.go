@@ -11,7 +11,8 @@ import (
 // runs, so that one can ask for another.
 func (c *Client) spawnEntities() {
 	as := &c.arrivals
-	as.named, as.indexed = nil, false
+	as.named = nil
+	as.indexed = false
 	c.findIdentities()
 	var order []*arrival
 	for i := range c.frame.Sections {

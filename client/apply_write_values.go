@@ -34,8 +34,10 @@ func (c *Client) writeValues() (complete bool) {
 
 // copyValues is the short way for packed values that run no code of the game's.
 func (c *Client) copyValues(p *part, s *wire.Section) {
-	seq, datagram := c.frame.Seq, c.frame.Kind == wire.Datagram
-	rows, dense := append(c.rows[:0], s.IDs...), c.replicas.dense
+	seq := c.frame.Seq
+	datagram := c.frame.Kind == wire.Datagram
+	rows := append(c.rows[:0], s.IDs...)
+	dense := c.replicas.dense
 	for i, index := range rows {
 		var row uint32
 		if !datagram && uint(index) < uint(len(dense)) && dense[index].generation != 0 {
@@ -93,7 +95,9 @@ var errNoBase = errors.New("a delta came for a value that the client does not ha
 
 // writeValue reports false if the value is wanted but cannot serve as a base.
 func (c *Client) writeValue(p *part, s *wire.Section, values *wire.Cursor, i int) bool {
-	seq, datagram, sh := c.frame.Seq, c.frame.Kind == wire.Datagram, p.share
+	seq := c.frame.Seq
+	datagram := c.frame.Kind == wire.Datagram
+	sh := p.share
 	data := values.Next()
 	row := c.locate(p, s, i, !datagram && s.Op == wire.Set)
 	if row == store.SkipRow {
@@ -199,7 +203,8 @@ var errCycle = errors.New("the pair would close a cycle")
 func (c *Client) store(ev valueEvent) error {
 	row := ev.entity.Index()
 	if links := ev.share.links; links != nil {
-		if row = links.Admit(ev.entity, ev.target); row == store.NoPair {
+		row = links.Admit(ev.entity, ev.target)
+		if row == store.NoPair {
 			return errCycle
 		}
 	}

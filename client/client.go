@@ -85,7 +85,8 @@ func (c *Client) Close() {
 			c.unmap(e)
 		}
 		c.dropStandIns()
-		c.replicas, c.closed = replicas{}, true
+		c.replicas = replicas{}
+		c.closed = true
 		c.catalog.Close(ErrClosed)
 		c.detach()
 	})
@@ -109,7 +110,9 @@ func (c *Client) reset() {
 	}
 	c.deleteGoing()
 	c.dropStandIns()
-	c.replicas, c.stream, c.acks = replicas{}, stream{}, acks{}
+	c.replicas = replicas{}
+	c.stream = stream{}
+	c.acks = acks{}
 }
 
 // Tick returns the stamp of the newest buffer applied: what the server gave SetTick.

@@ -119,7 +119,8 @@ func (c *Client) mapEntity(e, ref store.Entity, global bool) {
 
 // unmap makes e an ordinary entity. What the server goes on sending for it is skipped.
 func (c *Client) unmap(e store.Entity) {
-	r, l := &c.replicas, c.localOf(e)
+	r := &c.replicas
+	l := c.localOf(e)
 	if l.ref == 0 {
 		return
 	}
@@ -188,7 +189,8 @@ func (c *Client) RegisterEntity(e ecs.Entity, r globalid.Ref) error {
 	if c.replicas.registered == nil {
 		c.replicas.registered = map[store.Entity]store.Entity{}
 	}
-	c.replicas.registered[ref], *c.replicas.locals.At(entity.Index()) = entity, local{ref: ref}
+	c.replicas.registered[ref] = entity
+	*c.replicas.locals.At(entity.Index()) = local{ref: ref}
 	return nil
 }
 

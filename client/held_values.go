@@ -63,19 +63,22 @@ type shares struct {
 
 func (c *Client) addShares() {
 	ss := &c.shares
-	ss.all, ss.byDef = []*share{nil}, map[*store.Def]*share{}
+	ss.all = []*share{nil}
+	ss.byDef = map[*store.Def]*share{}
 	for n := 1; n <= c.catalog.Len(); n++ {
 		entry := c.catalog.Entry(n)
 		table := c.world.Table(entry.Def)
 		sh := &share{entry: entry, table: table, rows: table.Rows(), links: table.Rows().Links, decoded: entry.Def.NewScratch()}
-		ss.all, ss.byDef[entry.Def] = append(ss.all, sh), sh
+		ss.all = append(ss.all, sh)
+		ss.byDef[entry.Def] = sh
 		ss.addPart(sh, wire.Subject{Number: n}, nil)
 	}
 }
 
 func (ss *shares) addPart(sh *share, subject wire.Subject, codec *codec.Codec) *part {
 	p := &part{index: len(ss.parts), subject: subject, share: sh, codec: codec}
-	ss.parts, sh.parts = append(ss.parts, p), append(sh.parts, p)
+	ss.parts = append(ss.parts, p)
+	sh.parts = append(sh.parts, p)
 	return p
 }
 

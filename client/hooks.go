@@ -149,7 +149,8 @@ func onValue[T any](
 func (c *Client) onRemoval(
 	id ecs.ID, list func(*valueHooks) *hooks.List[valueHook], fn func(e, target ecs.Entity),
 ) (cancel func()) {
-	sh, key := c.shareOf(id), store.KeyOf(id)
+	sh := c.shareOf(id)
+	key := store.KeyOf(id)
 	if sh == nil || fn == nil {
 		return func() {}
 	}

@@ -50,7 +50,8 @@ func (c *Client) refOf(e store.Entity) store.Entity {
 
 // standInFor runs as the game deletes the copy e.
 func (c *Client) standInFor(e store.Entity) {
-	ss, l := &c.standIns, c.localOf(e)
+	ss := &c.standIns
+	l := c.localOf(e)
 	s := &standIn{entity: c.world.Reserve(), ref: l.ref, identity: l.identity, owned: l.owned, madeIn: ss.buffers}
 	if ss.byRow == nil {
 		ss.byRow = map[uint32]*standIn{}

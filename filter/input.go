@@ -119,7 +119,8 @@ func (e *expression) compile(c compiler) *graph.Node {
 	if n := c.seen[e]; n != nil {
 		return n
 	}
-	if c.depth++; c.depth == shallow {
+	c.depth++
+	if c.depth == shallow {
 		c.seen = map[*expression]*graph.Node{}
 	}
 	n := e.combine(c.graph, c.all(e.of))

@@ -33,7 +33,8 @@ func (g *Grid) retain(viewers filter.Input) (*audience, error) {
 		}
 		a.key = viewers
 	}
-	if a.player = p; !single {
+	a.player = p
+	if !single {
 		a.group = filter.Group(a)
 		if err := g.srv.SetGroup(a, viewers); err != nil {
 			g.release(a)
@@ -47,10 +48,12 @@ func (g *Grid) retain(viewers filter.Input) (*audience, error) {
 }
 
 func (g *Grid) release(a *audience) {
-	if a.viewpoints--; a.viewpoints > 0 {
+	a.viewpoints--
+	if a.viewpoints > 0 {
 		return
 	}
-	if delete(g.audiences, a.key); a.group != nil {
+	delete(g.audiences, a.key)
+	if a.group != nil {
 		_ = g.srv.SetGroup(a, nil) // fails only if the server is closed, and then nothing is left to undo
 	}
 }

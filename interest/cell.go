@@ -81,7 +81,8 @@ func (cs *cells) at(k key) *cell {
 	} else {
 		c = &cell{}
 	}
-	c.key, cs.byKey[k] = k, c
+	c.key = k
+	cs.byKey[k] = c
 	cs.peak = max(cs.peak, len(cs.byKey))
 	return c
 }
@@ -90,7 +91,8 @@ func (cs *cells) dropIfUnused(c *cell) {
 	if c.entities > 0 || len(c.crowds[inView].watchers) > 0 || len(c.crowds[nearby].watchers) > 0 {
 		return
 	}
-	if delete(cs.byKey, c.key); len(cs.spare) < maxKept {
+	delete(cs.byKey, c.key)
+	if len(cs.spare) < maxKept {
 		cs.spare = append(cs.spare, c)
 	}
 }
@@ -126,7 +128,8 @@ func (cs *cells) cover(k key, layer int, a *audience) *cell {
 func (cs *cells) uncover(c *cell, layer int, a *audience) {
 	crowd := &c.crowds[layer]
 	i := crowd.find(a)
-	if crowd.watchers[i].viewpoints--; crowd.watchers[i].viewpoints == 0 {
+	crowd.watchers[i].viewpoints--
+	if crowd.watchers[i].viewpoints == 0 {
 		crowd.watchers = slices.Delete(crowd.watchers, i, i+1)
 		cs.publish(crowd, a, false)
 		cs.dropIfUnused(c)
@@ -143,7 +146,8 @@ func (cs *cells) publish(c *crowd, a *audience, came bool) {
 	case c.all == nil:
 	case a.group != nil:
 		if !c.stale {
-			c.stale, cs.stale = true, append(cs.stale, c)
+			c.stale = true
+			cs.stale = append(cs.stale, c)
 		}
 	case came:
 		c.players.Add(a.player)
@@ -157,7 +161,8 @@ func (cs *cells) settle() error {
 	var err error
 	var groups []filter.Input
 	for _, c := range cs.stale {
-		c.stale, groups = false, groups[:0]
+		c.stale = false
+		groups = groups[:0]
 		for _, w := range c.watchers {
 			if w.group != nil {
 				groups = append(groups, w.group)

@@ -183,7 +183,8 @@ func (g *Grid) Update() {
 	for _, v := range g.stale {
 		v.look()
 	}
-	g.pending, g.stale = emptied(g.pending), emptied(g.stale)
+	g.pending = emptied(g.pending)
+	g.stale = emptied(g.stale)
 	g.note(g.cells.settle())
 
 	faults := g.faults

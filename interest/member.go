@@ -49,7 +49,8 @@ func (g *Grid) Add(e ecs.Entity, rules ...Rule) error {
 	if err != nil {
 		return err
 	}
-	if m.added = true; len(rules) > 0 || m.extras != nil {
+	m.added = true
+	if len(rules) > 0 || m.extras != nil {
 		m.extend().rules = slices.Clone(rules)
 	}
 	return g.show(e, *m)
@@ -63,7 +64,9 @@ func (g *Grid) Remove(e ecs.Entity) {
 		return
 	}
 	g.cells.vacate(m.cell)
-	if m.cell, m.added = nil, false; m.extras != nil {
+	m.cell = nil
+	m.added = false
+	if m.extras != nil {
 		m.rules = nil
 	}
 	g.dropIfUnused(e, *m)
@@ -144,7 +147,8 @@ func (g *Grid) place(e ecs.Entity) {
 		}
 	}
 	if m.reported == good {
-		if m.reported = !good; !has {
+		m.reported = !good
+		if !has {
 			g.note(fmt.Errorf("entity %v: %w: it has none", e, ErrBadPosition))
 		} else if !good {
 			g.note(fmt.Errorf("entity %v: %w", e, badPosition(position)))
@@ -152,7 +156,8 @@ func (g *Grid) place(e ecs.Entity) {
 	}
 	if stays := good && m.cell != nil && m.cell.holds(at, g.space.slack); m.added && !stays {
 		g.cells.vacate(m.cell) // first, so that an entity alone in its cell takes the filter along
-		if m.cell = nil; good {
+		m.cell = nil
+		if good {
 			m.cell = g.cells.occupy(at.floor())
 		}
 		g.note(g.show(e, m))
@@ -167,7 +172,8 @@ func (g *Grid) place(e ecs.Entity) {
 
 // show gives e the filters of its cell.
 func (g *Grid) show(e ecs.Entity, m member) error {
-	viewers, near := nobody, filter.Input(nil)
+	viewers := nobody
+	near := filter.Input(nil)
 	if m.cell != nil {
 		viewers = m.cell.crowds[inView].filter(&g.cells)
 		if g.cfg.Near > 0 {

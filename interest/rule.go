@@ -35,7 +35,8 @@ func checkRules(rules []Rule) error {
 
 func apply(rules []Rule, viewers filter.Input) filter.Input {
 	for _, rule := range rules {
-		if viewers = rule(viewers); viewers == nil {
+		viewers = rule(viewers)
+		if viewers == nil {
 			viewers = filter.AnyOf(nil) // to SetNetworked, a bare nil would mean everyone
 		}
 	}

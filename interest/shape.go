@@ -53,7 +53,9 @@ func (f Frustum) volume(s space) (volume, error) {
 	case !isLength(f.Far):
 		return volume{}, fmt.Errorf("%w: a Frustum's Far must be finite and not negative, but is %v", ErrBadShape, f.Far)
 	case s.flat:
-		f.Forward.Z, f.Up, f.Vertical = 0, Point{Z: 1}, 0
+		f.Forward.Z = 0
+		f.Up = Point{Z: 1}
+		f.Vertical = 0
 	case f.Up == Point{}:
 		f.Up = Point{Y: 1}
 	}

@@ -50,7 +50,8 @@ func (g *Grid) Follow(viewers filter.Input, shape Shape, e ecs.Entity) (*Viewpoi
 		return nil, err
 	}
 	extras := m.extend()
-	v.target, extras.followers = e, append(extras.followers, v)
+	v.target = e
+	extras.followers = append(extras.followers, v)
 	return v, nil
 }
 
@@ -111,7 +112,8 @@ func (v *Viewpoint) Close() {
 	v.look()
 	g.release(v.audience)
 	last := len(g.viewpoints) - 1
-	g.viewpoints[v.index], g.viewpoints[last].index = g.viewpoints[last], v.index
+	g.viewpoints[v.index] = g.viewpoints[last]
+	g.viewpoints[last].index = v.index
 	g.viewpoints = slices.Delete(g.viewpoints, last, last+1)
 	v.audience = nil
 }
@@ -134,7 +136,8 @@ func (v *Viewpoint) moveTo(at Point, good bool) {
 
 func (v *Viewpoint) touch() {
 	if !v.stale {
-		v.stale, v.grid.stale = true, append(v.grid.stale, v)
+		v.stale = true
+		v.grid.stale = append(v.grid.stale, v)
 	}
 }
 
@@ -163,7 +166,8 @@ func (v *Viewpoint) look() {
 func (v *Viewpoint) cover(layer int, vol *volume) {
 	g := v.grid
 	take, keep := g.space.slack, 2*g.space.slack
-	old, now := v.covered[layer], g.scratch[:0]
+	old := v.covered[layer]
+	now := g.scratch[:0]
 	low, high := g.space.span(vol, v.at, keep)
 	for x := low[0]; x <= high[0]; x++ {
 		for y := low[1]; y <= high[1]; y++ {
@@ -174,7 +178,8 @@ func (v *Viewpoint) cover(layer int, vol *volume) {
 				}
 				if len(old) > 0 && old[0].key == k {
 					if vol.touches(v.at, k, keep) {
-						now, old = append(now, old[0]), old[1:]
+						now = append(now, old[0])
+						old = old[1:]
 					}
 				} else if vol.touches(v.at, k, take) {
 					now = append(now, g.cells.cover(k, layer, v.audience))

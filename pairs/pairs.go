@@ -191,7 +191,9 @@ func componentPair[T any](relation *store.Def, target store.Key, ofTarget bool) 
 			format = "%s[%s]"
 		}
 		def := store.KeyOf(ecs.NewComponent[T](fmt.Sprintf(format, relation.Name, target.Def.Name))).Def
-		def.Relation, def.Target, def.OfTarget = relation, target.Def, ofTarget
+		def.Relation = relation
+		def.Target = target.Def
+		def.OfTarget = ofTarget
 		return def
 	})
 	return def.Public.(ecs.Component[T])

@@ -57,7 +57,8 @@ func (v *View) Changes() []Change {
 	for _, values := range [...][]changelog.Value{news.Removed, news.Set} {
 		for _, value := range values {
 			if at := (place{value.Entry.Number, value.Source, value.Target}); !listed[at] {
-				listed[at], changes = true, append(changes, v.change(value))
+				listed[at] = true
+				changes = append(changes, v.change(value))
 			}
 		}
 	}
@@ -68,13 +69,15 @@ func (v *View) Changes() []Change {
 func (v *View) change(of changelog.Value) Change {
 	c := Change{Remove, globalid.Ref(of.Source), Value{Name: of.Entry.Def.Name, Target: globalid.Ref(of.Target)}}
 	e, _ := v.mirror.GetClientEntity(c.Entity)
-	rows, row := v.mirror.World.Table(of.Entry.Def).Rows(), store.Entity(e).Index()
+	rows := v.mirror.World.Table(of.Entry.Def).Rows()
+	row := store.Entity(e).Index()
 	if rows.Links != nil {
 		target, _ := v.mirror.GetClientEntity(c.Target)
 		row = rows.Links.Find(store.Entity(e), store.Entity(target))
 	}
 	if rows.Has(row) {
-		c.Op, c.Value = Set, v.value(of.Entry, row)
+		c.Op = Set
+		c.Value = v.value(of.Entry, row)
 	}
 	return c
 }

@@ -27,13 +27,16 @@ func (r *Rotation) pair() (present, next tls.Certificate, err error) {
 	if age >= -clockSkew && age < rotation {
 		return r.present, r.next, nil
 	}
-	if present = r.next; age < 0 || age >= 2*rotation {
+	present = r.next
+	if age < 0 || age >= 2*rotation {
 		if present, err = New(); err != nil {
 			return present, next, err
 		}
 	}
 	if next, err = New(); err == nil {
-		r.present, r.next, r.rotated = present, next, now
+		r.present = present
+		r.next = next
+		r.rotated = now
 	}
 	return present, next, err
 }

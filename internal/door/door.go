@@ -170,7 +170,8 @@ func readHello(ctx context.Context, conn transport.Conn) (Arrival, error) {
 	case msg.Datagram || len(msg.Data) > maxHello:
 		return a, errors.New("the first message is not a hello, or is too large for one")
 	}
-	switch a.Hello, err = envelope.ParseHello(msg.Data); {
+	a.Hello, err = envelope.ParseHello(msg.Data)
+	switch {
 	case err != nil:
 		return a, fmt.Errorf("the hello: %w", err)
 	case !utf8.ValidString(a.Hello.Name) || !utf8.ValidString(a.Hello.Room):

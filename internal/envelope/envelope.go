@@ -58,12 +58,16 @@ func ParseHello(msg []byte) (Hello, error) {
 		return Hello{}, errors.New("it is not a Facet hello")
 	}
 	h := Hello{Protocol: r.Uint32()}
-	room, name := r.Blob(), r.Blob()
-	if h.Value = r.Blob(); max(len(room), len(name)) > MaxName || len(h.Value) > MaxValue {
+	room := r.Blob()
+	name := r.Blob()
+	h.Value = r.Blob()
+	if max(len(room), len(name)) > MaxName || len(h.Value) > MaxValue {
 		return Hello{}, errors.New("a name is over 128 bytes, or the hello value over 16 KiB")
 	}
 	copy(h.Token[:], r.Bytes(len(h.Token)))
-	h.Room, h.Name, h.Handshake = string(room), string(name), r.Blob()
+	h.Room = string(room)
+	h.Name = string(name)
+	h.Handshake = r.Blob()
 	h.Abilities = Records(r.Rest()).Abilities()
 	return h, r.Err()
 }
@@ -100,7 +104,10 @@ func ParseGoodbye(msg []byte) (Goodbye, error) {
 		r.Fail("not a goodbye")
 	}
 	g := Goodbye{Reason: r.Byte(), Text: string(r.Blob())}
-	g.Addr, g.Fingerprint, g.Room, g.Value = string(r.Blob()), string(r.Blob()), string(r.Blob()), r.Blob()
+	g.Addr = string(r.Blob())
+	g.Fingerprint = string(r.Blob())
+	g.Room = string(r.Blob())
+	g.Value = r.Blob()
 	return g, r.Err()
 }
 
@@ -207,9 +214,12 @@ func (g *Greeting) Append(dst []byte) []byte {
 func ParseGreeting(body []byte) (Greeting, error) {
 	r := wire.NewReader(body)
 	g := Greeting{Player: r.Uint32(), Resumed: r.Uvarint() == 1, GraceMillis: r.Uint32(), IdleMillis: r.Uint32()}
-	g.Tick, g.Send, g.Datagram = r.Uint32(), r.Uint32(), r.Uint32()
+	g.Tick = r.Uint32()
+	g.Send = r.Uint32()
+	g.Datagram = r.Uint32()
 	copy(g.Token[:], r.Bytes(len(g.Token)))
-	if g.Handshake = r.Rest(); min(g.Player, g.IdleMillis, g.Send, g.Datagram) == 0 || g.Tick > MaxRate || max(g.Send, g.Datagram) > g.Tick {
+	g.Handshake = r.Rest()
+	if min(g.Player, g.IdleMillis, g.Send, g.Datagram) == 0 || g.Tick > MaxRate || max(g.Send, g.Datagram) > g.Tick {
 		r.Fail("no player, no idle time-out, or rates out of range")
 	}
 	return g, r.Err()

@@ -79,7 +79,9 @@ func (b *Inbox) Discard(err error) {
 	if b.err == nil {
 		b.err = err
 	}
-	b.reliable, b.datagrams, b.bytes = Ring[arrival]{}, Ring[arrival]{}, 0
+	b.reliable = Ring[arrival]{}
+	b.datagrams = Ring[arrival]{}
+	b.bytes = 0
 	b.ready.Notify()
 	b.taken.Notify()
 }

@@ -42,7 +42,8 @@ func (m *Mailbox) Push(msg []byte) {
 		m.Shed++
 	}
 	d := datagrams.Get().(*Datagram)
-	d.Data, d.posted = append(d.Data[:0], msg...), time.Now()
+	d.Data = append(d.Data[:0], msg...)
+	d.posted = time.Now()
 	m.waiting.Push(d)
 }
 

@@ -25,7 +25,8 @@ func (r *Ring[T]) Push(v T) {
 		grown := make([]T, max(minRing, 2*r.n))
 		k := copy(grown, r.slots[r.head:])
 		copy(grown[k:], r.slots[:r.head])
-		r.slots, r.head = grown, 0
+		r.slots = grown
+		r.head = 0
 	}
 	r.n++
 	*r.Back() = v

@@ -27,7 +27,8 @@ func (p *Players) Copy(q Players) {
 	if len(q.Listed) > 1 {
 		p.Listed = Roomy(p.Listed)
 	}
-	p.Listed, p.Open = append(p.Listed[:0], q.Listed...), q.Open
+	p.Listed = append(p.Listed[:0], q.Listed...)
+	p.Open = q.Open
 }
 
 // Arena holds the results of set operations until it is reset.

@@ -104,10 +104,13 @@ func (s Sparse) Len() int {
 func (s Sparse) AppendMembers(dst []uint32) []uint32 {
 	// It writes eight at a time, needed or not: one mispredicted branch costs more than that.
 	const stride = 8
-	at, n := len(dst), s.Len()
+	at := len(dst)
+	n := s.Len()
 	dst = slices.Grow(dst, n+stride)[:at+n+stride]
 	for _, w := range s {
-		base, b, end := w.Key<<6, w.Bits, at+bits.OnesCount64(w.Bits)
+		base := w.Key << 6
+		b := w.Bits
+		end := at + bits.OnesCount64(w.Bits)
 		next := func() uint32 {
 			member := base | uint32(bits.TrailingZeros64(b))
 			b &= b - 1
@@ -163,9 +166,11 @@ func Merge(dst, a, b Sparse, keep Regions) Sparse {
 		var w Word
 		switch x, y := a[0], b[0]; {
 		case x.Key < y.Key:
-			w, a = Word{x.Key, x.Bits & first}, a[1:]
+			w = Word{x.Key, x.Bits & first}
+			a = a[1:]
 		case x.Key > y.Key:
-			w, b = Word{y.Key, y.Bits & second}, b[1:]
+			w = Word{y.Key, y.Bits & second}
+			b = b[1:]
 		default:
 			w = Word{x.Key, x.Bits&^y.Bits&first | x.Bits&y.Bits&both | y.Bits&^x.Bits&second}
 			a, b = a[1:], b[1:]

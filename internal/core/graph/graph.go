@@ -68,7 +68,8 @@ func New() *Graph {
 		keyed:    map[keyedLeaf]*Node{},
 	}
 	keep := func(n *Node) *Node { return g.Intern(n).Retain() }
-	g.All, g.Nobody = keep(g.Literal(nil, true)), keep(g.Literal(nil, false))
+	g.All = keep(g.Literal(nil, true))
+	g.Nobody = keep(g.Literal(nil, false))
 	g.Bad = keep(g.Fail("it was refused when it was set"))
 	g.Owner = keep(&Node{graph: g, op: opOwner, needs: needsOwner})
 	g.OwnerGroup = keep(&Node{graph: g, op: opOwnerGroup, needs: needsOwner})
@@ -79,9 +80,11 @@ func New() *Graph {
 // AddPlayer registers a player and gives it a slot, which a leaver may have had before.
 func (g *Graph) AddPlayer() (Player, uint32) {
 	g.issued++
-	p, slot := g.issued, uint32(len(g.slots))
+	p := g.issued
+	slot := uint32(len(g.slots))
 	if n := len(g.freeSlots); n > 0 {
-		slot, g.freeSlots = g.freeSlots[n-1], g.freeSlots[:n-1]
+		slot = g.freeSlots[n-1]
+		g.freeSlots = g.freeSlots[:n-1]
 		g.slots[slot] = p
 	} else {
 		g.slots = append(g.slots, p)

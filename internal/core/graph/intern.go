@@ -33,7 +33,8 @@ func (n *Node) Retain() *Node {
 
 // Release undoes one Retain.
 func (n *Node) Release() {
-	if n.refs--; n.refs == 0 {
+	n.refs--
+	if n.refs == 0 {
 		n.graph.idle = append(n.graph.idle, n)
 	}
 }
@@ -142,22 +143,26 @@ func (g *Graph) register(n *Node) {
 
 func (g *Graph) activate(n *Node) {
 	if last := len(g.freeIDs) - 1; last >= 0 {
-		n.ID, g.freeIDs = g.freeIDs[last], g.freeIDs[:last]
+		n.ID = g.freeIDs[last]
+		g.freeIDs = g.freeIDs[:last]
 		g.nodes[n.ID] = n
 	} else {
-		n.ID, g.nodes = uint32(len(g.nodes)), append(g.nodes, n)
+		n.ID = uint32(len(g.nodes))
+		g.nodes = append(g.nodes, n)
 	}
 	g.idle = append(g.idle, n)
 	switch n.op {
 	case opAlias:
-		if n.players = n.players[:0]; g.aliases[n.key] != 0 {
+		n.players = n.players[:0]
+		if g.aliases[n.key] != 0 {
 			n.players = append(n.players, g.aliases[n.key])
 		}
 		n.listAll(true)
 	case opLiteral, opSource, opBad:
 		n.listAll(true)
 	case opFunc:
-		n.funcAt, g.funcs = len(g.funcs), append(g.funcs, n)
+		n.funcAt = len(g.funcs)
+		g.funcs = append(g.funcs, n)
 	case opGroup:
 		n.link([]*Node{g.Intern(g.groupMembers(n.key))})
 	default:
@@ -169,7 +174,8 @@ func (g *Graph) activate(n *Node) {
 func (n *Node) link(inputs []*Node) {
 	n.inputs = inputs
 	for i, in := range inputs {
-		if in.Retain(); !n.Relative() {
+		in.Retain()
+		if !n.Relative() {
 			n.places = append(n.places, len(in.dependents))
 			in.dependents = append(in.dependents, edge{n, i})
 		}
@@ -181,10 +187,12 @@ func (n *Node) link(inputs []*Node) {
 
 func (n *Node) unlink() {
 	for i, in := range n.inputs {
-		if in.Release(); !n.Relative() {
+		in.Release()
+		if !n.Relative() {
 			last := len(in.dependents) - 1
 			moved := in.dependents[last]
-			in.dependents[n.places[i]], moved.to.places[moved.input] = moved, n.places[i]
+			in.dependents[n.places[i]] = moved
+			moved.to.places[moved.input] = n.places[i]
 			in.dependents[last] = edge{}
 			in.dependents = in.dependents[:last]
 		}
@@ -214,13 +222,18 @@ func (g *Graph) deactivate(n *Node) {
 		delete(g.mentions[p], n)
 	}
 	delete(g.shapes, n.shape)
-	g.nodes[n.ID], g.freeIDs = nil, append(g.freeIDs, n.ID)
-	n.ID, n.Value.Listed, n.use, n.bound = 0, nil, use{}, nil
+	g.nodes[n.ID] = nil
+	g.freeIDs = append(g.freeIDs, n.ID)
+	n.ID = 0
+	n.Value.Listed = nil
+	n.use = use{}
+	n.bound = nil
 }
 
 func (g *Graph) dropFunc(n *Node) {
 	last := g.funcs[len(g.funcs)-1]
-	g.funcs[n.funcAt], last.funcAt = last, n.funcAt
+	g.funcs[n.funcAt] = last
+	last.funcAt = n.funcAt
 	g.funcs = slices.Delete(g.funcs, len(g.funcs)-1, len(g.funcs))
 }
 

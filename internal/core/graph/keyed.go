@@ -82,14 +82,17 @@ func (g *Graph) SetGroup(key any, members *Node) error {
 		g.assign(key, nil)
 		return nil
 	}
-	err, broken := members.Err(), members.Broken()
+	err := members.Err()
+	broken := members.Broken()
 	g.stamp++
 	switch {
 	case broken:
 	case members.Relative():
-		err, broken = fmt.Errorf("%w: a group cannot be relative to an entity", ErrBad), true
+		err = fmt.Errorf("%w: a group cannot be relative to an entity", ErrBad)
+		broken = true
 	case members.find(g.stamp, true, func(n *Node) bool { return n.op == opGroup && n.key == key }):
-		err, broken = fmt.Errorf("%w: the group would contain itself", ErrBad), true
+		err = fmt.Errorf("%w: the group would contain itself", ErrBad)
+		broken = true
 	}
 	if broken {
 		members = g.Bad

@@ -16,12 +16,14 @@ func (g *Graph) Named(name string, input *Node) *Node {
 func (n *Node) Rename(name string) { n.key = name }
 
 func (g *Graph) internNamed(n *Node) *Node {
-	name, input := n.key.(string), g.Intern(n.inputs[0])
+	name := n.key.(string)
+	input := g.Intern(n.inputs[0])
 	g.shape = append(binary.AppendUvarint(append(g.shape[:0], byte(opNamed)), uint64(input.ID)), name...)
 	if found := g.shapes[string(g.shape)]; found != nil {
 		return found
 	}
-	if n = g.Named(name, input); n.ID == 0 {
+	n = g.Named(name, input)
+	if n.ID == 0 {
 		g.register(n)
 		g.activate(n)
 	}

@@ -136,7 +136,8 @@ func (n *Node) fault(groups bool) (err error) {
 	}
 	g.stamp++
 	n.find(g.stamp, groups, func(at *Node) bool {
-		if err = at.err; groups && at.op == opGroup && g.groups[at.key] == g.Bad {
+		err = at.err
+		if groups && at.op == opGroup && g.groups[at.key] == g.Bad {
 			err = fmt.Errorf("%w: the members of group %q were refused", ErrBad, describeKey(at.key))
 		}
 		return err != nil

@@ -86,7 +86,8 @@ func (g *Graph) compute(n *Node) bool {
 		return true
 	}
 	g.arena.Reset()
-	value, bad := n.inputs[0].Value, slices.ContainsFunc(n.inputs, func(in *Node) bool { return in.bad })
+	value := n.inputs[0].Value
+	bad := slices.ContainsFunc(n.inputs, func(in *Node) bool { return in.bad })
 	for _, in := range n.inputs[1:] {
 		if n.op == opAnd {
 			value = g.arena.And(value, in.Value)

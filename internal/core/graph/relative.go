@@ -26,7 +26,8 @@ func (g *Graph) bind(n *Node, owner Player, parent *Node) *Node {
 			in = g.bind(in, owner, parent)
 			g.pending = append(g.pending, in)
 		}
-		n.stamp, n.bound = g.stamp, g.combine(n.op, start)
+		n.stamp = g.stamp
+		n.bound = g.combine(n.op, start)
 	}
 	return n.bound
 }

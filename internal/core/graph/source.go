@@ -28,12 +28,14 @@ func (n *Node) Set(literals ...*Node) error {
 	if n.err != nil {
 		n.graph.failures--
 	}
-	if n.err = err; err != nil {
+	n.err = err
+	if err != nil {
 		n.graph.failures++
 		literals = nil
 	}
 	n.listAll(false)
-	n.players, n.except = n.players[:0], false
+	n.players = n.players[:0]
+	n.except = false
 	for _, l := range literals {
 		n.include(l)
 	}
@@ -47,7 +49,8 @@ func (n *Node) include(l *Node) {
 	case n.except: // left out by both
 		n.players = slices.DeleteFunc(n.players, l.has)
 	case l.except:
-		n.players, n.except = slices.DeleteFunc(slices.Clone(l.players), n.has), true
+		n.players = slices.DeleteFunc(slices.Clone(l.players), n.has)
+		n.except = true
 	default:
 		n.players = append(n.players, l.players...)
 		slices.Sort(n.players)

@@ -37,12 +37,15 @@ var kinds = [...]string{
 // Walk answers q at n and at what n depends on, and has build make a tree of the answers.
 func Walk[T any](n *Node, q Question, build func(t Trace, inputs []T) T) T {
 	n.graph.stamp++
-	stamp, left := n.graph.stamp, maxTraced-1
+	stamp := n.graph.stamp
+	left := maxTraced - 1
 	var walk func(n *Node) T
 	walk = func(n *Node) T {
-		t, operands := n.trace(q, stamp), n.operands(q)
+		t := n.trace(q, stamp)
+		operands := n.operands(q)
 		taken := min(len(operands), left)
-		left, t.Omitted = left-taken, len(operands)-taken
+		left -= taken
+		t.Omitted = len(operands) - taken
 		var inputs []T
 		for _, in := range operands[:taken] {
 			inputs = append(inputs, walk(in))

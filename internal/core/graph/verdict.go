@@ -36,7 +36,8 @@ func (n *Node) Test(q Question) Verdict {
 func (n *Node) test(q Question, stamp uint64) Verdict {
 	if n.stamp != stamp {
 		verdict := n.decide(q, stamp)
-		n.stamp, n.verdict = stamp, verdict
+		n.stamp = stamp
+		n.verdict = verdict
 	}
 	return n.verdict
 }

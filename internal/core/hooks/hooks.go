@@ -32,7 +32,8 @@ func (l *List[F]) Add(fn F) (cancel func()) {
 			return
 		}
 		*h = hook[F]{cancelled: true}
-		if l.live--; l.live <= len(l.hooks)/2 {
+		l.live--
+		if l.live <= len(l.hooks)/2 {
 			// A copy, since a loop may be part of the way through the old slice.
 			l.hooks = slices.DeleteFunc(slices.Clone(l.hooks), func(h *hook[F]) bool { return h.cancelled })
 		}
@@ -51,7 +52,9 @@ func (l *List[F]) Cursor() Cursor[F] { return Cursor[F]{l.hooks} }
 // Next returns the next callback that is not cancelled, if there is one.
 func (c *Cursor[F]) Next() (fn F, ok bool) {
 	for !ok && len(c.rest) > 0 {
-		fn, ok, c.rest = c.rest[0].fn, !c.rest[0].cancelled, c.rest[1:]
+		fn = c.rest[0].fn
+		ok = !c.rest[0].cancelled
+		c.rest = c.rest[1:]
 	}
 	return fn, ok
 }

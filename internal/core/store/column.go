@@ -63,7 +63,8 @@ func (c *Column[T]) Set(row uint32, v T) {
 		r.insert(row)
 		if r.observers != nil {
 			e := r.world.At(row)
-			if r.announce(Added, row); !r.world.Alive(e) {
+			r.announce(Added, row)
+			if !r.world.Alive(e) {
 				return
 			}
 		}
@@ -108,7 +109,8 @@ func (c *Column[T]) Copy(row uint32, from Table, fromRow uint32) {
 
 // Gather implements Table.
 func (c *Column[T]) Gather(dst []byte, rows []uint32) []byte {
-	size, at := mem.Size[T](), len(dst)
+	size := mem.Size[T]()
+	at := len(dst)
 	dst = slices.Grow(dst, size*len(rows))[:at+size*len(rows)]
 	for i := 0; i < len(rows); i++ {
 		row := rows[i]
@@ -137,7 +139,8 @@ func (c *Column[T]) Spread(dst []byte, rows, places []uint32) {
 
 // Scatter implements Table.
 func (c *Column[T]) Scatter(rows []uint32, src []byte) {
-	size, r := mem.Size[T](), &c.rows
+	size := mem.Size[T]()
+	r := &c.rows
 	for i, row := range rows {
 		if row == SkipRow {
 			continue

@@ -31,7 +31,10 @@ func (k *walk) start(l *Links, side int, from, goal Entity) {
 	for _, index := range k.visited {
 		k.seen.Remove(index)
 	}
-	k.side, k.goal, k.pending, k.visited = side, goal, k.pending[:0], k.visited[:0]
+	k.side = side
+	k.goal = goal
+	k.pending = k.pending[:0]
+	k.visited = k.visited[:0]
 	k.push(l.lists[side].Get(from.Index()).first)
 }
 

@@ -110,16 +110,20 @@ func (l *Links) Place(source, target Entity) uint32 {
 		return row
 	}
 	if n := len(l.free); n > 0 {
-		row, l.free = l.free[n-1], l.free[:n-1]
+		row = l.free[n-1]
+		l.free = l.free[:n-1]
 	} else {
-		row, l.links, l.ends = uint32(len(l.links)), append(l.links, link{}), append(l.ends, [2]Entity{})
+		row = uint32(len(l.links))
+		l.links = append(l.links, link{})
+		l.ends = append(l.ends, [2]Entity{})
 	}
 	added := &l.links[row]
 	l.ends[row] = [2]Entity{source, target}
 	l.index[l.ends[row]] = row
 	for side, e := range l.ends[row] {
 		own := l.lists[side].At(e.Index())
-		if added.prev[side] = own.last; own.last == NoPair {
+		added.prev[side] = own.last
+		if own.last == NoPair {
 			own.first = row
 		} else {
 			l.links[own.last].next[side] = row
@@ -133,7 +137,8 @@ func (l *Links) Place(source, target Entity) uint32 {
 // Admit is Place for a pair that is about to get a value. It applies the relation's traits, and
 // returns NoPair if an end is dead or the pair would close a cycle.
 func (l *Links) Admit(source, target Entity) uint32 {
-	w, def := l.rows.world, l.rows.Def
+	w := l.rows.world
+	def := l.rows.Def
 	if !w.Alive(source) || !w.Alive(target) {
 		return NoPair
 	}
@@ -199,7 +204,8 @@ func (l *Links) recycle(row uint32) {
 		}
 	}
 	delete(l.index, l.ends[row])
-	l.links[row], l.ends[row] = link{}, [2]Entity{}
+	l.links[row] = link{}
+	l.ends[row] = [2]Entity{}
 	l.free = append(l.free, row)
 }
 

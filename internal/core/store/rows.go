@@ -57,7 +57,8 @@ func (r *Rows) Observe(event Event, fn func(row uint32)) (cancel func()) {
 	if r.observers == nil {
 		r.observers = new([eventCount]Observers)
 	}
-	r.quiet, r.world.intricate = false, true
+	r.quiet = false
+	r.world.intricate = true
 	return r.observers[event].Add(fn)
 }
 
@@ -124,12 +125,14 @@ func (r *Rows) write(row uint32) bool {
 }
 
 func (r *Rows) reach(row uint32) {
-	r.words, r.touched = bitset.Extend(r.words, int(row>>6)+1), bitset.Extend(r.touched, int(row>>12)+1)
+	r.words = bitset.Extend(r.words, int(row>>6)+1)
+	r.touched = bitset.Extend(r.touched, int(row>>12)+1)
 }
 
 func (r *Rows) list() {
 	if !r.listed {
-		r.listed, r.quiet = true, r.observers == nil
+		r.listed = true
+		r.quiet = r.observers == nil
 		r.world.changed = append(r.world.changed, r)
 	}
 }
@@ -151,7 +154,8 @@ func (r *Rows) insert(row uint32) {
 	if int(row>>6) >= len(r.words) {
 		r.reach(row)
 	}
-	w, bit := r.touch(row), uint64(1)<<(row&63)
+	w := r.touch(row)
+	bit := uint64(1) << (row & 63)
 	*w = rowWord{w.has | bit, w.written | bit, w.reshaped | bit}
 	if r.Links == nil {
 		r.world.owned.Add(row, r.Index)
@@ -174,7 +178,8 @@ func (r *Rows) erase(row uint32) {
 
 // Remove takes the component from e, and reports whether it was there.
 func (r *Rows) Remove(e Entity) bool {
-	row, w := e.Index(), r.world
+	row := e.Index()
+	w := r.world
 	if !w.Alive(e) || !r.Has(row) || w.Dying(e) || r.removalOf(e) >= 0 {
 		return false
 	}
@@ -196,7 +201,8 @@ func (r *Rows) removalOf(e Entity) int {
 func (r *Rows) warn(e Entity) {
 	i := r.removalOf(e)
 	if i < 0 {
-		i, r.removing = len(r.removing), append(r.removing, removal{e, r.observers[Removing].Cursor()})
+		i = len(r.removing)
+		r.removing = append(r.removing, removal{e, r.observers[Removing].Cursor()})
 		defer func() { r.removing = r.removing[:i] }()
 	}
 	for {
@@ -219,11 +225,14 @@ func (r *Rows) Flush() {
 		for r.touched[i] = 0; touched != 0; touched &= touched - 1 {
 			key := uint32(i<<6 | bits.TrailingZeros64(touched))
 			word := &r.words[key]
-			written, reshaped = written.AppendWord(key, word.written), reshaped.AppendWord(key, word.reshaped)
+			written = written.AppendWord(key, word.written)
+			reshaped = reshaped.AppendWord(key, word.reshaped)
 			word.written, word.reshaped = 0, 0
 		}
 	}
-	if w.written, w.reshaped = written, reshaped; len(written)+len(reshaped) == 0 {
+	w.written = written
+	w.reshaped = reshaped
+	if len(written)+len(reshaped) == 0 {
 		return
 	}
 	for _, watcher := range w.watchers {

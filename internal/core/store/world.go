@@ -189,7 +189,10 @@ func (w *World) Table(d *Def) Table {
 	}
 	t := d.newTable()
 	rows := t.Rows()
-	rows.Def, rows.Index, rows.world, rows.table = d, len(w.rows), w, t
+	rows.Def = d
+	rows.Index = len(w.rows)
+	rows.world = w
+	rows.table = t
 	if d.IsRelation {
 		rows.Links = newLinks(rows)
 	}
@@ -232,7 +235,8 @@ func (w *World) Watch(watcher Watcher) (stop func()) {
 // Flush hands every table's changes to the watchers.
 func (w *World) Flush() {
 	for _, rows := range w.changed {
-		rows.listed, rows.quiet = false, false
+		rows.listed = false
+		rows.quiet = false
 		rows.Flush()
 	}
 	w.changed = w.changed[:0]

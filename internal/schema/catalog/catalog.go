@@ -53,7 +53,8 @@ func New(s *schema.Schema) *Catalog {
 	var shares []spec.Share
 	var declarations []*spec.Declaration
 	if s != nil {
-		shares, declarations = (*spec.Schema)(s).Shares(), (*spec.Schema)(s).Declarations()
+		shares = (*spec.Schema)(s).Shares()
+		declarations = (*spec.Schema)(s).Declarations()
 	}
 	c := &Catalog{entries: make([]Entry, len(shares)), byDef: make(map[*store.Def]*Entry, len(shares))}
 	c.declarations = declarations
@@ -68,7 +69,8 @@ func New(s *schema.Schema) *Catalog {
 	for i := range c.entries {
 		e := &c.entries[i]
 		var relation *spec.Share
-		if e.Relation = c.byDef[e.Def.Relation]; e.Relation != nil {
+		e.Relation = c.byDef[e.Def.Relation]
+		if e.Relation != nil {
 			relation = &e.Relation.share
 		}
 		encoding, _ := spec.Resolve(e.share, relation) // schema.New resolved the same rules
@@ -78,7 +80,10 @@ func New(s *schema.Schema) *Catalog {
 }
 
 func (e *Entry) use(encoding spec.Encoding) {
-	e.encoding, e.Codec, e.Delta, e.Hidden = encoding, encoding.Codec, encoding.Delta, encoding.Hidden
+	e.encoding = encoding
+	e.Codec = encoding.Codec
+	e.Delta = encoding.Delta
+	e.Hidden = encoding.Hidden
 }
 
 // Writers returns which clients may write a field of the value, or with -1 all of it.

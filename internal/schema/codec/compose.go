@@ -48,17 +48,20 @@ type record []field
 
 func newRecord(t reflect.Type, fields []field) *Codec {
 	flat, total := true, true
-	terms, layouts := unsent(t), make([]wire.Layout, len(fields))
+	terms := unsent(t)
+	layouts := make([]wire.Layout, len(fields))
 	for i, f := range fields {
 		if f.codec.err != nil {
 			return Failed(t, inField(f.name, f.codec.err))
 		}
 		layouts[i] = f.codec.Layout
-		flat, total = flat && f.codec.Flat, total && f.codec.Total
+		flat = flat && f.codec.Flat
+		total = total && f.codec.Total
 		terms[f.index] = description.New(f.name, f.codec.Term)
 	}
 	c := newCodec(t, description.New("struct", terms...), record(fields), joined(layouts)...)
-	c.Total, c.members = total, fields
+	c.Total = total
+	c.members = fields
 	return c.flatIf(flat && c.size == int(t.Size()))
 }
 
@@ -142,9 +145,11 @@ func merged(parts wire.Layout, repeat, limit int) wire.Layout {
 		for _, p := range parts {
 			switch {
 			case p.Kind != wire.Fixed:
-				out, room = append(out, p), 0
+				out = append(out, p)
+				room = 0
 			case room == 0:
-				out, room = append(out, p), group-1
+				out = append(out, p)
+				room = group - 1
 			default:
 				out[len(out)-1].Size += p.Size
 				room--

@@ -26,7 +26,8 @@ func (e *pathError) Unwrap() error { return e.err }
 
 func within(step string, err error) error {
 	if inner, ok := err.(*pathError); ok { //nolint:errorlint // a wrapped path belongs to another value
-		step, err = step+inner.path, inner.err
+		step += inner.path
+		err = inner.err
 	}
 	if len(step) > maxPath {
 		step = strings.ToValidUTF8(step[:maxPath], "") + "..."

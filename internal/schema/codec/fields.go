@@ -79,7 +79,8 @@ func (c *Codec) errOpaque() error {
 func Fieldwise(t reflect.Type, whole *Codec, own map[int]*Codec) *Codec {
 	var r rule
 	if whole == nil {
-		whole, r = Default(t), Default
+		whole = Default(t)
+		r = Default
 	} else {
 		r = whole.rule
 	}

@@ -27,7 +27,8 @@ func (d *document) decode(src []byte, into reflect.Value) (err error) {
 // charge comes before each allocation. A true count still multiplies by the size of an element,
 // which the bytes do not bound.
 func (d *decoder) charge(p *plan, n int) error {
-	if d.cost += p.cost(n); d.cost > allowance(d.size) {
+	d.cost += p.cost(n)
+	if d.cost > allowance(d.size) {
 		return errMemory(d.size)
 	}
 	return nil

@@ -128,7 +128,8 @@ func (e *encoder) complex(v reflect.Value) error {
 
 // enter writes the header of an array or map, and goes one level down.
 func (e *encoder) enter(n int, header func(int) error) error {
-	if e.depth++; e.depth > MaxDepth && n > 0 {
+	e.depth++
+	if e.depth > MaxDepth && n > 0 {
 		return errTooDeep
 	}
 	return header(n)
@@ -170,7 +171,8 @@ func (e *encoder) entries(p *plan, v reflect.Value) error {
 	}
 	e.cost += p.cost(v.Len())
 	key, elem := reflect.New(p.key.typ).Elem(), reflect.New(p.elem.typ).Elem()
-	start, ends := len(e.out), make([]int, 0, v.Len())
+	start := len(e.out)
+	ends := make([]int, 0, v.Len())
 	for it := v.MapRange(); it.Next(); {
 		key.SetIterKey(it)
 		elem.SetIterValue(it)
@@ -192,9 +194,12 @@ func sortPieces(b []byte, ends []int, compare func(a, b []byte) int) {
 	if len(ends) < 2 {
 		return
 	}
-	unsorted, pieces, start := bytes.Clone(b), make([][]byte, len(ends)), 0
+	unsorted := bytes.Clone(b)
+	pieces := make([][]byte, len(ends))
+	start := 0
 	for i, end := range ends {
-		pieces[i], start = unsorted[start:end], end
+		pieces[i] = unsorted[start:end]
+		start = end
 	}
 	slices.SortFunc(pieces, compare)
 	for _, piece := range pieces {

@@ -117,7 +117,8 @@ func nextToken(src []byte) (tok token, rest []byte, err error) {
 	for _, b := range src[1 : 1+width] {
 		n = n<<8 | uint64(b)
 	}
-	tok, rest = token{class: kind, n: n}, src[1+width:]
+	tok = token{class: kind, n: n}
+	rest = src[1+width:]
 	switch kind {
 	case classInt:
 		if shift := 64 - 8*width; width > 0 {

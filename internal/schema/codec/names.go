@@ -24,7 +24,8 @@ func Names[T ~string](list []T) *Codec {
 		if n.numbers[string(name)] != 0 {
 			return failf(t, "the name %q is listed twice", name)
 		}
-		n.numbers[string(name)], terms[i] = int64(i+1), description.New(string(name))
+		n.numbers[string(name)] = int64(i + 1)
+		terms[i] = description.New(string(name))
 	}
 	return newCodec(t, description.New("names", terms...), n, intPart, blobPart)
 }

@@ -15,7 +15,8 @@ var littleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
 
 // Packed returns the codec that writes each number of t in little-endian order, with no padding.
 func Packed(t reflect.Type) *Codec {
-	name, size := description.New(t.Kind().String()), int(t.Size())
+	name := description.New(t.Kind().String())
+	size := int(t.Size())
 	switch k := t.Kind(); {
 	case size == 0:
 		return empty(t)
@@ -55,7 +56,8 @@ func empty(t reflect.Type) *Codec {
 // flatIf replaces the tree of a new codec with one copy.
 func (c *Codec) flatIf(flat bool) *Codec {
 	if flat {
-		c.Flat, c.coder = true, memory{}
+		c.Flat = true
+		c.coder = memory{}
 	}
 	return c
 }

@@ -84,7 +84,8 @@ func (b *planner) visit(t reflect.Type) (*plan, description.Term, error) {
 	if i := slices.IndexFunc(b.open, func(p *plan) bool { return p.typ == t }); i >= 0 {
 		return b.open[i], description.New("recur", description.Int(len(b.open)-i)), nil
 	}
-	if b.nodes++; b.nodes > maxPlanNodes {
+	b.nodes++
+	if b.nodes > maxPlanNodes {
 		return nil, description.Term{}, fmt.Errorf("the type has over %d fields and elements", maxPlanNodes)
 	}
 	p := &plan{typ: t, term: description.New(t.Kind().String())}
@@ -95,7 +96,8 @@ func (b *planner) visit(t reflect.Type) (*plan, description.Term, error) {
 }
 
 func (b *planner) fill(p *plan) error {
-	t, k := p.typ, p.typ.Kind()
+	t := p.typ
+	k := p.typ.Kind()
 	switch {
 	case t == entityType:
 		return errEntity
@@ -132,7 +134,8 @@ func (b *planner) fillByKind(p *plan) error {
 	case isInteger(k):
 		p.form = formInteger
 	case isFloat(k):
-		if p.form = formFloat; b.step != 0 {
+		p.form = formFloat
+		if b.step != 0 {
 			p.term = b.step.term(k)
 		}
 	case k == reflect.Complex64, k == reflect.Complex128:
@@ -151,7 +154,8 @@ func (b *planner) fillByKind(p *plan) error {
 		if !b.dynamic || t != anyType {
 			return errInterface
 		}
-		p.form, p.term = formAny, description.New("any")
+		p.form = formAny
+		p.term = description.New("any")
 	default:
 		return fmt.Errorf("a %s cannot be sent", k)
 	}
@@ -166,8 +170,10 @@ func (b *planner) child(p *plan, t reflect.Type) (*plan, error) {
 }
 
 func (b *planner) fillList(p *plan) (err error) {
-	if p.form = formSlice; p.typ.Kind() == reflect.Array {
-		p.form, p.term.Args = formArray, []description.Term{description.Int(p.typ.Len())}
+	p.form = formSlice
+	if p.typ.Kind() == reflect.Array {
+		p.form = formArray
+		p.term.Args = []description.Term{description.Int(p.typ.Len())}
 	}
 	if p.elem, err = b.child(p, p.typ.Elem()); err != nil {
 		return within("[]", err)
@@ -200,7 +206,8 @@ func (b *planner) fillMap(p *plan) (err error) {
 }
 
 func (b *planner) fillStruct(p *plan) error {
-	p.form, p.term.Args = formStruct, unsent(p.typ)
+	p.form = formStruct
+	p.term.Args = unsent(p.typ)
 	for i := range p.typ.NumField() {
 		f := p.typ.Field(i)
 		if !Sent(f) {
@@ -223,7 +230,8 @@ func (b *planner) fillPointer(p *plan) (err error) {
 	if k := p.typ.Elem().Kind(); k == reflect.Pointer || k == reflect.Interface {
 		return fmt.Errorf("%s has two ways to be nil, and only one can be sent", p.typ)
 	}
-	p.form, p.term = formPointer, description.New("optional")
+	p.form = formPointer
+	p.term = description.New("optional")
 	p.elem, err = b.child(p, p.typ.Elem())
 	return err
 }

@@ -33,7 +33,8 @@ func Quaternion(t reflect.Type, bits int) *Codec {
 	}
 	count := 0
 	err = p.eachNumber(reflect.New(t).Elem(), func(v reflect.Value) error {
-		if count++; !v.CanFloat() {
+		count++
+		if !v.CanFloat() {
 			return fmt.Errorf("%s is not a float", v.Type())
 		}
 		return nil
@@ -59,9 +60,12 @@ func (q *quaternion) middle() float64 { return float64(int(1)<<(q.bits-1) - 1) }
 
 func (q *quaternion) write(dst []byte, v reflect.Value) ([]byte, error) {
 	var x [4]float64
-	n, largest, squares := 0, 0, 0.0
+	n := 0
+	largest := 0
+	squares := 0.0
 	err := q.plan.eachNumber(v, func(v reflect.Value) error {
-		if x[n] = v.Float(); !(math.Abs(x[n]) <= 1+unitTolerance) {
+		x[n] = v.Float()
+		if !(math.Abs(x[n]) <= 1+unitTolerance) {
 			return fmt.Errorf("%v is outside -1 to 1", x[n])
 		}
 		if math.Abs(x[n]) > math.Abs(x[largest]) {
@@ -93,14 +97,16 @@ func (q *quaternion) write(dst []byte, v reflect.Value) ([]byte, error) {
 func (q *quaternion) read(src []byte, into reflect.Value) ([]byte, error) {
 	var x [4]float64
 	r := bitReader{src: src}
-	largest, squares := int(r.take(2)), 0.0
+	largest := int(r.take(2))
+	squares := 0.0
 	for i := range x {
 		if i == largest {
 			continue
 		}
 		steps := float64(r.take(q.bits)) - q.middle()
 		x[i] = steps / (math.Sqrt2 * q.middle())
-		if squares += float64(x[i] * x[i]); steps > q.middle() || squares > 1 {
+		squares += float64(x[i] * x[i])
+		if steps > q.middle() || squares > 1 {
 			return nil, errNotUnit
 		}
 	}

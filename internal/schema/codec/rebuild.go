@@ -46,7 +46,8 @@ func (b *Rebuilder) spend(parts, steps int) error {
 	if parts > maxRebuiltParts-b.parts || steps > maxRebuiltSteps-b.steps {
 		return errTooIntricate
 	}
-	b.parts, b.steps = b.parts+parts, b.steps+steps
+	b.parts += parts
+	b.steps += steps
 	return nil
 }
 
@@ -79,7 +80,8 @@ func (k keeper) read(src []byte, into reflect.Value) ([]byte, error) {
 
 func (k keeper) piece(c *Codec, subject wire.Subject) (*Codec, error) {
 	if k.forms[subject.Fields] == nil {
-		whole, all := k.forms[0], uint64(math.MaxUint64)
+		whole := k.forms[0]
+		all := uint64(math.MaxUint64)
 		if whole.width <= MaskFields {
 			all = 1<<whole.width - 1
 		}
@@ -136,7 +138,8 @@ type showing struct {
 
 // charge comes before each allocation.
 func (s *showing) charge(elements int) error {
-	if s.room -= elements; s.room < 0 {
+	s.room -= elements
+	if s.room < 0 {
 		return fmt.Errorf("it has over %d elements for each byte", shownPerByte)
 	}
 	return nil

@@ -148,10 +148,12 @@ func (b *Rebuilder) array(n int, t description.Term) (*reading, error) {
 		return nil, within("[]", err)
 	}
 	// Fixed parts merge down to maxParts; any other part is repeated, and splits their runs.
-	size, repeated := 0, min(int64(n)*int64(len(elem.layout)), maxRebuiltSteps+1)
+	size := 0
+	repeated := min(int64(n)*int64(len(elem.layout)), maxRebuiltSteps+1)
 	parts := min(repeated, maxParts)
 	for _, p := range elem.layout {
-		if size = min(size+p.Size, 4*MaxSize+1); p.Kind != wire.Fixed {
+		size = min(size+p.Size, 4*MaxSize+1)
+		if p.Kind != wire.Fixed {
 			parts = repeated
 		}
 	}
@@ -167,9 +169,11 @@ func (b *Rebuilder) array(n int, t description.Term) (*reading, error) {
 }
 
 func (b *Rebuilder) record(members []member, width int) (*reading, error) {
-	layouts, parts := make([]wire.Layout, len(members)), 0
+	layouts := make([]wire.Layout, len(members))
+	parts := 0
 	for i, m := range members {
-		layouts[i], parts = m.reading.layout, parts+len(m.reading.layout)
+		layouts[i] = m.reading.layout
+		parts += len(m.reading.layout)
 	}
 	if err := b.spend(parts+len(members)+1, width); err != nil {
 		return nil, err
@@ -208,7 +212,8 @@ func selectable(t description.Term, rule func(*outline) (*reading, error)) (*rea
 	if err != nil {
 		return nil, err
 	}
-	whole.members, whole.width = slices.Clone(o.members), o.width
+	whole.members = slices.Clone(o.members)
+	whole.width = o.width
 	for i, m := range o.members {
 		if m.outline.sizeless() {
 			whole.members[i].reading = nothing()

@@ -28,7 +28,8 @@ type outline struct {
 // outlineOf reads t, which lies inside the open types.
 func outlineOf(t description.Term, open []*outline) (o *outline, err error) {
 	o = &outline{word: t.Name}
-	inner, kind := append(open, o), scalarType(t)
+	inner := append(open, o)
+	kind := scalarType(t)
 	switch {
 	case kind != nil, is(t, "custom", 0), is(t, "any", 0):
 	case is(t, "time", 0):
@@ -39,7 +40,9 @@ func outlineOf(t description.Term, open []*outline) (o *outline, err error) {
 		kind = reflect.TypeFor[[]byte]()
 	case is(t, "quantized", 2):
 		c := scalarCodec(t)
-		kind, o.step, err = c.Type, quantum(decimal(t.Args[1])), c.err
+		kind = c.Type
+		o.step = quantum(decimal(t.Args[1]))
+		err = c.err
 	case is(t, "recur", 1) && count(t.Args[0]) >= 1 && count(t.Args[0]) <= len(open):
 		return open[len(open)-count(t.Args[0])], nil
 	case is(t, "array", 2) && count(t.Args[0]) >= 0:
@@ -102,7 +105,8 @@ func (o *outline) numbers(check func(reflect.Type) error) (total int, err error)
 	}
 	for _, m := range o.members {
 		n, fault := m.outline.numbers(check)
-		total, err = min(total+n, MaxSize+1), cmp.Or(err, fault)
+		total = min(total+n, MaxSize+1)
+		err = cmp.Or(err, fault)
 	}
 	if total > MaxSize {
 		return 0, fmt.Errorf("it has over %d numbers", MaxSize)

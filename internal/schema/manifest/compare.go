@@ -67,7 +67,8 @@ func (c *comparison) add(path []string, local, peer string) {
 }
 
 func (c *comparison) items(local, peer *Item) {
-	switch c.item = local; {
+	c.item = local
+	switch {
 	case peer == nil:
 		c.add(nil, Present, "")
 	case local == nil:

@@ -75,7 +75,8 @@ func inherit(t reflect.Type, own, relation Rule) Rule {
 	own.Fields = slices.Clone(own.Fields)
 	for _, from := range relation.Fields {
 		f := own.Field(from.Name)
-		f.Ceiling, f.Delta = Intersect(f.Ceiling, from.Ceiling), f.Delta || from.Delta
+		f.Ceiling = Intersect(f.Ceiling, from.Ceiling)
+		f.Delta = f.Delta || from.Delta
 		if f.Codec == nil && !ownWhole {
 			f.Codec = from.Codec
 		}
@@ -88,7 +89,8 @@ func inherit(t reflect.Type, own, relation Rule) Rule {
 func (r *Rule) Field(name string) *Rule {
 	i := slices.IndexFunc(r.Fields, func(f Field) bool { return f.Name == name })
 	if i < 0 {
-		i, r.Fields = len(r.Fields), append(r.Fields, Field{Name: name})
+		i = len(r.Fields)
+		r.Fields = append(r.Fields, Field{Name: name})
 	}
 	return &r.Fields[i].Rule
 }

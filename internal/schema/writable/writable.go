@@ -84,7 +84,8 @@ func Finite(v reflect.Value) bool { return finite(v, 0) }
 const maxDepth = 4 * codec.MaxDepth
 
 func finite(v reflect.Value, depth int) bool {
-	if depth++; depth > maxDepth {
+	depth++
+	if depth > maxDepth {
 		return false
 	}
 	switch v.Kind() {
