@@ -13,20 +13,24 @@ const ackHistory = 1024
 type acks struct {
 	applied     [ackHistory / 64]uint64 // a ring, by number
 	newest      uint64
-	oldest      uint64 // that is yet to be acknowledged, or 0
-	heard, told uint64 // the newest that was ahead of the stream, and the last such one reported
+	oldest      uint64 // the lowest number that is yet to be acknowledged, or 0
+	heard, told uint64 // the newest datagram that came ahead of the stream, and the last such one reported
 	ranges      []wire.AckRange
 	buf         []byte
 }
 
+// has reports whether datagram n was applied, and is recent enough to be remembered.
 func (a *acks) has(n uint64) bool {
 	return a.newest-n < ackHistory && a.applied[n%ackHistory/64]>>(n%64)&1 != 0
 }
 
+// hear records that datagram n has arrived ahead of the stream.
 func (a *acks) hear(n uint64) { a.heard = max(a.heard, n) }
 
+// due reports whether there is anything new to tell the server.
 func (a *acks) due() bool { return a.oldest != 0 || a.heard > max(a.told, a.newest) }
 
+// add records that datagram n has been applied in full.
 func (a *acks) add(n uint64) {
 	if n > a.newest {
 		for i := range min(n-a.newest, ackHistory) {
@@ -42,8 +46,8 @@ func (a *acks) add(n uint64) {
 	}
 }
 
-// take returns the acknowledgement. Each range repeats the numbers before it, which makes up for
-// a lost one.
+// take returns the next acknowledgement to send. Each range also repeats the numbers just before its newest, which
+// makes up for an acknowledgement that was lost.
 func (a *acks) take() []byte {
 	a.ranges = a.ranges[:0]
 	if a.heard > max(a.told, a.newest) {

@@ -23,6 +23,8 @@ func (c *Client) ApplyUnreliable(buf []byte) error { return c.apply(buf, "a data
 // Apply applies a buffer of whichever kind it is.
 func (c *Client) Apply(buf []byte) error { return c.apply(buf, "") }
 
+// apply checks a buffer, applies it and runs its hooks. If kinds are given, the buffer must be of one of them, and
+// wanted names them for the error.
 func (c *Client) apply(buf []byte, wanted string, kinds ...wire.Kind) error {
 	return c.exclusively(func() error {
 		c.standIns.buffers++
@@ -49,7 +51,8 @@ func (c *Client) apply(buf []byte, wanted string, kinds ...wire.Kind) error {
 	})
 }
 
-// exclusively runs work as the one thing being applied, and then what waited for that to end.
+// exclusively runs work unless the client is closed or is applying something already. It then runs the functions
+// that AfterReplication put off meanwhile.
 func (c *Client) exclusively(work func() error) error {
 	switch {
 	case c.applying:
@@ -67,7 +70,8 @@ func (c *Client) exclusively(work func() error) error {
 	return err
 }
 
-// guarded leaves the client usable even if a hook panics.
+// guarded runs work and clears the state of the buffer afterwards, so that the client stays usable even if a hook
+// panics.
 func (c *Client) guarded(work func() error) error {
 	c.applying = true
 	defer func() {
@@ -79,8 +83,8 @@ func (c *Client) guarded(work func() error) error {
 	return work()
 }
 
-// applyFrame applies a reliable frame in phases, whatever the order of its sections. The numbers are
-// those of the files: step 1 has parsed the frame, and step 7 runs its hooks.
+// applyFrame applies the reliable frame that has been parsed into c.frame. The order of the steps is fixed,
+// whatever the order of the frame's sections. The caller runs the hooks.
 func (c *Client) applyFrame() {
 	f := &c.frame
 	if f.Kind != wire.Update {
@@ -88,7 +92,7 @@ func (c *Client) applyFrame() {
 			c.reset()
 		}
 		if c.replicas.count == 0 {
-			c.standIns.enabled = c.taps.ReturnDeleted
+			c.standIns.enabled = c.inside.ReturnDeleted
 		}
 		c.epoch = f.Epoch
 		c.first = f.Seq
@@ -98,21 +102,22 @@ func (c *Client) applyFrame() {
 	c.noteTick()
 
 	if f.Kind == wire.Update {
-		c.removeValues() // 2
-		c.findGoing()    // 3
+		c.removeValues()
+		c.findGoing()
 		c.setLingering()
 		c.deleteGoing()
 	} else {
-		c.reconcile() // 2 and 3
+		c.reconcile()
 	}
-	c.spawnEntities()  // 4
-	c.writeValues()    // 5
-	c.applyOwnership() // 6
+	c.spawnEntities()
+	c.writeValues()
+	c.applyOwnership()
 	c.replayEarly()
 }
 
+// noteTick publishes the header of the buffer being applied, and takes its tick if no newer buffer has come.
 func (c *Client) noteTick() {
-	c.taps.Applying = c.frame.Header
+	c.inside.Applying = c.frame.Header
 	if c.frame.Seq > c.newest {
 		c.newest, c.tick = c.frame.Seq, c.frame.Tick
 	}

@@ -14,6 +14,7 @@ type early struct {
 	bytes int
 }
 
+// add keeps a copy of buf, and drops the oldest copies if that would exceed a limit.
 func (e *early) add(buf []byte) {
 	for len(e.list) > 0 && (len(e.list) == maxEarly || e.bytes+len(buf) > maxEarlyBytes) {
 		e.recycle(e.list[0])
@@ -28,6 +29,7 @@ func (e *early) add(buf []byte) {
 	e.bytes += len(buf)
 }
 
+// recycle takes back the memory of a copy that is leaving the list.
 func (e *early) recycle(buf []byte) {
 	e.bytes -= len(buf)
 	if cap(buf) <= maxEarlyBytes/maxEarly {
@@ -35,15 +37,17 @@ func (e *early) recycle(buf []byte) {
 	}
 }
 
-// receiveDatagram applies at once what it can, so that a stalled stream holds nothing up.
+// receiveDatagram applies as much of the parsed datagram as it can at once, so that a stalled stream holds nothing
+// up. It keeps a copy of a datagram that must be applied again later.
 func (c *Client) receiveDatagram(buf []byte) {
 	if c.last == 0 || c.frame.Epoch != c.epoch || c.applyDatagram() {
 		c.early.add(buf)
 	}
 }
 
-// applyDatagram reports whether the datagram is ahead of the stream, and must be applied again.
-// Only then is it acknowledged, which tells the server that all of it has arrived.
+// applyDatagram writes the values of the datagram in c.frame. It reports whether the datagram is ahead of the
+// stream, and so must be applied again. A datagram is acknowledged only once it is not ahead, since an
+// acknowledgement tells the server that the client has all of it.
 func (c *Client) applyDatagram() (ahead bool) {
 	f := &c.frame
 	if f.Seq < c.first {
@@ -61,6 +65,8 @@ func (c *Client) applyDatagram() (ahead bool) {
 	return false
 }
 
+// replayEarly applies the kept datagrams again after a reliable frame, and drops those that the stream has caught
+// up with.
 func (c *Client) replayEarly() {
 	c.early.list = slices.DeleteFunc(c.early.list, func(buf []byte) bool {
 		done := c.parse(buf) != nil || c.frame.Epoch != c.epoch || !c.applyDatagram()

@@ -7,13 +7,14 @@ import (
 	"github.com/facet/facet/internal/wire"
 )
 
-// setLingering keeps the going entities until finishLingering, if the game layer has messages to
-// handle that may name them. Their indexes are free for the frame's spawns meanwhile.
+// setLingering puts off the frame's deletions until finishLingering, if a Net has messages to handle that may name
+// those entities. Their server indexes are freed at once, since the frame's spawns may use them again.
 func (c *Client) setLingering() {
-	if c.taps.Between == nil {
+	if c.inside.Between == nil {
 		return
 	}
-	// A resolver must find the last holder of its key gone.
+	// If the frame runs resolvers, an entity with a global or custom id cannot linger: a resolver must find
+	// that the last holder of the id has gone.
 	resolving := slices.ContainsFunc(c.frame.Sections, func(s wire.Section) bool { return s.Number == 0 && s.Op == wire.Identify })
 	ev := &c.events
 	ev.going = slices.DeleteFunc(ev.going, func(g going) bool {
@@ -32,8 +33,9 @@ func (c *Client) setLingering() {
 	})
 }
 
+// finishLingering lets the Net handle the frame's messages, and then deletes the entities that lingered for them.
 func (c *Client) finishLingering() {
-	if between := c.taps.Between; between != nil {
+	if between := c.inside.Between; between != nil {
 		between()
 		c.events.going = append(c.events.going, c.events.late...)
 		c.deleteGoing()

@@ -9,9 +9,11 @@ import (
 type going struct {
 	entity    store.Entity
 	destroyed bool
-	detached  bool // its index has been freed already
+	detached  bool // setLingering has freed its server index already
 }
 
+// findGoing lists the entities that the frame destroys or hides in c.events.going. A stand-in has no hooks to run,
+// so it goes at once.
 func (c *Client) findGoing() {
 	for i := range c.frame.Sections {
 		s := &c.frame.Sections[i]
@@ -34,8 +36,8 @@ func (c *Client) findGoing() {
 	}
 }
 
-// deleteGoing runs every deletion hook before it deletes anything, so that each hook finds the
-// entities around its own.
+// deleteGoing deletes the entities in c.events.going. It runs all their deletion hooks first, so that each hook
+// still finds the other entities that are going.
 func (c *Client) deleteGoing() {
 	list := c.events.going
 	refs := c.rows[:0]
@@ -54,7 +56,7 @@ func (c *Client) deleteGoing() {
 		switch {
 		case !c.isMapped(g.entity) || c.runDeletionOverrides(g.entity):
 		case c.localOf(g.entity).global:
-			c.eachHeld(g.entity, func(p *part, row uint32) { p.share.erase(c.ends(p.share, row)) })
+			c.eachHeld(g.entity, func(p *piece, row uint32) { p.share.erase(c.ends(p.share, row)) })
 		default:
 			c.world.Delete(g.entity, spare)
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/facet/facet/internal/wire"
 )
 
+// applyOwnership applies the frame's Own and Disown sections.
 func (c *Client) applyOwnership() {
 	for i := range c.frame.Sections {
 		if s := &c.frame.Sections[i]; s.Number == 0 && (s.Op == wire.Own || s.Op == wire.Disown) {
@@ -18,6 +19,8 @@ func (c *Client) applyOwnership() {
 	}
 }
 
+// setOwned records whether the player owns the copy or the stand-in at row. A change to a copy is noted for the
+// hooks.
 func (c *Client) setOwned(row uint32, owned bool) {
 	if c.standIns.noteChange(row) {
 		c.standIns.byRow[row].owned = owned

@@ -8,21 +8,21 @@ import (
 	"github.com/facet/facet/internal/wire"
 )
 
-// parse reads buf into c.frame. A bad buffer leaves no parts behind.
+// parse reads buf into c.frame. If the buffer is bad, the pieces that it introduced are forgotten again.
 func (c *Client) parse(buf []byte) error {
-	known := len(c.shares.parts)
+	known := len(c.shares.pieces)
 	err := c.frame.Parse(buf, c.shapes)
 	if err != nil {
-		for _, p := range slices.Backward(c.shares.parts[known:]) {
-			p.share.parts = p.share.parts[:len(p.share.parts)-1]
+		for _, p := range slices.Backward(c.shares.pieces[known:]) {
+			p.share.pieces = p.share.pieces[:len(p.share.pieces)-1]
 		}
-		c.shares.parts = c.shares.parts[:known]
+		c.shares.pieces = c.shares.pieces[:known]
 	}
 	return err
 }
 
 // shapeOf is the parser's wire.Shapes. Only the server knows which fields have ceilings, so the
-// client learns of a part when it first meets one.
+// client learns of a piece when it first meets one.
 func (c *Client) shapeOf(subject wire.Subject) (wire.Shape, bool) {
 	p := c.shares.find(subject)
 	if p == nil {
@@ -31,17 +31,18 @@ func (c *Client) shapeOf(subject wire.Subject) (wire.Shape, bool) {
 		}
 		sh := c.shares.all[subject.Number]
 		selected, err := sh.entry.Codec.Piece(subject)
-		if err != nil || len(sh.parts) == maxParts {
+		if err != nil || len(sh.pieces) == maxPieces {
 			return wire.Shape{}, false
 		}
-		p = c.shares.addPart(sh, subject, selected)
+		p = c.shares.addPiece(sh, subject, selected)
 	}
-	return wire.Shape{Layout: p.coder().Layout, Pairs: p.share.links != nil, Deltas: p.share.entry.Delta}, true
+	return wire.Shape{Layout: p.valueCodec().Layout, Pairs: p.share.pairs != nil, Deltas: p.share.entry.Delta}, true
 }
 
-// maxParts bounds the ways in which servers may cut up one id's value.
-const maxParts = 128
+// maxPieces bounds the ways in which servers may cut up one id's value.
+const maxPieces = 128
 
+// checkSequence returns an error if the reliable frame in c.frame cannot follow the last one that was applied.
 func (c *Client) checkSequence() error {
 	switch f := &c.frame; {
 	case f.Kind != wire.Update && c.last != 0 && f.Epoch == c.epoch && f.Seq <= c.last:

@@ -28,7 +28,7 @@ func (c *Client) reconcile() {
 	for i := range c.frame.Sections {
 		c.markSeen(&c.frame.Sections[i], stays, &owned)
 	}
-	for _, p := range c.shares.parts {
+	for _, p := range c.shares.pieces {
 		for row := range 64 * p.stamps.Pages() {
 			if p.stamps.Get(row) == 0 || p.seen.Has(row) {
 				continue
@@ -66,7 +66,7 @@ func (c *Client) markSeen(s *wire.Section, stays func(index uint32) (uint32, boo
 			var target uint32
 			target, ok = stays(s.Targets[j])
 			if ok {
-				row = c.shares.all[s.Number].links.Find(c.entityAt(row), c.entityAt(target))
+				row = c.shares.all[s.Number].pairs.Find(c.entityAt(row), c.entityAt(target))
 			}
 		}
 		if ok {

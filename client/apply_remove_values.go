@@ -5,6 +5,7 @@ import (
 	"github.com/facet/facet/internal/wire"
 )
 
+// removeValues applies the frame's Remove sections, which take components and pairs away.
 func (c *Client) removeValues() {
 	for i := range c.frame.Sections {
 		if s := &c.frame.Sections[i]; s.Number != 0 && s.Op == wire.Remove {
@@ -16,8 +17,8 @@ func (c *Client) removeValues() {
 	}
 }
 
-// removeValue takes away the value at row, or zeroes the fields of one part of it.
-func (c *Client) removeValue(p *part, row uint32) {
+// removeValue takes away the value at row, or zeroes some of its fields if p is not its main piece.
+func (c *Client) removeValue(p *piece, row uint32) {
 	sh := p.share
 	if row == store.SkipRow || p.stamps.Get(row) == 0 {
 		return
@@ -29,7 +30,9 @@ func (c *Client) removeValue(p *part, row uint32) {
 	}
 	e, target := c.ends(sh, row)
 	ev := valueEvent{share: sh, entity: e, target: target}
-	c.release(p, row) // first, or a hook that deletes the copy would leave the value with its stand-in
+	// The value is released before the hooks run. Otherwise a hook that deletes the entity would hand the
+	// value on to the entity's stand-in.
+	c.release(p, row)
 	c.standIns.noteChange(e.Index())
 	sh.removed.runPlain(c, ev)
 	if overridden := sh.removed.runOverrides(c, ev); !overridden && c.concerns(ev) {
@@ -39,8 +42,8 @@ func (c *Client) removeValue(p *part, row uint32) {
 
 // erase takes a component or a pair out of the world.
 func (sh *share) erase(e, target store.Entity) {
-	if sh.links != nil {
-		sh.links.Remove(sh.links.Find(e, target))
+	if sh.pairs != nil {
+		sh.pairs.Remove(sh.pairs.Find(e, target))
 	} else {
 		sh.rows.Remove(e)
 	}

@@ -13,8 +13,8 @@ import (
 // functions that resolve those.
 type arrivals struct {
 	named   map[uint32]*arrival // by server index
-	indexed bool                // their values have been looked up
-	depth   int                 // of resolvers that wait for one another
+	indexed bool                // indexArrivals has found their values
+	depth   int                 // how many resolvers are waiting for one another
 
 	global func(id int) (ecs.Entity, bool)
 	custom map[*share]func(*arrival) (ecs.Entity, bool)
@@ -46,6 +46,7 @@ func HandleCustom[T any](c *Client, id ecs.Component[T], resolve func(T) (ecs.En
 	}
 }
 
+// findIdentities makes an arrival for each entity that the frame gives a global or custom id.
 func (c *Client) findIdentities() {
 	for i := range c.frame.Sections {
 		s := &c.frame.Sections[i]
@@ -62,6 +63,8 @@ func (c *Client) findIdentities() {
 	}
 }
 
+// resolve asks the game which entity an arrival is, and then adopts that one, makes a new one or skips the
+// arrival. It does nothing if the arrival is resolved already, or is being resolved.
 func (c *Client) resolve(a *arrival) {
 	if a.state != unresolved {
 		return
@@ -85,7 +88,7 @@ func (c *Client) resolve(a *arrival) {
 	}
 	switch {
 	case c.adoptRegistered(a.ref), !ok: // the resolver may have registered it
-	case e == 0, a.wasDeleted && !c.world.Alive(store.Entity(e)): // it may still name the deleted copy
+	case e == 0, a.wasDeleted && !c.world.Alive(store.Entity(e)): // a resolver may still return the copy that the game deleted
 		c.spawn(a.ref)
 	default:
 		if err := c.checkAdoptable(store.Entity(e)); err != nil {
@@ -96,6 +99,8 @@ func (c *Client) resolve(a *arrival) {
 	}
 }
 
+// resolveCustom runs the game's function for an arrival's custom id. On the wire, an odd number names a component
+// from globalid.By and an even one a registered CustomID. With no function, the entity is made as usual.
 func (c *Client) resolveCustom(a *arrival) (ecs.Entity, bool) {
 	n := int(a.identity.Custom / 2)
 	switch {

@@ -11,6 +11,7 @@ import (
 	"github.com/facet/facet/internal/wire"
 )
 
+// resolution is how far an arrival's resolver has come.
 type resolution uint8
 
 const (
@@ -29,13 +30,14 @@ type arrival struct {
 	// wasDeleted is set if the game deleted its last copy.
 	wasDeleted bool
 
-	values  map[store.Key][]piece // a pair's target is a Ref
+	values  map[store.Key][]pieceValue // a pair's target is a Ref
 	targets map[*store.Def][]store.Entity
 }
 
-type piece struct {
-	part *part
-	data []byte
+// pieceValue is the encoding of one piece of an arrival's value.
+type pieceValue struct {
+	piece *piece
+	data  []byte
 }
 
 // indexArrivals finds the values of all arrivals in one pass over the frame.
@@ -61,14 +63,14 @@ func (c *Client) indexArrivals() {
 			if s.Targets != nil {
 				id.Target, id.IsPair = store.NewEntity(s.Targets[j], c.replicas.get(s.Targets[j]).generation), true
 			}
-			a.addPiece(id, piece{p, data})
+			a.addValue(id, pieceValue{p, data})
 		}
 	}
 }
 
-func (a *arrival) addPiece(id store.Key, p piece) {
+func (a *arrival) addValue(id store.Key, p pieceValue) {
 	if a.values == nil {
-		a.values = map[store.Key][]piece{}
+		a.values = map[store.Key][]pieceValue{}
 		a.targets = map[*store.Def][]store.Entity{}
 	}
 	if id.IsPair && a.values[id] == nil {
@@ -77,9 +79,11 @@ func (a *arrival) addPiece(id store.Key, p piece) {
 	a.values[id] = append(a.values[id], p)
 }
 
+// Ref implements identity.Arrival.
 func (a *arrival) Ref() store.Entity { return a.ref }
 
-// Value takes a value that does not decode for absent. Writing it to the world reports it.
+// Value implements identity.Arrival. A value that does not decode counts as absent here. The fault is reported
+// later, when the value is written to the world.
 func (a *arrival) Value(id store.Key) (reflect.Value, bool) {
 	a.client.indexArrivals()
 	pieces := a.values[id]
@@ -87,14 +91,16 @@ func (a *arrival) Value(id store.Key) (reflect.Value, bool) {
 		return reflect.Value{}, false
 	}
 	v := reflect.New(id.Def.Type).Elem()
-	return v, !slices.ContainsFunc(pieces, func(p piece) bool { return p.part.coder().Decode(p.data, v) != nil })
+	return v, !slices.ContainsFunc(pieces, func(p pieceValue) bool { return p.piece.valueCodec().Decode(p.data, v) != nil })
 }
 
+// Targets implements identity.Arrival.
 func (a *arrival) Targets(relation *store.Def) []store.Entity {
 	a.client.indexArrivals()
 	return a.targets[relation]
 }
 
+// Entity implements identity.Arrival. If ref arrives in the same frame, its resolver runs first.
 func (a *arrival) Entity(ref store.Entity) (store.Entity, error) {
 	c := a.client
 	if other := c.arrivals.named[ref.Index()]; other != nil && other.ref == ref && ref != 0 {

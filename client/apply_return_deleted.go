@@ -6,8 +6,8 @@ import (
 	"github.com/facet/facet/internal/core/store"
 )
 
-// returnDeleted makes a new copy for each stand-in that the buffer has changed. It arrives as any
-// entity does, with the values that the stand-in holds in place of a frame's.
+// returnDeleted makes a new copy for each stand-in that the buffer has changed. The copy goes through its resolver
+// and hooks like any new entity, but its values come from the stand-in and not from the frame.
 func (c *Client) returnDeleted() {
 	returning := c.takeDue()
 	if len(returning) == 0 {
@@ -26,15 +26,15 @@ func (c *Client) returnDeleted() {
 
 	var copies []store.Entity
 	for _, s := range returning {
-		if row := c.replicas.get(s.ref.Index()).row; row != store.SkipRow { // or its resolver skipped it
+		if row := c.replicas.get(s.ref.Index()).row; row != store.SkipRow { // SkipRow: its resolver skipped it
 			c.moveHeld(s.entity, c.entityAt(row))
 			c.setOwned(row, s.owned)
 			copies = append(copies, c.entityAt(row))
 		}
 		c.dropStandIn(s)
 	}
-	for _, e := range copies { // only now has each pair both of its ends
-		c.eachHeld(e, func(p *part, row uint32) { c.markRecompose(p.share, row) })
+	for _, e := range copies { // a loop of its own, since a pair needs the copies at both ends
+		c.eachHeld(e, func(p *piece, row uint32) { c.markRecompose(p.share, row) })
 	}
 	c.recompose()
 }
@@ -43,12 +43,12 @@ func (c *Client) returnDeleted() {
 // not whole without its pairs.
 func (c *Client) takeDue() []*standIn {
 	ss := &c.standIns
-	ss.due = slices.DeleteFunc(ss.due, func(s *standIn) bool { return !s.due }) // the server's entity went
+	ss.due = slices.DeleteFunc(ss.due, func(s *standIn) bool { return !s.due }) // dropped with the server's entity
 	for i := 0; i < len(ss.due); i++ {
-		c.eachHeld(ss.due[i].entity, func(p *part, row uint32) {
-			if p.share.links != nil {
-				ss.noteChange(p.share.links.Source(row).Index())
-				ss.noteChange(p.share.links.Target(row).Index())
+		c.eachHeld(ss.due[i].entity, func(p *piece, row uint32) {
+			if p.share.pairs != nil {
+				ss.noteChange(p.share.pairs.Source(row).Index())
+				ss.noteChange(p.share.pairs.Target(row).Index())
 			}
 		})
 	}
@@ -57,10 +57,10 @@ func (c *Client) takeDue() []*standIn {
 	return due
 }
 
-// arrivalOf gives a resolver what s holds.
+// arrivalOf returns an arrival with the values that s holds, for a resolver to read.
 func (c *Client) arrivalOf(s *standIn) *arrival {
 	a := &arrival{client: c, ref: s.ref, identity: s.identity, wasDeleted: true}
-	c.eachHeld(s.entity, func(p *part, row uint32) {
+	c.eachHeld(s.entity, func(p *piece, row uint32) {
 		e, target := c.ends(p.share, row)
 		if e != s.entity {
 			return
@@ -69,7 +69,7 @@ func (c *Client) arrivalOf(s *standIn) *arrival {
 		if target != 0 {
 			id.Target, id.IsPair = c.refOf(target), true
 		}
-		a.addPiece(id, piece{p, slices.Clone(p.received(row))})
+		a.addValue(id, pieceValue{p, slices.Clone(p.received(row))})
 	})
 	return a
 }

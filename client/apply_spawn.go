@@ -7,8 +7,8 @@ import (
 	"github.com/facet/facet/internal/wire"
 )
 
-// spawnEntities makes or adopts the frame's entities. All are known by name before any resolver
-// runs, so that one can ask for another.
+// spawnEntities makes or adopts the frame's entities. Every entity's Ref is recorded before any resolver runs, so
+// that a resolver can ask for another entity of the same frame.
 func (c *Client) spawnEntities() {
 	as := &c.arrivals
 	as.named = nil
@@ -39,13 +39,14 @@ func (c *Client) spawnEntities() {
 	c.resolveArrivals(order)
 }
 
-// resolveArrivals makes or adopts the entities of c.arrivals, in this order unless one asks for another.
+// resolveArrivals makes or adopts the entities of c.arrivals in the given order. An entity is resolved earlier if
+// another's resolver asks for it.
 func (c *Client) resolveArrivals(order []*arrival) {
 	for _, a := range order {
 		c.resolve(a)
 		if row := c.replicas.get(a.ref.Index()).row; c.world.InUse(row) {
 			c.replicas.locals.At(row).identity = a.identity
-			if fn := c.taps.Identified; fn != nil {
+			if fn := c.inside.Identified; fn != nil {
 				fn(c.world.At(row), a.identity)
 			}
 		}
@@ -53,12 +54,14 @@ func (c *Client) resolveArrivals(order []*arrival) {
 	c.arrivals.named = nil
 }
 
+// spawn makes the client's copy of the server's entity ref.
 func (c *Client) spawn(ref store.Entity) {
 	e := c.world.Spawn()
 	c.mapEntity(e, ref, false)
 	c.events.added = append(c.events.added, e)
 }
 
+// adoptRegistered maps ref to the entity that RegisterEntity gave for it, and reports whether there was one.
 func (c *Client) adoptRegistered(ref store.Entity) bool {
 	e, ok := c.replicas.registered[ref]
 	if ok {

@@ -18,8 +18,8 @@ func (c *Client) writeValues() (complete bool) {
 			continue
 		}
 		p := c.shares.find(s.Subject)
-		if sh := p.share; p.isPacked() && sh.links == nil &&
-			sh.changed.empty() && !sh.rows.Observed() && c.taps.Incoming[sh.entry.Def] == nil {
+		if sh := p.share; p.isPacked() && sh.pairs == nil &&
+			sh.changed.empty() && !sh.rows.Observed() && c.inside.Incoming[sh.entry.Def] == nil {
 			c.copyValues(p, s)
 			continue
 		}
@@ -32,8 +32,9 @@ func (c *Client) writeValues() (complete bool) {
 	return complete
 }
 
-// copyValues is the short way for packed values that run no code of the game's.
-func (c *Client) copyValues(p *part, s *wire.Section) {
+// copyValues is the fast path of writeValues. It copies a section's packed values straight into the world, which
+// is right only if no hook or observer needs to see them.
+func (c *Client) copyValues(p *piece, s *wire.Section) {
 	seq := c.frame.Seq
 	datagram := c.frame.Kind == wire.Datagram
 	rows := append(c.rows[:0], s.IDs...)
@@ -46,7 +47,7 @@ func (c *Client) copyValues(p *part, s *wire.Section) {
 			row = c.entityRow(s, index, i)
 		}
 		switch stamps := p.stamps.Page(row >> 6); {
-		case stamps != nil && stamps[row&63]-1 < seq-1: // held, and older
+		case stamps != nil && stamps[row&63]-1 < seq-1: // held, and older: a stamp of 0 wraps round
 			stamps[row&63] = seq
 		case datagram || row == store.SkipRow || p.stamps.Get(row) != 0:
 			row = store.SkipRow
@@ -75,10 +76,11 @@ func (c *Client) entityRow(s *wire.Section, index uint32, i int) uint32 {
 	return store.SkipRow
 }
 
-// locate returns the row of a section's i-th value, or store.SkipRow.
-func (c *Client) locate(p *part, s *wire.Section, i int, create bool) uint32 {
+// locate returns the row of a section's i-th value, or store.SkipRow. With create, a pair that has no row gets
+// one.
+func (c *Client) locate(p *piece, s *wire.Section, i int, create bool) uint32 {
 	row := c.entityRow(s, s.IDs[i], i)
-	if p.share.links == nil || row == store.SkipRow {
+	if p.share.pairs == nil || row == store.SkipRow {
 		return row
 	}
 	target := c.entityRow(s, s.Targets[i], len(s.IDs)+i)
@@ -86,15 +88,16 @@ func (c *Client) locate(p *part, s *wire.Section, i int, create bool) uint32 {
 	case target == store.SkipRow:
 		return target
 	case create:
-		return p.share.links.Place(c.entityAt(row), c.entityAt(target))
+		return p.share.pairs.Place(c.entityAt(row), c.entityAt(target))
 	}
-	return p.share.links.Find(c.entityAt(row), c.entityAt(target))
+	return p.share.pairs.Find(c.entityAt(row), c.entityAt(target))
 }
 
 var errNoBase = errors.New("a delta came for a value that the client does not have")
 
-// writeValue reports false if the value is wanted but cannot serve as a base.
-func (c *Client) writeValue(p *part, s *wire.Section, values *wire.Cursor, i int) bool {
+// writeValue applies the i-th value of a section, unless the client has a newer one. It reports false if the
+// client wants the value but could not record it as a base for later deltas.
+func (c *Client) writeValue(p *piece, s *wire.Section, values *wire.Cursor, i int) bool {
 	seq := c.frame.Seq
 	datagram := c.frame.Kind == wire.Datagram
 	sh := p.share
@@ -104,7 +107,7 @@ func (c *Client) writeValue(p *part, s *wire.Section, values *wire.Cursor, i int
 		return true
 	}
 	stamp := p.stamps.Get(row)
-	if datagram && stamp == 0 { // only the stream adds
+	if datagram && stamp == 0 { // a datagram never adds a value
 		return true
 	}
 	if s.Op == wire.Delta {
@@ -122,7 +125,7 @@ func (c *Client) writeValue(p *part, s *wire.Section, values *wire.Cursor, i int
 	}
 	recorded := !sh.entry.Delta || p.history.At(row).Add(seq, data)
 	if sh.entry.Delta && !datagram {
-		p.history.At(row).Forget(seq) // no delta is against a value from before one on the stream
+		p.history.At(row).Forget(seq) // later deltas are against this version or a newer one
 	}
 	if stamp >= seq {
 		return recorded
@@ -130,45 +133,15 @@ func (c *Client) writeValue(p *part, s *wire.Section, values *wire.Cursor, i int
 	c.hold(p, row, seq)
 	c.keep(p, row, data)
 	if p.codec == nil {
-		c.put(sh, row, p.coder().Decode(data, sh.decoded.Value(sh.pending)))
+		c.put(sh, row, p.valueCodec().Decode(data, sh.decoded.Value(sh.pending)))
 	} else {
 		c.markRecompose(sh, row)
 	}
 	return recorded
 }
 
-func (c *Client) markRecompose(sh *share, row uint32) {
-	if sh.recompose.Empty() {
-		c.shares.touched = append(c.shares.touched, sh)
-	}
-	sh.recompose.Add(row)
-}
-
-// recompose writes each marked value, once, from all of its parts as they were received. A field
-// whose part the client lacks is zero.
-func (c *Client) recompose() {
-	for _, sh := range c.shares.touched {
-		c.shares.words = sh.recompose.Drain(c.shares.words[:0])
-		for row := range c.shares.words.All() {
-			var err error
-			present := false
-			for _, p := range sh.parts {
-				if p.stamps.Get(row) != 0 && c.keeps(p) {
-					present = present || p.subject.Main()
-					err = errors.Join(err, p.coder().Decode(p.received(row), sh.decoded.Value(sh.pending)))
-				}
-			}
-			if present {
-				c.put(sh, row, err)
-			} else {
-				sh.decoded.Zero(sh.pending)
-			}
-		}
-	}
-	c.shares.touched = c.shares.touched[:0]
-}
-
-// put moves the value just decoded to row, unless decoding gave err.
+// put takes the value that was just decoded into sh.decoded. It writes it to row unless an override is to take it,
+// and keeps it for the hooks. If decoding gave err, it only reports that.
 func (c *Client) put(sh *share, row uint32, err error) {
 	ev := valueEvent{share: sh, value: sh.pending}
 	ev.entity, ev.target = c.ends(sh, row)
@@ -176,7 +149,7 @@ func (c *Client) put(sh *share, row uint32, err error) {
 		sh.decoded.Zero(sh.pending)
 		return
 	}
-	if incoming := c.taps.Incoming[sh.entry.Def]; incoming != nil && err == nil {
+	if incoming := c.inside.Incoming[sh.entry.Def]; incoming != nil && err == nil {
 		for _, fn := range incoming {
 			fn(ev.entity, sh.decoded.Value(ev.value))
 		}
@@ -202,8 +175,8 @@ var errCycle = errors.New("the pair would close a cycle")
 // store writes a decoded value to the world.
 func (c *Client) store(ev valueEvent) error {
 	row := ev.entity.Index()
-	if links := ev.share.links; links != nil {
-		row = links.Admit(ev.entity, ev.target)
+	if pairs := ev.share.pairs; pairs != nil {
+		row = pairs.Admit(ev.entity, ev.target)
 		if row == store.NoPair {
 			return errCycle
 		}
@@ -212,6 +185,7 @@ func (c *Client) store(ev valueEvent) error {
 	return nil
 }
 
+// blame records that the event's value was lost, and why.
 func (c *Client) blame(ev valueEvent, err error) {
 	c.faults.add(func() error {
 		return fmt.Errorf("entity %v (Ref %v), %s: %w", ev.entity, c.localOf(ev.entity).ref, ev.share.entry.Def.Name, err)

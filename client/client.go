@@ -23,13 +23,14 @@ type Config struct {
 	OnError func(error)
 }
 
-type tapped = access.Point[*access.Client]
+// accessPoint lets higher packages reach Client.inside. The alias keeps the embedded field unexported.
+type accessPoint = access.Point[*access.Client]
 
 // Client holds one player's view of a server's world.
 type Client struct {
-	tapped
+	accessPoint
 
-	taps    access.Client
+	inside  access.Client
 	cfg     Config
 	world   *store.World
 	catalog *catalog.Catalog
@@ -54,12 +55,12 @@ type Client struct {
 	detach           func()
 }
 
-// stream is how far the client has come. Its zero value awaits a full state.
+// stream is how far the client has come in the server's buffers. In the zero value it is waiting for a full state.
 type stream struct {
 	epoch  uint32
 	first  uint64 // the sequence number of the last full state
-	last   uint64 // of the last reliable frame
-	newest uint64 // of any buffer
+	last   uint64 // the sequence number of the last reliable frame
+	newest uint64 // the highest sequence number of any buffer, datagrams included
 	tick   uint64
 }
 
@@ -69,8 +70,8 @@ func New(w *ecs.World, s *schema.Schema, cfg Config) *Client {
 		cfg.OnError = func(err error) { fault.Log("facet client", err) }
 	}
 	c := &Client{cfg: cfg, world: (*store.World)(w), catalog: catalog.New(s)}
-	c.taps = access.Client{Catalog: c.catalog, Later: c.later, AsOf: c.asOf}
-	c.tapped = access.NewPoint(&c.taps)
+	c.inside = access.Client{Catalog: c.catalog, Later: c.later, AsOf: c.asOf}
+	c.accessPoint = access.NewPoint(&c.inside)
 	c.addShares()
 	c.shapes = c.shapeOf
 	c.detach = c.world.Watch(watcher{c})
@@ -104,6 +105,7 @@ func (c *Client) Reset() {
 	})
 }
 
+// reset deletes every replicated entity, and goes back to waiting for a full state.
 func (c *Client) reset() {
 	for _, e := range c.mappedEntities() {
 		c.events.going = append(c.events.going, going{entity: e})

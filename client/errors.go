@@ -23,13 +23,13 @@ var (
 // maxFaults bounds the lost values that one error spells out.
 const maxFaults = 8
 
-// faults collects what a buffer lost.
+// faults collects the errors about the values and entities of one buffer that could not be applied.
 type faults struct {
 	first []error
 	more  int
 }
 
-// add calls describe only for a fault that will be shown.
+// add records a fault. It calls describe only for the first maxFaults, and counts the rest.
 func (f *faults) add(describe func() error) {
 	if len(f.first) == maxFaults {
 		f.more++
@@ -38,6 +38,7 @@ func (f *faults) add(describe func() error) {
 	f.first = append(f.first, fmt.Errorf("%w: %w", ErrBadValue, describe()))
 }
 
+// take returns the faults as one error, or nil if there are none.
 func (f *faults) take() error {
 	if f.more > 0 {
 		f.first = append(f.first, fmt.Errorf("and %d more", f.more))

@@ -3,104 +3,17 @@ package client
 import (
 	"cmp"
 
-	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/core/store"
-	"github.com/facet/facet/internal/schema/catalog"
-	"github.com/facet/facet/internal/schema/codec"
-	"github.com/facet/facet/internal/wire"
 )
 
-// share is one id of the schema.
-type share struct {
-	entry *catalog.Entry
-	table store.Table
-	rows  *store.Rows
-	links *store.Links // nil for a component
-	parts []*part      // the whole value's first
-
-	// decoded holds the values that hooks are still to get, in rows 0 to pending-1.
-	decoded store.Table
-	pending uint32
-	// recompose has the rows of which some part has changed.
-	recompose bitset.Marks
-
-	changed, removed valueHooks
-}
-
-// part is a value, or those of its fields that the server sends to an audience of their own. Its
-// rows are those of the client's world.
-type part struct {
-	index   int
-	subject wire.Subject
-	share   *share
-	codec   *codec.Codec // nil for the whole value, whose codec may yet be changed
-
-	// stamps has the sequence number of the last write to each value that the server has given
-	// this client, and 0 for all others. Each pins its pair.
-	stamps bitset.Paged[uint64]
-	// history has the values as received. The world's copy is no base for a delta or for the other
-	// fields, since local writes and overrides change it.
-	history bitset.Paged[wire.History]
-	packed  packedRows   // in place of history, where isPacked
-	seen    bitset.Marks // in the full state being applied
-}
-
-func (p *part) coder() *codec.Codec {
-	if p.codec != nil {
-		return p.codec
-	}
-	return p.share.entry.Codec
-}
-
-type shares struct {
-	all     []*share // by number
-	byDef   map[*store.Def]*share
-	parts   []*part
-	held    bitset.Grid // the parts that each entity may have a component of
-	touched []*share    // that have rows to recompose
-	words   bitset.Sparse
-}
-
-func (c *Client) addShares() {
-	ss := &c.shares
-	ss.all = []*share{nil}
-	ss.byDef = map[*store.Def]*share{}
-	for n := 1; n <= c.catalog.Len(); n++ {
-		entry := c.catalog.Entry(n)
-		table := c.world.Table(entry.Def)
-		sh := &share{entry: entry, table: table, rows: table.Rows(), links: table.Rows().Links, decoded: entry.Def.NewScratch()}
-		ss.all = append(ss.all, sh)
-		ss.byDef[entry.Def] = sh
-		ss.addPart(sh, wire.Subject{Number: n}, nil)
-	}
-}
-
-func (ss *shares) addPart(sh *share, subject wire.Subject, codec *codec.Codec) *part {
-	p := &part{index: len(ss.parts), subject: subject, share: sh, codec: codec}
-	ss.parts = append(ss.parts, p)
-	sh.parts = append(sh.parts, p)
-	return p
-}
-
-// find returns the part that a section is about, or nil.
-func (ss *shares) find(subject wire.Subject) *part {
-	if subject.Number < len(ss.all) {
-		for _, p := range ss.all[subject.Number].parts {
-			if p.subject.Fields == subject.Fields {
-				return p
-			}
-		}
-	}
-	return nil
-}
-
-// hold records a write at seq to the value at row.
-func (c *Client) hold(p *part, row uint32, seq uint64) {
+// hold records that the buffer with sequence number seq wrote the value at row. A value is held from its first
+// write until release.
+func (c *Client) hold(p *piece, row uint32, seq uint64) {
 	stamp := p.stamps.At(row)
 	switch {
 	case *stamp != 0:
-	case p.share.links != nil:
-		p.share.links.Pin(row)
+	case p.share.pairs != nil:
+		p.share.pairs.Pin(row)
 	default:
 		c.shares.held.Add(row, p.index)
 	}
@@ -108,7 +21,7 @@ func (c *Client) hold(p *part, row uint32, seq uint64) {
 }
 
 // release forgets the value at row, and leaves the world's copy alone.
-func (c *Client) release(p *part, row uint32) {
+func (c *Client) release(p *piece, row uint32) {
 	if p.stamps.Get(row) == 0 {
 		return
 	}
@@ -116,20 +29,21 @@ func (c *Client) release(p *part, row uint32) {
 	if p.history.Page(row>>6) != nil {
 		p.history.At(row).Release()
 	}
-	if p.share.links != nil {
-		p.share.links.Unpin(row)
+	if p.share.pairs != nil {
+		p.share.pairs.Unpin(row)
 	} else {
 		c.shares.held.Remove(row, p.index)
 	}
 }
 
-// asOf is tap.Client.AsOf. That a piece is absent is as of the last frame, since only frames add and remove.
+// asOf implements access.Client.AsOf. An absent piece is as new as the last reliable frame, since only those
+// frames add and remove pieces.
 func (c *Client) asOf(e store.Entity, def *store.Def, fields uint64) (seq uint64) {
-	parts := c.shares.byDef[def].parts
-	if whole := parts[0].stamps.Get(e.Index()); whole != 0 {
+	pieces := c.shares.byDef[def].pieces
+	if whole := pieces[0].stamps.Get(e.Index()); whole != 0 {
 		return whole
 	}
-	for _, p := range parts[1:] {
+	for _, p := range pieces[1:] {
 		if p.subject.Selection(fields) != 0 {
 			seq = max(seq, cmp.Or(p.stamps.Get(e.Index()), c.last))
 		}
@@ -139,23 +53,23 @@ func (c *Client) asOf(e store.Entity, def *store.Def, fields uint64) (seq uint64
 
 // ends returns the entity that has the value at row, and a pair's target.
 func (c *Client) ends(sh *share, row uint32) (e, target store.Entity) {
-	if sh.links == nil {
+	if sh.pairs == nil {
 		return c.entityAt(row), 0
 	}
-	return sh.links.Source(row), sh.links.Target(row)
+	return sh.pairs.Source(row), sh.pairs.Target(row)
 }
 
 // eachHeld calls fn for every replicated value on e, and every replicated pair that points at it.
-func (c *Client) eachHeld(e store.Entity, fn func(p *part, row uint32)) {
+func (c *Client) eachHeld(e store.Entity, fn func(p *piece, row uint32)) {
 	for i := range c.shares.held.Row(e.Index()) {
-		fn(c.shares.parts[i], e.Index())
+		fn(c.shares.pieces[i], e.Index())
 	}
 	for rows := range c.world.TablesOf(e) {
 		if rows.Links == nil || c.shares.byDef[rows.Def] == nil {
 			continue
 		}
 		visit := func(row uint32) bool {
-			for _, p := range c.shares.byDef[rows.Def].parts {
+			for _, p := range c.shares.byDef[rows.Def].pieces {
 				if p.stamps.Get(row) != 0 {
 					fn(p, row)
 				}
@@ -163,6 +77,6 @@ func (c *Client) eachHeld(e store.Entity, fn func(p *part, row uint32)) {
 			return true
 		}
 		rows.Links.From(e)(visit)
-		rows.Links.To(e)(func(row uint32) bool { return rows.Links.Source(row) == e || visit(row) }) // a pair with itself once
+		rows.Links.To(e)(func(row uint32) bool { return rows.Links.Source(row) == e || visit(row) }) // From has visited a pair of e with itself
 	}
 }

@@ -33,6 +33,7 @@ func (c *Client) OverrideDeleted(e ecs.Entity, fn func(e ecs.Entity)) (cancel fu
 	return c.hooksOf(e).overrides.Add(fn)
 }
 
+// hooksOf returns the deletion hooks of e. For a dead entity it returns a list that never runs.
 func (c *Client) hooksOf(e ecs.Entity) *entityHooks {
 	own := c.hooks.deleted[store.Entity(e)]
 	if own == nil {
@@ -123,7 +124,8 @@ func entityOnly(fn func(ecs.Entity)) func(e, target ecs.Entity) {
 	return func(e, _ ecs.Entity) { fn(e) }
 }
 
-// shareOf reports an id that is not shared, whose hooks would silently never run.
+// shareOf returns the share of id. If the id is not shared it returns nil and tells Config.OnError, since a hook
+// on it would silently never run.
 func (c *Client) shareOf(id ecs.ID) *share {
 	sh := c.shares.byDef[store.KeyOf(id).Def]
 	if sh == nil {
@@ -132,6 +134,7 @@ func (c *Client) shareOf(id ecs.ID) *share {
 	return sh
 }
 
+// onValue adds fn to the plain hooks or the overrides, as list chooses, that run when a value of id arrives.
 func onValue[T any](
 	c *Client, id ecs.ID, list func(*valueHooks) *hooks.List[valueHook], fn func(e, target ecs.Entity, v T),
 ) (cancel func()) {
@@ -146,6 +149,7 @@ func onValue[T any](
 	})
 }
 
+// onRemoval adds fn to the plain hooks or the overrides, as list chooses, that run when a value of id is removed.
 func (c *Client) onRemoval(
 	id ecs.ID, list func(*valueHooks) *hooks.List[valueHook], fn func(e, target ecs.Entity),
 ) (cancel func()) {

@@ -33,17 +33,17 @@ func (r *packedRows) scatter(rows []uint32, values []byte) {
 	}
 }
 
-// isPacked reports whether the part is a whole value whose encoding is its memory, and has no deltas.
-func (p *part) isPacked() bool {
+// isPacked reports whether the piece is a whole value whose encoding is its memory, and has no deltas.
+func (p *piece) isPacked() bool {
 	return p.codec == nil && p.share.entry.Codec.Flat && !p.share.entry.Delta
 }
 
-// keeps reports whether p's values may be needed again as they were received: a piece when another
-// changes, and any value when a deleted copy returns.
-func (c *Client) keeps(p *part) bool { return p.codec != nil || c.standIns.enabled }
+// keeps reports whether p's values must be kept as they were received. A piece of a value is needed again when
+// another of its pieces changes, and any value is needed when an entity that the game deleted returns.
+func (c *Client) keeps(p *piece) bool { return p.codec != nil || c.standIns.enabled }
 
 // keep records the value just received at row.
-func (c *Client) keep(p *part, row uint32, data []byte) {
+func (c *Client) keep(p *piece, row uint32, data []byte) {
 	switch {
 	case !c.keeps(p):
 	case p.share.entry.Delta: // every version is in the history already
@@ -57,7 +57,7 @@ func (c *Client) keep(p *part, row uint32, data []byte) {
 }
 
 // received returns the newest encoding of a value that is held and kept.
-func (p *part) received(row uint32) []byte {
+func (p *piece) received(row uint32) []byte {
 	if p.isPacked() {
 		size := int(p.share.entry.Def.Type.Size())
 		return p.packed.from(row, size)[:size]
@@ -65,8 +65,8 @@ func (p *part) received(row uint32) []byte {
 	return p.history.At(row).Newest()
 }
 
-// moveHeld gives another entity all that one holds, with its pairs from and to it, and leaves the
-// world alone.
+// moveHeld moves the client's records of one entity's values to another entity, with those of the pairs from and
+// to it. It changes no value in the world.
 func (c *Client) moveHeld(from, to store.Entity) {
 	renamed := func(e store.Entity) store.Entity {
 		if e == from {
@@ -74,10 +74,10 @@ func (c *Client) moveHeld(from, to store.Entity) {
 		}
 		return e
 	}
-	c.eachHeld(from, func(p *part, row uint32) {
+	c.eachHeld(from, func(p *piece, row uint32) {
 		moved := to.Index()
-		if links := p.share.links; links != nil {
-			moved = links.Place(renamed(links.Source(row)), renamed(links.Target(row)))
+		if pairs := p.share.pairs; pairs != nil {
+			moved = pairs.Place(renamed(pairs.Source(row)), renamed(pairs.Target(row)))
 		}
 		c.hold(p, moved, p.stamps.Get(row))
 		if p.isPacked() {

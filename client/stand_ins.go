@@ -17,16 +17,17 @@ type standIn struct {
 	identity wire.Identity
 	owned    bool
 
-	madeIn uint64 // the buffer that was being applied, or else the last one
-	due    bool
+	madeIn uint64 // standIns.buffers when the game deleted the copy
+	due    bool   // it is in standIns.due
 }
 
+// standIns holds the client's stand-ins, by their reserved index of the world.
 type standIns struct {
-	// enabled is tap.Client.ReturnDeleted, as of the last moment at which the client held nothing.
+	// enabled is access.Client.ReturnDeleted, as of the last moment at which the client held nothing.
 	enabled bool
-	buffers uint64 // counts those applied
+	buffers uint64 // counts the calls to apply a buffer
 	byRow   map[uint32]*standIn
-	due     []*standIn // to return with this buffer
+	due     []*standIn // those that return with the buffer being applied
 }
 
 // entityAt returns the copy or the stand-in that has an index of the world.
@@ -48,7 +49,7 @@ func (c *Client) refOf(e store.Entity) store.Entity {
 	return c.localOf(e).ref
 }
 
-// standInFor runs as the game deletes the copy e.
+// standInFor makes a stand-in for the copy e, which the game is deleting.
 func (c *Client) standInFor(e store.Entity) {
 	ss := &c.standIns
 	l := c.localOf(e)
@@ -61,8 +62,9 @@ func (c *Client) standInFor(e store.Entity) {
 	c.replicas.set(l.ref.Index(), replica{l.ref.Generation(), s.entity.Index()})
 }
 
-// noteChange reports whether a stand-in has the row, and has it return with this buffer. The rest of
-// the buffer in which a hook or an observer deleted the copy is no news to the game.
+// noteChange reports whether a stand-in has the row, and if so makes it due to return with this buffer. The
+// exception is a stand-in that a hook or an observer made during this same buffer: the game has just deleted that
+// copy, and the rest of the buffer does not bring it back.
 func (ss *standIns) noteChange(row uint32) bool {
 	s := ss.byRow[row]
 	if s != nil && !s.due && s.madeIn != ss.buffers {
@@ -91,7 +93,7 @@ func (c *Client) skipStandIns(rows []uint32) {
 	}
 }
 
-// dropStandIn forgets s and what it holds. The caller puts the server's index right.
+// dropStandIn forgets s and the values that it holds. The caller must update the replica at its server index.
 func (c *Client) dropStandIn(s *standIn) {
 	c.eachHeld(s.entity, c.release)
 	delete(c.standIns.byRow, s.entity.Index())
@@ -99,7 +101,7 @@ func (c *Client) dropStandIn(s *standIn) {
 	s.due = false
 }
 
-// dropStandIns forgets them all, and returns their Refs.
+// dropStandIns forgets every stand-in, and returns their Refs.
 func (c *Client) dropStandIns() map[store.Entity]bool {
 	refs := map[store.Entity]bool{}
 	for _, row := range slices.Sorted(maps.Keys(c.standIns.byRow)) {

@@ -80,12 +80,12 @@ func (t *Tracker) Changed() iter.Seq[Entity] {
 		}
 		t.table.Flush()
 		t.rows = t.changed.Drain(t.rows[:0])
-		going := true
+		wanted := true
 		for row := range t.rows.All() {
-			if !going {
+			if !wanted {
 				t.changed.Add(row) // kept for the next call
 			} else if t.world.InUse(row) {
-				going = yield(Entity(t.world.At(row)))
+				wanted = yield(Entity(t.world.At(row)))
 			}
 		}
 	}

@@ -70,6 +70,7 @@ var (
 	Parent Input = parent
 )
 
+// literal is a fixed list of players or, with except, everyone else.
 type literal struct {
 	players []Player
 	except  bool
@@ -89,6 +90,7 @@ func Only(players ...Player) Input { return &literal{players: slices.Clone(playe
 // Except is everyone but the given players, later joiners included.
 func Except(players ...Player) Input { return &literal{players: slices.Clone(players), except: true} }
 
+// keyed is an alias or a group, which its key names.
 type keyed struct {
 	key   any
 	group bool
@@ -110,6 +112,7 @@ func Alias(key any) Input { return &keyed{key: key} }
 // nobody, but goes on following the group.
 func Group(key any) Input { return &keyed{key: key, group: true} }
 
+// expression is an Input that combines other inputs.
 type expression struct {
 	of      []Input
 	combine func(g *graph.Graph, operands []*graph.Node) *graph.Node
@@ -152,39 +155,4 @@ func Not(of Input) Input {
 	return &expression{[]Input{of}, func(g *graph.Graph, operands []*graph.Node) *graph.Node {
 		return g.Not(operands[0])
 	}}
-}
-
-// compiler turns inputs into nodes of one graph.
-type compiler struct {
-	graph *graph.Graph
-	depth int
-	// seen holds deeply nested expressions, so that one that is used in many places is compiled once.
-	seen map[*expression]*graph.Node
-}
-
-// shallow is the depth of nesting below which a compiler needs no map.
-const shallow = 4
-
-func (c compiler) one(in Input) *graph.Node {
-	switch v := in.(type) {
-	case nil:
-		return c.graph.Fail("a nil Input")
-	case *Player: // a pointer has the methods of what it points at
-		if v == nil {
-			return c.graph.Fail("a nil *Player")
-		}
-	case *Func:
-		if v == nil {
-			return c.graph.Fail("a nil *Func")
-		}
-	}
-	return in.compile(c)
-}
-
-func (c compiler) all(inputs []Input) []*graph.Node {
-	nodes := make([]*graph.Node, len(inputs))
-	for i, in := range inputs {
-		nodes[i] = c.one(in)
-	}
-	return nodes
 }

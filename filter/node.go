@@ -32,6 +32,7 @@ func (n *Node) derive(with []Input, combine func(g *graph.Graph, operands []*gra
 	return absolute(combine(g, compiler{graph: g}.all(with)))
 }
 
+// absolute returns n, or a bad node if n is relative to an entity.
 func absolute(n *graph.Node) *Node {
 	if n.Relative() {
 		n = n.Graph().Fail("Owner, NotOwner, OwnerGroup and Parent combine through AnyOf, AllOf and Not only")

@@ -11,8 +11,8 @@ import (
 // changes only when a team's first unit comes or its last one goes.
 type audience struct {
 	key        filter.Input  // in Grid.audiences; nil for a filter that cannot be compared
-	player     filter.Player // if it is a single player,
-	group      filter.Input  // or else the group whose key is the audience
+	player     filter.Player // set if the audience is a single player
+	group      filter.Input  // otherwise set: the group whose key is this audience
 	viewpoints int
 }
 
@@ -47,6 +47,7 @@ func (g *Grid) retain(viewers filter.Input) (*audience, error) {
 	return a, nil
 }
 
+// release undoes one retain, and forgets the audience with its last viewpoint.
 func (g *Grid) release(a *audience) {
 	a.viewpoints--
 	if a.viewpoints > 0 {
@@ -61,8 +62,8 @@ func (g *Grid) release(a *audience) {
 // sweepStep is how many living viewpoints one sweep looks at.
 const sweepStep = 16
 
-// sweep closes viewpoints whose player has left. Those show nothing to anyone, so a few at a time
-// is soon enough, and keeps an update's cost apart from the number of players.
+// sweep closes viewpoints whose player has left. Such a viewpoint shows nothing to anyone, so it is enough to
+// check a few at each Update. That keeps an Update's cost from growing with the number of players.
 func (g *Grid) sweep() {
 	for living := 0; living < min(sweepStep, len(g.viewpoints)); {
 		g.sweepAt %= len(g.viewpoints)

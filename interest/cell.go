@@ -33,8 +33,8 @@ func (c *cell) holds(p Point, margin float64) bool {
 		p.Z >= z-margin && p.Z < z+1+margin
 }
 
-// crowd is those who cover one cell. Its filter stays the same as they come and go, so a moving
-// viewpoint costs nothing for each entity.
+// crowd is the audiences whose viewpoints cover one cell. Its filter stays the same node as they come and go, so
+// moving a viewpoint costs nothing for each entity.
 type crowd struct {
 	watchers []watcher
 	// The filter is made when an entity first needs it. Single players are in the source, which is
@@ -44,11 +44,13 @@ type crowd struct {
 	stale   bool // on cells.stale
 }
 
+// watcher is an audience in a crowd, with the number of its viewpoints that cover the cell.
 type watcher struct {
 	*audience
 	viewpoints int
 }
 
+// filter returns the node of the crowd's players, and makes it the first time.
 func (c *crowd) filter(in *cells) *filter.Node {
 	if c.all == nil {
 		c.players = in.srv.Filter()
@@ -69,7 +71,7 @@ type cells struct {
 	stale []*crowd // whose group must be set again
 }
 
-// at returns a cell, which the caller must put to use.
+// at returns the cell at k, and makes it if need be. The caller must occupy or cover it.
 func (cs *cells) at(k key) *cell {
 	c := cs.byKey[k]
 	if c != nil {
@@ -156,7 +158,8 @@ func (cs *cells) publish(c *crowd, a *audience, came bool) {
 	}
 }
 
-// settle sets the groups that have changed, each once, and lets go of a map that is mostly room.
+// settle sets the group of each crowd that has changed, once. It also rebuilds byKey if most of its cells have
+// gone, since a map never shrinks.
 func (cs *cells) settle() error {
 	var err error
 	var groups []filter.Input

@@ -10,7 +10,6 @@ package interest
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/facet/facet/ecs"
@@ -36,64 +35,29 @@ var (
 	ErrClosed       = errors.New("the grid or viewpoint is closed")
 )
 
-// Config holds a grid's settings. Lengths are in the units of the game's positions.
-type Config struct {
-	// CellSize is the side of a cell, and the only required setting. Half of a typical view's
-	// radius is a good start.
-	CellSize float64
-	// Hysteresis is how far an entity or a viewpoint may move back across a border before that
-	// counts, so that standing on one does not flicker.
-	Hysteresis float64
-	// Rules apply to every entity, in order, after its own.
-	Rules []Rule
-	// Near, unless 0, multiplies an entity's priority by NearPriority for those who have a viewpoint
-	// within this radius, by whole cell. The grid then owns its entities' Server.SetPriorityFor.
-	Near float64
-	// NearPriority is 4 by default.
-	NearPriority float32
-	// OnError gets the faults that Update finds, as it ends. The default logs them with slog.
-	OnError func(error)
-}
-
-const defaultNearPriority = 4
-
-func (c Config) check() error {
-	switch {
-	case !isLength(c.CellSize) || c.CellSize == 0:
-		return fmt.Errorf("%w: CellSize must be finite and above 0, but is %v", server.ErrOutOfRange, c.CellSize)
-	case !isLength(c.Hysteresis):
-		return fmt.Errorf("%w: Hysteresis must be finite and not negative, but is %v", server.ErrOutOfRange, c.Hysteresis)
-	case !isLength(float64(c.NearPriority)):
-		return fmt.Errorf("%w: NearPriority must be finite and not negative, but is %v", server.ErrOutOfRange, c.NearPriority)
-	}
-	return checkRules(c.Rules)
-}
-
-func isLength(v float64) bool { return v >= 0 && v <= math.MaxFloat64 }
-
 // Grid keeps the filters of its entities in step with their positions and its viewpoints.
 type Grid struct {
 	srv    *server.Server
 	world  *ecs.World
 	cfg    Config
 	space  space
-	near   volume // of Config.Near
+	near   volume // the sphere of radius Config.Near
 	closed bool
 
 	locate     func(ecs.Entity) (Point, bool)
 	moved      *ecs.Tracker
 	members    ecs.Component[member]
-	homes      ecs.Component[*cell] // of members that nothing follows: all that most moves need to read
+	homes      ecs.Component[*cell] // the cell of each member that no viewpoint follows; most moves read only this
 	moves      []move
 	stopDelete func()
-	pending    []ecs.Entity // to be placed whether or not they have moved
+	pending    []ecs.Entity // the next Update places these, whether or not they have moved
 
 	cells      cells
 	audiences  map[filter.Input]*audience
 	everyone   *filter.Node
 	viewpoints []*Viewpoint
 	stale      []*Viewpoint
-	sweepAt    int // in viewpoints
+	sweepAt    int // where in viewpoints the next sweep starts
 	scratch    []*cell
 	faults     []error
 }

@@ -19,7 +19,7 @@ type member struct {
 	reported bool // its position is bad, and OnError knows
 }
 
-// extras is what few members have, kept apart so that the rest stay small.
+// extras holds the fields that few members need. It is kept apart so that the other members stay small.
 type extras struct {
 	rules     []Rule
 	followers []*Viewpoint
@@ -87,6 +87,7 @@ func (g *Grid) enrol(e ecs.Entity) (*member, error) {
 	return g.members.Mut(g.world, e), nil
 }
 
+// dropIfUnused ends e's membership if it is neither added nor followed.
 func (g *Grid) dropIfUnused(e ecs.Entity, m member) {
 	if !m.added && !m.followed() {
 		g.members.Remove(g.world, e)
@@ -106,8 +107,8 @@ func (g *Grid) forget(e ecs.Entity, m member) {
 	}
 }
 
-// placeMoved places the entities whose position has changed, except the many that are still at
-// home. Their homes are fetched in a loop of their own, where the cache misses overlap.
+// placeMoved places the entities whose position has changed. It skips the many that are still in their home cell.
+// The homes are fetched in a loop of their own, so that the cache misses overlap.
 func (g *Grid) placeMoved() {
 	moves := g.moves
 	for e := range g.moved.Changed() {
@@ -127,6 +128,7 @@ func (g *Grid) placeMoved() {
 	g.moves = emptied(moves)
 }
 
+// move is an entity whose position has changed, with its home cell if it has one.
 type move struct {
 	entity ecs.Entity
 	home   *cell
@@ -146,7 +148,7 @@ func (g *Grid) place(e ecs.Entity) {
 			v.moveTo(at, good)
 		}
 	}
-	if m.reported == good {
+	if m.reported == good { // the position has just turned bad, or good again
 		m.reported = !good
 		if !has {
 			g.note(fmt.Errorf("entity %v: %w: it has none", e, ErrBadPosition))
@@ -155,7 +157,8 @@ func (g *Grid) place(e ecs.Entity) {
 		}
 	}
 	if stays := good && m.cell != nil && m.cell.holds(at, g.space.slack); m.added && !stays {
-		g.cells.vacate(m.cell) // first, so that an entity alone in its cell takes the filter along
+		// The old cell is vacated first. If that empties it, the new cell can reuse it with its filter.
+		g.cells.vacate(m.cell)
 		m.cell = nil
 		if good {
 			m.cell = g.cells.occupy(at.floor())
@@ -186,6 +189,7 @@ func (g *Grid) show(e ecs.Entity, m member) error {
 	return errors.Join(g.srv.SetNetworked(e, apply(g.cfg.Rules, viewers)), g.favour(e, near))
 }
 
+// favour raises e's priority for the players in near, if Config.Near is set.
 func (g *Grid) favour(e ecs.Entity, near filter.Input) error {
 	if g.cfg.Near == 0 {
 		return nil

@@ -33,6 +33,7 @@ func checkRules(rules []Rule) error {
 	return nil
 }
 
+// apply passes viewers through each rule in turn.
 func apply(rules []Rule, viewers filter.Input) filter.Input {
 	for _, rule := range rules {
 		viewers = rule(viewers)

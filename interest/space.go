@@ -22,7 +22,7 @@ func (p Point) unit() (Point, bool) {
 	return Point{p.X / length, p.Y / length, p.Z / length}, isLength(length) && length > 0
 }
 
-// inRange is for a point in cells. It is false for NaN.
+// inRange reports whether p, which is in cells, is within maxCoordinate of the origin. It is false for NaN.
 func (p Point) inRange() bool {
 	return math.Abs(p.X) <= maxCoordinate && math.Abs(p.Y) <= maxCoordinate && math.Abs(p.Z) <= maxCoordinate
 }
@@ -35,7 +35,7 @@ func badPosition(p Point) error {
 	return fmt.Errorf("%w: %v must be finite and within %d cells of the origin", ErrBadPosition, p, int64(maxCoordinate))
 }
 
-// space turns the game's units into cells, which all geometry here is in.
+// space converts the game's units into cells. All geometry in this package is measured in cells.
 type space struct {
 	flat     bool
 	cellSize float64

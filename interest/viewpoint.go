@@ -118,6 +118,7 @@ func (v *Viewpoint) Close() {
 	v.audience = nil
 }
 
+// unfollow stops v from following its target, if it has one.
 func (v *Viewpoint) unfollow() {
 	g := v.grid
 	if m, ok := g.members.Get(g.world, v.target); ok {
@@ -134,6 +135,7 @@ func (v *Viewpoint) moveTo(at Point, good bool) {
 	}
 }
 
+// touch has the next Update work out again which cells v covers.
 func (v *Viewpoint) touch() {
 	if !v.stale {
 		v.stale = true
@@ -159,7 +161,8 @@ func (v *Viewpoint) look() {
 	}
 }
 
-// cover walks the cells around a volume beside those covered already, which are in the same order.
+// cover updates the cells that v covers in one layer. It walks the cells around the volume together with
+// the list of those covered already, since both are in the same order.
 //
 // An entity may be one slack outside its cell, so a cell is taken within one slack of the volume:
 // nothing inside the shape is ever missed. It is then kept until it is two away.

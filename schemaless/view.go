@@ -102,6 +102,7 @@ func (v *View) Entity(r globalid.Ref) (Entity, bool) {
 
 func (v *View) ref(e store.Entity) globalid.Ref { return globalid.Ref(v.mirror.Entity(e).Ref) }
 
+// entity returns a copy of e with all of its values decoded.
 func (v *View) entity(e store.Entity) Entity {
 	shown := Entity{Ref: v.ref(e), Owned: v.mirror.Entity(e).Owned}
 	for rows := range v.mirror.World.TablesOf(e) {

@@ -28,8 +28,8 @@ type (
 	list   = []any
 )
 
-// rig is a server with one entity, and a view of its one player.
-type rig struct {
+// fixture is a server with one entity, and a view of its one player.
+type fixture struct {
 	t      testing.TB
 	world  *ecs.World
 	srv    *server.Server
@@ -39,8 +39,8 @@ type rig struct {
 	sent   [][]byte
 }
 
-func newRig(t testing.TB, entries ...schema.Entry) *rig {
-	r := &rig{t: t, world: ecs.NewWorld()}
+func newFixture(t testing.TB, entries ...schema.Entry) *fixture {
+	r := &fixture{t: t, world: ecs.NewWorld()}
 	r.srv = server.New(r.world, schema.Must(entries...), server.Config{OnError: func(err error) { t.Error(err) }})
 	r.player, r.e = r.srv.AddPlayer(), r.world.Spawn()
 	var err error
@@ -49,14 +49,14 @@ func newRig(t testing.TB, entries ...schema.Entry) *rig {
 	return r
 }
 
-func (r *rig) send() {
+func (r *fixture) send() {
 	for _, buf := range r.srv.CollectUpdates() {
 		require.NoError(r.t, r.view.Apply(buf))
 		r.sent = append(r.sent, slices.Clone(buf))
 	}
 }
 
-func (r *rig) data() any {
+func (r *fixture) data() any {
 	r.send()
 	e, ok := r.view.Entity(r.srv.Ref(r.e))
 	require.True(r.t, ok)
@@ -64,10 +64,10 @@ func (r *rig) data() any {
 }
 
 // shown checks what becomes of v.
-func shown[T any](v T, want any, options ...schema.Option) func(testing.TB) *rig {
-	return func(t testing.TB) *rig {
+func shown[T any](v T, want any, options ...schema.Option) func(testing.TB) *fixture {
+	return func(t testing.TB) *fixture {
 		c := ecs.NewComponent[T]("c")
-		r := newRig(t, schema.Share(c, append(options, schema.Reliable)...))
+		r := newFixture(t, schema.Share(c, append(options, schema.Reliable)...))
 		c.Set(r.world, r.e, v)
 		require.Equal(t, want, r.data())
 		return r
@@ -104,10 +104,10 @@ func reversed(size int) schema.Option {
 		func([]byte) (uint16, error) { return 0, nil }))
 }
 
-func codecs() map[string]func(testing.TB) *rig {
+func codecs() map[string]func(testing.TB) *fixture {
 	hideC, all := schema.Field("C", schema.To(filter.Owner)), schema.Field("A", schema.To(filter.All))
 	some, m := object{"A": int64(1), "B": list{uint64(2), uint64(3)}, "Tag": nil}, mixed{A: 1, Local: 9, B: [2]uint16{2, 3}, C: 4}
-	return map[string]func(testing.TB) *rig{
+	return map[string]func(testing.TB) *fixture{
 		"tag":        shown(struct{}{}, nil),
 		"bool":       shown(true, true),
 		"packed":     shown(vec{1, -2}, object{"X": float32(1), "Y": float32(-2)}),
@@ -149,7 +149,7 @@ func TestDeltasOfMergedPartsAreRead(t *testing.T) {
 		Name  string
 	}
 	c := ecs.NewComponent[wide]("c")
-	r := newRig(t, schema.Share(c, schema.Reliable, schema.Delta))
+	r := newFixture(t, schema.Share(c, schema.Reliable, schema.Delta))
 	c.Add(r.world, r.e)
 	r.send()
 	c.Mut(r.world, r.e).Cells[64], c.Mut(r.world, r.e).More[69] = 7, -3
@@ -160,7 +160,7 @@ func TestDeltasOfMergedPartsAreRead(t *testing.T) {
 
 func TestChangesAreTheNetEffect(t *testing.T) {
 	at, likes := ecs.NewComponent[vec]("at"), pairs.NewRelation[int8]("likes", pairs.Exclusive)
-	r := newRig(t, schema.Share(at, schema.Reliable, schema.Field("Y", schema.To(filter.Owner))), schema.Share(likes, schema.Reliable))
+	r := newFixture(t, schema.Share(at, schema.Reliable, schema.Field("Y", schema.To(filter.Owner))), schema.Share(likes, schema.Reliable))
 	b, c := r.world.Spawn(), r.world.Spawn()
 	require.NoError(t, errors.Join(r.srv.SetNetworked(b, nil), r.srv.SetNetworked(c, nil)))
 	ref, refB, refC := r.srv.Ref(r.e), r.srv.Ref(b), r.srv.Ref(c)

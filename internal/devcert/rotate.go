@@ -19,6 +19,7 @@ type Rotation struct {
 	rotated       time.Time
 }
 
+// pair returns the present certificate and the next one, and first rotates them if that is due.
 func (r *Rotation) pair() (present, next tls.Certificate, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

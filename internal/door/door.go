@@ -10,7 +10,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-	"unicode/utf8"
 
 	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/internal/schema/manifest"
@@ -92,6 +91,7 @@ func (d *Door) Close() {
 	d.workers.Wait()
 }
 
+// serve accepts a listener's connections until the Door stops or the listener fails.
 func (d *Door) serve(ln transport.Listener) {
 	var fullSince time.Time // zero: the last connection found a place
 	for d.ctx.Err() == nil {
@@ -114,7 +114,8 @@ func (d *Door) serve(ln transport.Listener) {
 	}
 }
 
-// takePlace waits for a place among the pending connections. A crowd's hellos soon free some.
+// takePlace waits up to wait for a place among the pending connections, and reports whether it got one. When a
+// crowd joins at once, their hellos soon free places.
 func (d *Door) takePlace(wait time.Duration) bool {
 	select {
 	case d.pending <- struct{}{}:
@@ -130,6 +131,8 @@ func (d *Door) takePlace(wait time.Duration) bool {
 	return false
 }
 
+// greet reads a connection's hello and gives up its pending place. It then hands the connection to the Keeper, to
+// admit or to turn away.
 func (d *Door) greet(conn transport.Conn) {
 	a, err := readHello(d.ctx, conn)
 	<-d.pending
@@ -145,37 +148,4 @@ func (d *Door) greet(conn transport.Conn) {
 	default:
 		d.keeper.Admit(d.ctx, a)
 	}
-}
-
-// receiveFirst waits for a connection's first message for as long as that keeps arriving.
-func receiveFirst(ctx context.Context, conn transport.Conn) (transport.Message, error) {
-	for due := uint64(helloStep); ; due += helloStep {
-		waiting, cancel := context.WithTimeout(ctx, HelloTimeout)
-		msg, err := conn.Receive(waiting)
-		cancel()
-		received := conn.Stats().StreamReceived
-		if !errors.Is(err, context.DeadlineExceeded) || received < due || received > maxHello {
-			return msg, err
-		}
-		due = received
-	}
-}
-
-func readHello(ctx context.Context, conn transport.Conn) (Arrival, error) {
-	msg, err := receiveFirst(ctx, conn)
-	a := Arrival{Conn: conn, Raw: msg.Data}
-	switch {
-	case err != nil:
-		return a, errors.New("no hello came")
-	case msg.Datagram || len(msg.Data) > maxHello:
-		return a, errors.New("the first message is not a hello, or is too large for one")
-	}
-	a.Hello, err = envelope.ParseHello(msg.Data)
-	switch {
-	case err != nil:
-		return a, fmt.Errorf("the hello: %w", err)
-	case !utf8.ValidString(a.Hello.Name) || !utf8.ValidString(a.Hello.Room):
-		return a, errors.New("a name is not UTF-8")
-	}
-	return a, nil
 }

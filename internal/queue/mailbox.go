@@ -8,7 +8,7 @@ import (
 const (
 	// MaxMailbox is deep enough for one tick's burst of datagrams.
 	MaxMailbox = 256
-	// MaxDatagramAge stops that depth from becoming delay on a slow link.
+	// MaxDatagramAge stops that depth from becoming delay on a slow connection.
 	MaxDatagramAge = 500 * time.Millisecond
 	// datagramRoom fits any datagram, so that a pooled one never grows.
 	datagramRoom = 1280
@@ -25,7 +25,8 @@ var datagrams = sync.Pool{New: func() any { return &Datagram{Data: make([]byte, 
 // Release gives d up for reuse.
 func (d *Datagram) Release() { datagrams.Put(d) }
 
-// A Mailbox holds datagrams until a carrier takes them. The newest win. Its owner guards it.
+// A Mailbox holds datagrams until a carrier takes them. When it is full, the oldest is dropped. It is not safe for
+// concurrent use, so its owner must lock it.
 type Mailbox struct {
 	waiting Ring[*Datagram]
 	// Shed counts those that were dropped.

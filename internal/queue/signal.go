@@ -7,7 +7,7 @@ type Signal chan struct{}
 // NewSignal returns a Signal with no wake-up pending.
 func NewSignal() Signal { return make(Signal, 1) }
 
-// Notify never blocks.
+// Notify wakes a waiter, or leaves a wake-up for the next one. It never blocks.
 func (s Signal) Notify() {
 	select {
 	case s <- struct{}{}:

@@ -11,7 +11,7 @@ type use struct {
 	refs       int
 	shape      string // its key in Graph.shapes
 	dependents []edge
-	places     []int // where this node is among each input's dependents
+	places     []int // where this node is in the dependents of each of its inputs
 	funcAt     int   // where it is in Graph.funcs
 	stale      bool  // on Graph.dirty
 	touched    bool  // must be computed, whatever its inputs did
@@ -19,7 +19,7 @@ type use struct {
 	changedAt  uint64
 }
 
-// edge leads to a node that has another as its input-th input.
+// edge leads from a node to one that depends on it. The first is to.inputs[input].
 type edge struct {
 	to    *Node
 	input int
@@ -50,6 +50,7 @@ func (g *Graph) Intern(n *Node) *Node {
 	return n.twin
 }
 
+// intern finds the node in use that equals n, or else puts one in use.
 func (g *Graph) intern(n *Node) *Node {
 	switch n.op {
 	case opAnd, opOr, opNot:
@@ -99,9 +100,9 @@ func (g *Graph) Intersect(a, b *Node) *Node {
 	return g.combine(opAnd, len(g.pending)-2)
 }
 
-// combine pops g.pending from start on, and returns the node in use for op over those nodes.
-// It drops an operand that changes nothing but never short-cuts on one that decides everything:
-// a bad operand must still empty the result.
+// combine returns the node in use for op over the nodes in g.pending from start on, and pops those. It drops an
+// operand that changes nothing, such as All in an intersection. It keeps the others even when one operand decides
+// the result, because a bad operand must still make the result bad.
 func (g *Graph) combine(op op, start int) *Node {
 	inputs := g.pending[start:]
 	defer func() { g.pending = slices.Delete(g.pending, start, len(g.pending)) }()
@@ -136,11 +137,13 @@ func (g *Graph) combine(op op, start int) *Node {
 
 func byID(a, b *Node) int { return cmp.Compare(a.ID, b.ID) }
 
+// register files n under the shape in g.shape, so that an equal expression finds it.
 func (g *Graph) register(n *Node) {
 	n.shape = string(g.shape)
 	g.shapes[n.shape] = n
 }
 
+// activate puts n in use: it gets an ID, and starts to follow its players or its inputs.
 func (g *Graph) activate(n *Node) {
 	if last := len(g.freeIDs) - 1; last >= 0 {
 		n.ID = g.freeIDs[last]
@@ -164,14 +167,14 @@ func (g *Graph) activate(n *Node) {
 		n.funcAt = len(g.funcs)
 		g.funcs = append(g.funcs, n)
 	case opGroup:
-		n.link([]*Node{g.Intern(g.groupMembers(n.key))})
+		n.attach([]*Node{g.Intern(g.groupMembers(n.key))})
 	default:
-		n.link(n.inputs)
+		n.attach(n.inputs)
 	}
 }
 
-// link makes n depend on inputs. A relative node has no value, so it only keeps them in use.
-func (n *Node) link(inputs []*Node) {
+// attach makes n depend on inputs. A relative node has no value, so it only keeps them in use.
+func (n *Node) attach(inputs []*Node) {
 	n.inputs = inputs
 	for i, in := range inputs {
 		in.Retain()
@@ -185,7 +188,8 @@ func (n *Node) link(inputs []*Node) {
 	}
 }
 
-func (n *Node) unlink() {
+// detach undoes attach.
+func (n *Node) detach() {
 	for i, in := range n.inputs {
 		in.Release()
 		if !n.Relative() {
@@ -210,8 +214,9 @@ func (g *Graph) Sweep() {
 	g.idle = forget(g.idle)
 }
 
+// deactivate undoes register and activate, and leaves n a plain expression again.
 func (g *Graph) deactivate(n *Node) {
-	n.unlink()
+	n.detach()
 	switch n.op {
 	case opAlias, opGroup:
 		delete(g.keyed, keyedLeaf{n.op, n.key})
@@ -232,8 +237,7 @@ func (g *Graph) deactivate(n *Node) {
 
 func (g *Graph) dropFunc(n *Node) {
 	last := g.funcs[len(g.funcs)-1]
-	g.funcs[n.funcAt] = last
-	last.funcAt = n.funcAt
+	g.funcs[n.funcAt], last.funcAt = last, n.funcAt
 	g.funcs = slices.Delete(g.funcs, len(g.funcs)-1, len(g.funcs))
 }
 

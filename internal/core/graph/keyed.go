@@ -15,7 +15,7 @@ type keyedLeaf struct {
 // ownerGroup is the key of a player's owner group.
 type ownerGroup Player
 
-// checkKey refuses what a map would panic on, or never find again.
+// checkKey returns an error for a key that a map would panic on, or would never find again.
 func checkKey(key any) error {
 	if v := reflect.ValueOf(key); !v.IsValid() || !v.Comparable() || !v.Equal(v) {
 		return fmt.Errorf("%w: a key must be comparable and not nil or NaN, but is a %T", ErrBad, key)
@@ -106,7 +106,7 @@ func (g *Graph) SetOwnerGroup(p Player, members *Node) error {
 	return g.SetGroup(ownerGroup(p), members)
 }
 
-// assign gives the key a node in use, or nil.
+// assign makes members, which is a node in use or nil, the members of the group with this key.
 func (g *Graph) assign(key any, members *Node) {
 	if old := g.groups[key]; old != nil {
 		if old == g.Bad {
@@ -122,11 +122,12 @@ func (g *Graph) assign(key any, members *Node) {
 		g.groups[key] = members.Retain()
 	}
 	if n := g.keyed[keyedLeaf{opGroup, key}]; n != nil {
-		n.unlink()
-		n.link([]*Node{g.Intern(g.groupMembers(key))})
+		n.detach()
+		n.attach([]*Node{g.Intern(g.groupMembers(key))})
 	}
 }
 
+// groupMembers returns the members of a group. A group that is not set has nobody, and an owner group its owner.
 func (g *Graph) groupMembers(key any) *Node {
 	if members := g.groups[key]; members != nil {
 		return members

@@ -7,6 +7,7 @@ import (
 	"github.com/facet/facet/internal/core/bitset"
 )
 
+// op is the kind of a node.
 type op uint8
 
 const (
@@ -25,7 +26,7 @@ const (
 	opNamed
 )
 
-// needs is what a relative node must be bound to.
+// needs says what a relative node depends on: the entity's owner, its parent, or both.
 type needs uint8
 
 const (
@@ -55,11 +56,11 @@ type Node struct {
 	memo
 }
 
-// memo is what the walk with this stamp found at a node.
+// memo caches what one walk of the graph found at a node. It is valid for the walk that has its stamp.
 type memo struct {
-	stamp   uint64
-	verdict Verdict
-	bound   *Node
+	stamp  uint64
+	answer Verdict
+	bound  *Node
 }
 
 // Graph returns the graph that n belongs to. It is nil for a nil or zero node.
@@ -111,6 +112,7 @@ func (g *Graph) Or(inputs ...*Node) *Node { return g.derive(opOr, inputs) }
 // Not returns the complement of input.
 func (g *Graph) Not(input *Node) *Node { return g.derive(opNot, []*Node{input}) }
 
+// derive returns a plain expression of op over inputs. If an input is a bad leaf, it returns that one.
 func (g *Graph) derive(op op, inputs []*Node) *Node {
 	n := &Node{graph: g, op: op, inputs: inputs}
 	for _, in := range inputs {
@@ -129,6 +131,7 @@ func (n *Node) Err() error { return n.fault(true) }
 // Set call keeps nothing of such a node. It goes on following a bad group, whose members may come later.
 func (n *Node) Broken() bool { return n.fault(false) != nil }
 
+// fault returns the first error at or below n. With groups, it also looks into the members of groups.
 func (n *Node) fault(groups bool) (err error) {
 	g := n.graph
 	if n.err != nil || g.failures == 0 {

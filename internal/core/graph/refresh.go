@@ -7,7 +7,7 @@ import (
 	"github.com/facet/facet/internal/core/bitset"
 )
 
-// touch is all that a write costs: the node joins the list for the next Refresh.
+// touch has the next Refresh compute n. This is all the work that a write causes until then.
 func (n *Node) touch() {
 	n.touched = true
 	n.markStale()
@@ -22,7 +22,7 @@ func (n *Node) markStale() {
 
 // Ask calls every Func in use about every player.
 func (g *Graph) Ask() {
-	// By index, here and below: a Func may add players or other Funcs.
+	// These loops and AskAbout's go by index, since a Func may add players or other Funcs.
 	for i := 0; i < len(g.funcs); i++ {
 		for slot := 0; slot < len(g.slots); slot++ {
 			g.funcs[i].askSlot(uint32(slot))
@@ -62,7 +62,8 @@ func (g *Graph) Refresh() []*Node {
 	return g.changed
 }
 
-// pull computes n once, and only if it was written or an input came out different.
+// pull brings n up to date after its inputs. It computes n at most once, and only if n was written or an input
+// changed.
 func (g *Graph) pull(n *Node) {
 	if !n.stale {
 		return
@@ -79,7 +80,7 @@ func (g *Graph) pull(n *Node) {
 	}
 }
 
-// compute reports whether n's value may have changed.
+// compute works out n's value from its inputs, and reports whether the value may have changed.
 func (g *Graph) compute(n *Node) bool {
 	if len(n.inputs) == 0 { // a leaf: writes keep its value current
 		n.bad = n.err != nil

@@ -1,7 +1,7 @@
 package graph
 
-// Bind returns the node in use that the node in use n stands for on an entity with this owner (0
-// for none), whose parent is seen by the members of parent.
+// Bind turns a relative node into the set of players that it means for one entity. The entity has this owner, or 0
+// for none, and the members of parent see its parent. Both n and the result are nodes in use.
 func (g *Graph) Bind(n *Node, owner Player, parent *Node) *Node {
 	if !n.Relative() {
 		return n
@@ -32,6 +32,7 @@ func (g *Graph) bind(n *Node, owner Player, parent *Node) *Node {
 	return n.bound
 }
 
+// ofOwner returns what Owner or OwnerGroup, as op says, means for an entity with this owner.
 func (g *Graph) ofOwner(op op, owner Player) *Node {
 	switch {
 	case owner == 0:

@@ -58,7 +58,7 @@ func (n *Node) include(l *Node) {
 	}
 }
 
-// has answers for a literal or a source.
+// has reports whether p is a member of a literal or a source.
 func (n *Node) has(p Player) bool {
 	_, listed := slices.BinarySearch(n.players, p)
 	return listed != n.except
@@ -71,8 +71,8 @@ func (n *Node) Put(p Player, member bool) {
 	}
 	listed := member != n.except
 	if listed && len(n.players) == cap(n.players) {
-		// Leavers are dropped here rather than when they leave, which would take a link from
-		// the player to every source and keep unused ones alive.
+		// Players who have left are dropped here. Dropping them as they leave would need a pointer from
+		// each player to every source, which would keep unused sources alive.
 		n.players = slices.DeleteFunc(n.players, n.graph.gone)
 	}
 	if i, _ := slices.BinarySearch(n.players, p); listed {
@@ -95,7 +95,8 @@ func (n *Node) listAll(listed bool) {
 	n.touch()
 }
 
-// list keeps the value of a leaf in use, and the index of who it names, in step with its players.
+// list adds p to the players that a leaf in use lists, or takes p out. It updates both the leaf's value and
+// Graph.mentions.
 func (n *Node) list(p Player, listed bool) {
 	g := n.graph
 	if n.ID == 0 {

@@ -122,7 +122,8 @@ func (g *Graph) describe(players []Player, except bool) string {
 	return text
 }
 
-// describeKey does not follow a pointer, which may lead to an account or to another goroutine's data.
+// describeKey returns a key as text. It prints a pointer's address and does not follow it, since it may lead to an
+// account or to another goroutine's data.
 func describeKey(key any) string {
 	switch k := key.(type) {
 	case nil:

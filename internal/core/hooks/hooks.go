@@ -34,7 +34,7 @@ func (l *List[F]) Add(fn F) (cancel func()) {
 		*h = hook[F]{cancelled: true}
 		l.live--
 		if l.live <= len(l.hooks)/2 {
-			// A copy, since a loop may be part of the way through the old slice.
+			// The cancelled hooks are dropped from a copy, since a loop may still be reading the old slice.
 			l.hooks = slices.DeleteFunc(slices.Clone(l.hooks), func(h *hook[F]) bool { return h.cancelled })
 		}
 	}

@@ -48,7 +48,7 @@ func (k *walk) push(row uint32) {
 func (k *walk) step(l *Links) bool {
 	row := k.pending[len(k.pending)-1]
 	k.pending = k.pending[:len(k.pending)-1]
-	k.push(l.links[row].next[k.side])
+	k.push(l.nodes[row].next[k.side])
 	next := l.ends[row][1-k.side]
 	if !l.rows.Has(row) || k.seen.Has(next.Index()) {
 		return false

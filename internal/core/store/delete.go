@@ -6,7 +6,8 @@ import "github.com/facet/facet/internal/core/bitset"
 type deletion struct {
 	doomed []Entity
 	dying  bitset.Marks
-	// intricate is set once the world has a Cascade pair or an observer.
+	// intricate is set once the world has a Cascade pair or an observer. Until then, Delete can skip looking
+	// for dependants and observers.
 	intricate bool
 }
 
@@ -62,6 +63,7 @@ func (w *World) doom(e Entity, spare func(Entity) bool) (observed bool) {
 	return observed
 }
 
+// warnObservers runs the remove observers of every component of the doomed entities.
 func (w *World) warnObservers(doomed []Entity) {
 	for _, e := range doomed {
 		for i := range w.owned.Row(e.Index()) {
@@ -72,6 +74,8 @@ func (w *World) warnObservers(doomed []Entity) {
 	}
 }
 
+// bury tells the watchers of the doomed entities, takes away their components and pairs, and frees their indexes.
+// It then cuts w.doomed back to start.
 func (w *World) bury(doomed []Entity, start int) {
 	for _, watcher := range w.watchers {
 		watcher.Deleting(doomed)

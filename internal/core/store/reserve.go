@@ -11,6 +11,6 @@ func (w *World) Reserve() Entity {
 
 // Unreserve frees the index of an entity from Reserve, whose pairs must have been unpinned.
 func (w *World) Unreserve(e Entity) {
-	w.alive++ // release counts it as one that was
+	w.alive++ // release takes one off, as for a living entity
 	w.release(e)
 }

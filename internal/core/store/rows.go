@@ -3,14 +3,9 @@ package store
 import (
 	"iter"
 	"math/bits"
-	"slices"
 
 	"github.com/facet/facet/internal/core/bitset"
-	"github.com/facet/facet/internal/core/hooks"
 )
-
-// Observers are callbacks on a table's rows.
-type Observers = hooks.List[func(row uint32)]
 
 // rowWord has three bits for each of 64 rows, side by side so that a write touches one cache line.
 type rowWord struct{ has, written, reshaped uint64 }
@@ -32,49 +27,6 @@ type Rows struct {
 	removing  []removal
 	world     *World
 	table     Table
-}
-
-// removal is a value whose remove observers are running.
-type removal struct {
-	entity Entity
-	untold hooks.Cursor[func(row uint32)]
-}
-
-// Event is a moment at which observers run.
-type Event uint8
-
-// The events.
-const (
-	Added    Event = iota // after a row gets its first value
-	Replaced              // after a value is set, the first one included
-	Lent                  // when a pointer for writing is handed out
-	Removing              // before a value goes
-	eventCount
-)
-
-// Observe runs fn at each such event.
-func (r *Rows) Observe(event Event, fn func(row uint32)) (cancel func()) {
-	if r.observers == nil {
-		r.observers = new([eventCount]Observers)
-	}
-	r.quiet = false
-	r.world.intricate = true
-	return r.observers[event].Add(fn)
-}
-
-// Observed reports whether a change may run callbacks.
-func (r *Rows) Observed() bool { return r.observers != nil }
-
-func (r *Rows) notify(event Event, row uint32) {
-	if r.observers == nil {
-		return
-	}
-	e := r.world.At(row)
-	for fn := range r.observers[event].All() {
-		if r.world.Alive(e) && r.Has(row) { // an earlier observer may have taken it away
-			fn(row)
-		}
-	}
 }
 
 // Has reports whether row holds a value.
@@ -124,11 +76,13 @@ func (r *Rows) write(row uint32) bool {
 	return true
 }
 
+// reach grows the table's bits to include row.
 func (r *Rows) reach(row uint32) {
 	r.words = bitset.Extend(r.words, int(row>>6)+1)
 	r.touched = bitset.Extend(r.touched, int(row>>12)+1)
 }
 
+// list puts the table in World.changed, so that the next Flush visits it.
 func (r *Rows) list() {
 	if !r.listed {
 		r.listed = true
@@ -143,7 +97,7 @@ func (r *Rows) MarkWritten(row uint32) {
 	r.list()
 }
 
-// announce is the slow end of a write.
+// announce finishes a write to a table that is not quiet: it lists the table as changed and runs its observers.
 func (r *Rows) announce(event Event, row uint32) {
 	r.list()
 	r.notify(event, row)
@@ -168,7 +122,7 @@ func (r *Rows) erase(row uint32) {
 	w.has &^= 1 << (row & 63)
 	w.reshaped |= 1 << (row & 63)
 	r.list()
-	if r.Def.pointers { // for the garbage collector's sake
+	if r.Def.pointers { // so that what the value points at can be collected
 		r.table.Zero(row)
 	}
 	if r.Links == nil {
@@ -192,28 +146,6 @@ func (r *Rows) Remove(e Entity) bool {
 	return true
 }
 
-func (r *Rows) removalOf(e Entity) int {
-	return slices.IndexFunc(r.removing, func(m removal) bool { return m.entity == e })
-}
-
-// warn runs each remove observer once for e's value. If one of them deletes e, the deletion comes
-// back here and runs the rest while the value is still there.
-func (r *Rows) warn(e Entity) {
-	i := r.removalOf(e)
-	if i < 0 {
-		i = len(r.removing)
-		r.removing = append(r.removing, removal{e, r.observers[Removing].Cursor()})
-		defer func() { r.removing = r.removing[:i] }()
-	}
-	for {
-		fn, ok := r.removing[i].untold.Next()
-		if !ok {
-			return
-		}
-		fn(e.Index())
-	}
-}
-
 // Flush hands this table's changes to the world's watchers.
 func (r *Rows) Flush() {
 	w := r.world
@@ -222,7 +154,8 @@ func (r *Rows) Flush() {
 		if touched == 0 {
 			continue
 		}
-		for r.touched[i] = 0; touched != 0; touched &= touched - 1 {
+		r.touched[i] = 0
+		for ; touched != 0; touched &= touched - 1 {
 			key := uint32(i<<6 | bits.TrailingZeros64(touched))
 			word := &r.words[key]
 			written = written.AppendWord(key, word.written)

@@ -2,45 +2,12 @@ package store
 
 import (
 	"encoding/binary"
-	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/core/hooks"
 )
-
-// Entity is a generation in the high half and an index in the low half. Generations start at 1,
-// or in a world from NewView at viewBit + 1.
-type Entity uint64
-
-const (
-	// viewBit is set in each generation of a view and in no other, so neither takes the other's
-	// entities for its own. Only a server's generations go on the wire, and they stay small.
-	viewBit = 1 << 30
-	// maxUses is how many entities may have one index. It masks a generation's count.
-	maxUses = viewBit - 1
-)
-
-// NewEntity joins an index and a generation.
-func NewEntity(index, generation uint32) Entity { return Entity(generation)<<32 | Entity(index) }
-
-// Index is the entity's row in every column.
-func (e Entity) Index() uint32 { return uint32(e) }
-
-// Generation tells the entity from the others that have used its index.
-func (e Entity) Generation() uint32 { return uint32(e >> 32) }
-
-// OfView reports whether a world from NewView made e.
-func (e Entity) OfView() bool { return e.Generation()&^maxUses == viewBit }
-
-// String gives the index and generation, as in "7v2", or for a view's entity "view:7v2".
-func (e Entity) String() string {
-	if e.OfView() {
-		return fmt.Sprintf("view:%dv%d", e.Index(), e.Generation()&maxUses)
-	}
-	return fmt.Sprintf("%dv%d", e.Index(), e.Generation())
-}
 
 // Watcher follows a world's changes. Its methods must not change the world.
 type Watcher interface {
@@ -149,81 +116,6 @@ func (w *World) EntitiesFrom(index uint32) iter.Seq[Entity] {
 	}
 }
 
-// Tables returns the tables in use, in the order they were made.
-func (w *World) Tables() []*Rows { return w.rows }
-
-// TablesOf yields the tables that hold a component of e, or may hold a pair from or to it.
-func (w *World) TablesOf(e Entity) iter.Seq[*Rows] {
-	return func(yield func(*Rows) bool) {
-		for i := range w.owned.Row(e.Index()) {
-			if !yield(w.rows[i]) {
-				return
-			}
-		}
-	}
-}
-
-// TablesOfAny is TablesOf for all the entities with these indexes at once.
-func (w *World) TablesOfAny(indexes bitset.Word) iter.Seq[*Rows] {
-	return func(yield func(*Rows) bool) {
-		for i := range w.owned.Any(indexes) {
-			if !yield(w.rows[i]) {
-				return
-			}
-		}
-	}
-}
-
-// Find returns d's table, or nil if d is nil or this world has not used it.
-func (w *World) Find(d *Def) Table {
-	if d != nil && uint(d.number) < uint(len(w.byDef)) {
-		return w.byDef[d.number]
-	}
-	return nil
-}
-
-// Table returns d's table, and makes it if need be.
-func (w *World) Table(d *Def) Table {
-	if t := w.Find(d); t != nil {
-		return t
-	}
-	t := d.newTable()
-	rows := t.Rows()
-	rows.Def = d
-	rows.Index = len(w.rows)
-	rows.world = w
-	rows.table = t
-	if d.IsRelation {
-		rows.Links = newLinks(rows)
-	}
-	w.byDef = bitset.Extend(w.byDef, d.number+1)
-	w.byDef[d.number] = t
-	w.rows = append(w.rows, rows)
-	for fn := range w.OnTable.All() {
-		fn(rows)
-	}
-	return t
-}
-
-// Has reports whether e has the component or pair, or any pair of the relation.
-func (w *World) Has(e Entity, id Key) bool {
-	if id.Def == nil || !w.Alive(e) {
-		return false
-	}
-	t := w.Find(id.Def)
-	if t == nil {
-		return false
-	}
-	rows := t.Rows()
-	switch {
-	case rows.Links == nil:
-		return rows.Has(e.Index())
-	case id.IsPair:
-		return rows.Has(rows.Links.Find(e, id.Target))
-	}
-	return rows.Links.First(e) != NoPair
-}
-
 // Watch reports later changes to watcher, until stop is called.
 func (w *World) Watch(watcher Watcher) (stop func()) {
 	w.watchers = append(w.watchers, watcher)
@@ -235,8 +127,7 @@ func (w *World) Watch(watcher Watcher) (stop func()) {
 // Flush hands every table's changes to the watchers.
 func (w *World) Flush() {
 	for _, rows := range w.changed {
-		rows.listed = false
-		rows.quiet = false
+		rows.listed, rows.quiet = false, false
 		rows.Flush()
 	}
 	w.changed = w.changed[:0]

@@ -8,10 +8,8 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/globalid"
-	"github.com/facet/facet/handshake"
 	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/schema/codec"
-	"github.com/facet/facet/internal/schema/manifest"
 	"github.com/facet/facet/internal/schema/spec"
 	"github.com/facet/facet/schema"
 )
@@ -145,25 +143,4 @@ func (c *Catalog) lookup(id ecs.ID) (*Entry, error) {
 		return e, nil
 	}
 	return nil, fmt.Errorf("%w: %q", schema.ErrNotShared, key)
-}
-
-// GenerateHandshake freezes the catalog and describes it.
-func (c *Catalog) GenerateHandshake() handshake.Info {
-	c.Freeze()
-	items := make([]manifest.Item, 0, len(c.entries)+len(c.customs))
-	for i := range c.entries {
-		items = append(items, c.entries[i].encoding.Describe(c.entries[i].Def))
-	}
-	for _, id := range c.customs {
-		items = append(items, manifest.Item{Kind: "custom id", Name: id.Name()})
-	}
-	for _, d := range c.declarations {
-		items = append(items, d.Item)
-	}
-	return handshake.Info(manifest.New(items))
-}
-
-// VerifyHandshake freezes the catalog, and returns a *handshake.MismatchError unless peer agrees.
-func (c *Catalog) VerifyHandshake(peer handshake.Info) error {
-	return c.GenerateHandshake().Verify(peer)
 }

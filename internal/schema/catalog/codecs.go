@@ -37,7 +37,7 @@ func (c *Catalog) SetPreprocessor(id ecs.ID, to serdes.AnyPreprocessor) error {
 	})
 }
 
-// RemovePreprocessor takes id's away, and resets its codec if the type on the wire changes.
+// RemovePreprocessor takes id's preprocessor away, and resets its codec if the type on the wire changes.
 func (c *Catalog) RemovePreprocessor(id ecs.ID) error {
 	return c.change(id, func(s *spec.Share) error {
 		if s.Preprocessor != nil {

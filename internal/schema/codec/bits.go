@@ -9,7 +9,8 @@ type bitWriter struct {
 
 func (w *bitWriter) put(code uint64, bits int) {
 	w.pending |= code << w.count
-	for w.count += bits; w.count >= 8; w.count -= 8 {
+	w.count += bits
+	for ; w.count >= 8; w.count -= 8 {
 		w.dst = append(w.dst, byte(w.pending))
 		w.pending >>= 8
 	}

@@ -77,6 +77,7 @@ func Bytes[T ~string | ~[]byte]() *Codec {
 	return newCodec(reflect.TypeFor[T](), description.New("bytes"), blob{raw{}}, blobPart)
 }
 
+// raw is the body that holds a string or a byte slice as it is.
 type raw struct{}
 
 func (raw) encode(dst []byte, v reflect.Value) ([]byte, error) {

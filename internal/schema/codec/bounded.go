@@ -26,6 +26,7 @@ func Bounded(t reflect.Type, lo, hi float64, bits int) *Codec {
 	return bounds{lo, hi, bits}.codec(t)
 }
 
+// bounds is the range of a bounded number, and the bits that it takes.
 type bounds struct {
 	lo, hi float64
 	bits   int
@@ -47,8 +48,8 @@ func (b bounds) codec(t reflect.Type) *Codec {
 	case count == 0:
 		c = failf(t, "%s has no number to bound", t)
 	default:
-		description := description.New("bounded", description.Float(b.lo), description.Float(b.hi), description.Int(b.bits), p.term)
-		c = newCodec(t, description, &bounded{b, p}, fixed((count*b.bits+7)/8))
+		described := description.New("bounded", description.Float(b.lo), description.Float(b.hi), description.Int(b.bits), p.description)
+		c = newCodec(t, described, &bounded{b, p}, fixed((count*b.bits+7)/8))
 	}
 	if t.Kind() == reflect.Struct {
 		c.rule = b.codec
@@ -96,6 +97,7 @@ func (b bounds) suit(v reflect.Value) error {
 	return errors.Join(setInt(v, int64(b.lo)), setInt(v, int64(b.hi)))
 }
 
+// code returns the number that stands for v on the wire.
 func (b bounds) code(v reflect.Value) (uint64, error) {
 	var x float64
 	lo, hi := b.lo, b.hi
@@ -119,6 +121,7 @@ func (b bounds) code(v reflect.Value) (uint64, error) {
 	return uint64(math.Round(min(max((x-b.lo)/(b.hi-b.lo), 0), 1) * b.top())), nil
 }
 
+// set stores in v the number that a code stands for.
 func (b bounds) set(v reflect.Value, code uint64) error {
 	if v.CanFloat() {
 		// The conversion forbids a fused multiply-add, which would differ between platforms.
@@ -136,6 +139,7 @@ func (b bounds) set(v reflect.Value, code uint64) error {
 	return setInt(v, n)
 }
 
+// bounded is the coder that Bounded makes.
 type bounded struct {
 	bounds
 	plan *plan

@@ -48,8 +48,8 @@ type coder interface {
 // rule gives the codec for a type that is part of a larger one.
 type rule func(t reflect.Type) *Codec
 
-func newCodec(t reflect.Type, description description.Term, c coder, layout ...wire.Part) *Codec {
-	return &Codec{Type: t, Layout: layout, Term: description, coder: c, size: wire.Layout(layout).Size()}
+func newCodec(t reflect.Type, described description.Term, c coder, layout ...wire.Part) *Codec {
+	return &Codec{Type: t, Layout: layout, Term: described, coder: c, size: wire.Layout(layout).Size()}
 }
 
 // Failed returns a codec for t whose every call returns err.

@@ -66,9 +66,9 @@ func reversed(size int) *Codec {
 }
 
 type golden struct {
-	codec       *Codec
-	value       any
-	bytes, term string
+	codec              *Codec
+	value              any
+	bytes, description string
 }
 
 // goldens are the examples of docs/wire-values.md. A change here is a change of protocol.
@@ -108,8 +108,8 @@ func goldens() []golden {
 
 func TestGoldenBytes(t *testing.T) {
 	for _, g := range goldens() {
-		t.Run(g.term, func(t *testing.T) {
-			assert.Equal(t, g.term, g.codec.Term.String())
+		t.Run(g.description, func(t *testing.T) {
+			assert.Equal(t, g.description, g.codec.Term.String())
 			v := reflect.New(g.codec.Type).Elem()
 			v.Set(reflect.ValueOf(g.value))
 			data, err := g.codec.Append([]byte{0xee}, v)

@@ -48,7 +48,7 @@ type record []field
 
 func newRecord(t reflect.Type, fields []field) *Codec {
 	flat, total := true, true
-	terms := unsent(t)
+	described := unsent(t)
 	layouts := make([]wire.Layout, len(fields))
 	for i, f := range fields {
 		if f.codec.err != nil {
@@ -57,9 +57,9 @@ func newRecord(t reflect.Type, fields []field) *Codec {
 		layouts[i] = f.codec.Layout
 		flat = flat && f.codec.Flat
 		total = total && f.codec.Total
-		terms[f.index] = description.New(f.name, f.codec.Term)
+		described[f.index] = description.New(f.name, f.codec.Term)
 	}
-	c := newCodec(t, description.New("struct", terms...), record(fields), joined(layouts)...)
+	c := newCodec(t, description.New("struct", described...), record(fields), joined(layouts)...)
 	c.Total = total
 	c.members = fields
 	return c.flatIf(flat && c.size == int(t.Size()))
@@ -77,7 +77,7 @@ func joined(fields []wire.Layout) wire.Layout {
 	return layout
 }
 
-// unsent returns a "_" for each field of t, for those that are sent to replace. The others keep
+// unsent returns a "_" for each field of t. The caller replaces those of the fields that are sent. The others keep
 // their places, because a selection counts fields and both ends must count alike.
 func unsent(t reflect.Type) []description.Term {
 	return slices.Repeat([]description.Term{description.New("_")}, t.NumField())
@@ -111,8 +111,8 @@ func newArray(t reflect.Type, elem *Codec) *Codec {
 	case t.Size() > MaxSize:
 		return failf(t, "%s is over the limit of %d bytes", t, MaxSize)
 	}
-	description := description.New("array", description.Int(t.Len()), elem.Term)
-	c := newCodec(t, description, array{elem.coder}, merged(elem.Layout, t.Len(), maxParts)...)
+	described := description.New("array", description.Int(t.Len()), elem.Term)
+	c := newCodec(t, described, array{elem.coder}, merged(elem.Layout, t.Len(), maxParts)...)
 	c.Total = elem.Total
 	return c.flatIf(elem.Flat)
 }

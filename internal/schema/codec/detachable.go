@@ -26,7 +26,7 @@ func builtIn(c coder) bool {
 	return false
 }
 
-// nameList is a names of any type.
+// nameList matches the coder names[T], whatever T is.
 type nameList interface{ listsNames() }
 
 func (*names[T]) listsNames() {}

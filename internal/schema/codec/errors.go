@@ -24,6 +24,7 @@ func (e *pathError) Error() string {
 
 func (e *pathError) Unwrap() error { return e.err }
 
+// within returns err with one more step at the front of its path.
 func within(step string, err error) error {
 	if inner, ok := err.(*pathError); ok { //nolint:errorlint // a wrapped path belongs to another value
 		step += inner.path

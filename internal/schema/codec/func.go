@@ -22,11 +22,11 @@ func Func[T any](name string, size int, encode func([]byte, T) ([]byte, error), 
 		return empty(t)
 	}
 	f := &function[T]{name: name, size: size, marshal: encode, unmarshal: decode, aliases: !selfContained(t)}
-	description := description.New("func", description.New(name), description.Int(size), Describe(t))
+	described := description.New("func", description.New(name), description.Int(size), Describe(t))
 	if size == 0 {
-		return newCodec(t, description, blob{f}, blobPart)
+		return newCodec(t, described, blob{f}, blobPart)
 	}
-	return newCodec(t, description, f, fixed(size))
+	return newCodec(t, described, f, fixed(size))
 }
 
 // function is a body, and also a coder when its size is fixed.
@@ -63,6 +63,7 @@ func (f *function[T]) decode(src []byte, into reflect.Value) (err error) {
 	return err
 }
 
+// sign adds the codec's name to an error, when deferred.
 func (f *function[T]) sign(err *error) {
 	if *err != nil {
 		*err = fmt.Errorf("codec %q: %w", f.name, *err)

@@ -128,9 +128,11 @@ func isExtension(src []byte) bool {
 	return err == nil && tok.class == classExtension
 }
 
-// newDecoder never reuses a decoder, which would keep the largest buffer that it ever needed.
+// newDecoder returns a fresh decoder of src. Decoders are not pooled, since one keeps the largest buffer that it
+// ever needed.
 func newDecoder(src []byte) *msgpack.Decoder { return msgpack.NewDecoder(bytes.NewReader(src)) }
 
+// withContent passes the content of the token at the start of src to use, if the token is of the wanted class.
 func withContent(src []byte, want class, use func([]byte) error) error {
 	tok, _, err := nextToken(src)
 	if err != nil {

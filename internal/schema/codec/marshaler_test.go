@@ -292,8 +292,8 @@ func TestTypesWhoseMethodsKeepNothingBackKeepTheirBytes(t *testing.T) {
 	type wrapped struct{ Serial }
 	at := time.Unix(1, 0)
 	for _, tc := range []struct {
-		v           any
-		term, bytes string
+		v                  any
+		description, bytes string
 	}{
 		{stampedWith[int]{at, 2}, "struct(Time(time), V(int))", "92 d6ff00000001 02"},
 		{struct{ *Serial }{&Serial{1}}, "struct(Serial(optional(custom)))", "91 01"},
@@ -309,8 +309,8 @@ func TestTypesWhoseMethodsKeepNothingBackKeepTheirBytes(t *testing.T) {
 		v.Set(reflect.ValueOf(tc.v))
 		data, err := Msgpack(v.Type()).AppendBare(nil, v)
 		require.NoError(t, err)
-		assert.Equal(t, tc.term, Describe(v.Type()).String())
-		assert.Equal(t, unhex(t, tc.bytes), data, tc.term)
+		assert.Equal(t, tc.description, Describe(v.Type()).String())
+		assert.Equal(t, unhex(t, tc.bytes), data, tc.description)
 	}
 }
 

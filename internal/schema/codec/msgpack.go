@@ -33,7 +33,7 @@ func (d dialect) codec(t reflect.Type) *Codec {
 	if p, err := d.plan(t); err != nil {
 		c = Failed(t, err)
 	} else {
-		c = newCodec(t, description.New("msgpack", p.term), blob{&document{p, d.step}}, blobPart)
+		c = newCodec(t, description.New("msgpack", p.description), blob{&document{p, d.step}}, blobPart)
 	}
 	if t.Kind() == reflect.Struct && !marshalsItself(t) {
 		c.rule = d.codec

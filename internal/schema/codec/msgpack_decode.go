@@ -24,8 +24,8 @@ func (d *document) decode(src []byte, into reflect.Value) (err error) {
 	return dec.value(d.plan, into)
 }
 
-// charge comes before each allocation. A true count still multiplies by the size of an element,
-// which the bytes do not bound.
+// charge counts the memory of n elements against the value's allowance, before they are allocated. The guard has
+// bounded n by the input's length, but nothing there bounds the size of one element.
 func (d *decoder) charge(p *plan, n int) error {
 	d.cost += p.cost(n)
 	if d.cost > allowance(d.size) {

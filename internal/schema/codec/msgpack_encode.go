@@ -184,26 +184,26 @@ func (e *encoder) entries(p *plan, v reflect.Value) error {
 		}
 		ends = append(ends, len(e.out)-start)
 	}
-	sortPieces(e.out[start:], ends, bytes.Compare)
+	sortEntries(e.out[start:], ends, bytes.Compare)
 	e.depth--
 	return nil
 }
 
-// sortPieces reorders the pieces of b, which end at the given offsets.
-func sortPieces(b []byte, ends []int, compare func(a, b []byte) int) {
+// sortEntries sorts the encoded map entries in b, which end at the given offsets.
+func sortEntries(b []byte, ends []int, compare func(a, b []byte) int) {
 	if len(ends) < 2 {
 		return
 	}
 	unsorted := bytes.Clone(b)
-	pieces := make([][]byte, len(ends))
+	entries := make([][]byte, len(ends))
 	start := 0
 	for i, end := range ends {
-		pieces[i] = unsorted[start:end]
+		entries[i] = unsorted[start:end]
 		start = end
 	}
-	slices.SortFunc(pieces, compare)
-	for _, piece := range pieces {
-		b = b[copy(b, piece):]
+	slices.SortFunc(entries, compare)
+	for _, entry := range entries {
+		b = b[copy(b, entry):]
 	}
 }
 

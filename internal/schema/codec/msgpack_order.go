@@ -57,7 +57,7 @@ func sortMaps(src []byte) []byte {
 			ends = append(ends, len(body)-len(rest))
 		}
 	}
-	sortPieces(body, ends, byKey)
+	sortEntries(body, ends, byKey)
 	return rest
 }
 

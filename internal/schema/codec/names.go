@@ -19,15 +19,15 @@ func Names[T ~string](list []T) *Codec {
 		return failf(t, "a list has 1 to %d names, not %d", MaxNames, len(list))
 	}
 	n := &names[T]{list: slices.Clone(list), numbers: make(map[string]int64, len(list))}
-	terms := make([]description.Term, len(list))
+	described := make([]description.Term, len(list))
 	for i, name := range list {
 		if n.numbers[string(name)] != 0 {
 			return failf(t, "the name %q is listed twice", name)
 		}
 		n.numbers[string(name)] = int64(i + 1)
-		terms[i] = description.New(string(name))
+		described[i] = description.New(string(name))
 	}
-	return newCodec(t, description.New("names", terms...), n, intPart, blobPart)
+	return newCodec(t, description.New("names", described...), n, intPart, blobPart)
 }
 
 // names writes a number and an empty blob, or 0 and the name.

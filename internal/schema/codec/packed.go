@@ -41,6 +41,7 @@ func Packed(t reflect.Type) *Codec {
 
 func fixed(size int) wire.Part { return wire.Part{Kind: wire.Fixed, Size: size} }
 
+// number marks a new codec as that of a plain number: it cannot fail, and is flat on a little-endian host.
 func number(c *Codec) *Codec {
 	c.Total = true
 	return c.flatIf(littleEndian)
@@ -53,7 +54,7 @@ func empty(t reflect.Type) *Codec {
 	return c
 }
 
-// flatIf replaces the tree of a new codec with one copy.
+// flatIf makes a new codec flat if flat is set: one copy of the value's memory then replaces its tree of coders.
 func (c *Codec) flatIf(flat bool) *Codec {
 	if flat {
 		c.Flat = true
@@ -95,7 +96,8 @@ func (s swapped) reverse(b []byte) {
 	}
 }
 
-// boolean is not copied like a number, because a bool that holds 2 is neither true nor false.
+// boolean is the coder of a bool. It checks the byte and does not just copy it, because a bool that holds 2 is
+// neither true nor false.
 type boolean struct{}
 
 func (boolean) write(dst []byte, v reflect.Value) ([]byte, error) {

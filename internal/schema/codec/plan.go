@@ -36,12 +36,12 @@ const (
 // plan is a type, checked once and reduced to what walking its values needs. The plan of a
 // recursive type has cycles.
 type plan struct {
-	form      form
-	typ       reflect.Type
-	term      description.Term
-	key, elem *plan
-	fields    []planField
-	marshaler *marshaler
+	form        form
+	typ         reflect.Type
+	description description.Term
+	key, elem   *plan
+	fields      []planField
+	marshaler   *marshaler
 	// mayShuffle is set if the marshaler may write a Go map, whose order is random.
 	mayShuffle bool
 }
@@ -65,7 +65,7 @@ func Describe(t reflect.Type) description.Term {
 	if err != nil {
 		return description.New("opaque")
 	}
-	return p.term
+	return p.description
 }
 
 func (d dialect) plan(t reflect.Type) (*plan, error) {
@@ -73,6 +73,7 @@ func (d dialect) plan(t reflect.Type) (*plan, error) {
 	return p, err
 }
 
+// planner makes the plan of one type.
 type planner struct {
 	dialect
 	open  []*plan // the plans being filled in, outermost first
@@ -88,11 +89,11 @@ func (b *planner) visit(t reflect.Type) (*plan, description.Term, error) {
 	if b.nodes > maxPlanNodes {
 		return nil, description.Term{}, fmt.Errorf("the type has over %d fields and elements", maxPlanNodes)
 	}
-	p := &plan{typ: t, term: description.New(t.Kind().String())}
+	p := &plan{typ: t, description: description.New(t.Kind().String())}
 	b.open = append(b.open, p)
 	err := b.fill(p)
 	b.open = b.open[:len(b.open)-1]
-	return p, p.term, err
+	return p, p.description, err
 }
 
 func (b *planner) fill(p *plan) error {
@@ -122,7 +123,7 @@ func (b *planner) fill(p *plan) error {
 
 func (p *plan) marshalWith(m *marshaler) {
 	p.form = formSelf
-	p.term = description.New(m.name)
+	p.description = description.New(m.name)
 	p.marshaler = m
 	p.mayShuffle = m.name == nameCustom && holdsMap(p.typ, map[reflect.Type]bool{})
 }
@@ -136,7 +137,7 @@ func (b *planner) fillByKind(p *plan) error {
 	case isFloat(k):
 		p.form = formFloat
 		if b.step != 0 {
-			p.term = b.step.term(k)
+			p.description = b.step.describe(k)
 		}
 	case k == reflect.Complex64, k == reflect.Complex128:
 		p.form = formComplex
@@ -155,7 +156,7 @@ func (b *planner) fillByKind(p *plan) error {
 			return errInterface
 		}
 		p.form = formAny
-		p.term = description.New("any")
+		p.description = description.New("any")
 	default:
 		return fmt.Errorf("a %s cannot be sent", k)
 	}
@@ -164,8 +165,8 @@ func (b *planner) fillByKind(p *plan) error {
 
 // child plans a type inside p, and adds its description to p's.
 func (b *planner) child(p *plan, t reflect.Type) (*plan, error) {
-	child, description, err := b.visit(t)
-	p.term.Args = append(p.term.Args, description)
+	child, described, err := b.visit(t)
+	p.description.Args = append(p.description.Args, described)
 	return child, err
 }
 
@@ -173,7 +174,7 @@ func (b *planner) fillList(p *plan) (err error) {
 	p.form = formSlice
 	if p.typ.Kind() == reflect.Array {
 		p.form = formArray
-		p.term.Args = []description.Term{description.Int(p.typ.Len())}
+		p.description.Args = []description.Term{description.Int(p.typ.Len())}
 	}
 	if p.elem, err = b.child(p, p.typ.Elem()); err != nil {
 		return within("[]", err)
@@ -207,7 +208,7 @@ func (b *planner) fillMap(p *plan) (err error) {
 
 func (b *planner) fillStruct(p *plan) error {
 	p.form = formStruct
-	p.term.Args = unsent(p.typ)
+	p.description.Args = unsent(p.typ)
 	for i := range p.typ.NumField() {
 		f := p.typ.Field(i)
 		if !Sent(f) {
@@ -221,7 +222,7 @@ func (b *planner) fillStruct(p *plan) error {
 			return inField(f.Name, err)
 		}
 		p.fields = append(p.fields, planField{i, f.Name, child})
-		p.term.Args[i] = description.New(f.Name, described)
+		p.description.Args[i] = description.New(f.Name, described)
 	}
 	return nil
 }
@@ -231,7 +232,7 @@ func (b *planner) fillPointer(p *plan) (err error) {
 		return fmt.Errorf("%s has two ways to be nil, and only one can be sent", p.typ)
 	}
 	p.form = formPointer
-	p.term = description.New("optional")
+	p.description = description.New("optional")
 	p.elem, err = b.child(p, p.typ.Elem())
 	return err
 }

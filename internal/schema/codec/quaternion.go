@@ -45,8 +45,8 @@ func Quaternion(t reflect.Type, bits int) *Codec {
 	case count != 4:
 		return failf(t, "a quaternion has 4 floats, and %s has %d", t, count)
 	}
-	description := description.New("quaternion", description.Int(bits), p.term)
-	return newCodec(t, description, &quaternion{p, bits}, fixed((2+3*bits+7)/8))
+	described := description.New("quaternion", description.Int(bits), p.description)
+	return newCodec(t, described, &quaternion{p, bits}, fixed((2+3*bits+7)/8))
 }
 
 // quaternion leaves out the largest number, which the others imply. They lie within ±1/√2.

@@ -2,7 +2,6 @@ package codec
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"reflect"
 
@@ -12,8 +11,8 @@ import (
 
 // The limits of all the codecs of one Rebuilder. A few bytes of description can stand for a huge array.
 const (
-	maxRebuiltParts = 1 << 20 // in their layouts
-	maxRebuiltSteps = 1 << 26 // to work those out
+	maxRebuiltParts = 1 << 20 // the parts in all their layouts
+	maxRebuiltSteps = 1 << 26 // the steps that it takes to work those layouts out
 )
 
 var errTooIntricate = fmt.Errorf("the schema's layouts have over %d parts, or %d before merging", maxRebuiltParts, maxRebuiltSteps)
@@ -42,6 +41,7 @@ func (b *Rebuilder) Rebuild(t description.Term) (*Codec, error) {
 	return newCodec(reflect.TypeFor[Encoded](), t, keeper{r, 0}, whole.layout...), nil
 }
 
+// spend counts parts and steps against the limits, and fails if either would be exceeded.
 func (b *Rebuilder) spend(parts, steps int) error {
 	if parts > maxRebuiltParts-b.parts || steps > maxRebuiltSteps-b.steps {
 		return errTooIntricate
@@ -57,7 +57,8 @@ type rebuilt struct {
 	forms   map[uint64]*reading // by Piece.Fields
 }
 
-// keeper is the coder of one piece.
+// keeper is the coder of one piece of a rebuilt value. It keeps the piece's bytes as they came, and decodes
+// nothing.
 type keeper struct {
 	*rebuilt
 	fields uint64
@@ -78,6 +79,7 @@ func (k keeper) read(src []byte, into reflect.Value) ([]byte, error) {
 	return nil, nil
 }
 
+// piece returns the codec of the fields that subject names. It works out their layout the first time.
 func (k keeper) piece(c *Codec, subject wire.Subject) (*Codec, error) {
 	if k.forms[subject.Fields] == nil {
 		whole := k.forms[0]
@@ -105,84 +107,4 @@ func (k keeper) piece(c *Codec, subject wire.Subject) (*Codec, error) {
 		k.forms[subject.Fields] = selected
 	}
 	return newCodec(c.Type, c.Term, keeper{k.rebuilt, subject.Fields}, k.forms[subject.Fields].layout...), nil
-}
-
-// Show decodes a value that the rebuilt codec c has kept, into the plain types that package
-// schemaless lists. Fields whose piece is absent are left out.
-func (c *Codec) Show(v Encoded) (shown any, err error) {
-	for _, p := range v {
-		s := showing{src: []byte(p.Data), room: shownSlack + shownPerByte*len(p.Data)}
-		part, err := c.coder.(keeper).forms[p.Fields].read(&s)
-		if err != nil {
-			return nil, err
-		}
-		if fields, ok := shown.(map[string]any); ok {
-			more, _ := part.(map[string]any)
-			maps.Copy(fields, more)
-		} else {
-			shown = part
-		}
-	}
-	return shown, nil
-}
-
-// A value may be shown as shownPerByte elements for each of its bytes, and shownSlack more.
-// The slack is small, since a frame can list many values that take no bytes.
-const shownPerByte, shownSlack = 32, 8
-
-// showing is one value being decoded.
-type showing struct {
-	src  []byte // not yet read
-	room int    // for elements
-}
-
-// charge comes before each allocation.
-func (s *showing) charge(elements int) error {
-	s.room -= elements
-	if s.room < 0 {
-		return fmt.Errorf("it has over %d elements for each byte", shownPerByte)
-	}
-	return nil
-}
-
-func (s *showing) list(n int, element func() (any, error)) (any, error) {
-	if err := s.charge(n); err != nil {
-		return nil, err
-	}
-	list := make([]any, n)
-	for i := range list {
-		var err error
-		if list[i], err = element(); err != nil {
-			return nil, inElement(i, err)
-		}
-	}
-	return list, nil
-}
-
-func (s *showing) object(members []member, field func(member) (any, error)) (any, error) {
-	if err := s.charge(len(members)); err != nil {
-		return nil, err
-	}
-	object := make(map[string]any, len(members))
-	for _, m := range members {
-		var err error
-		if object[m.name], err = field(m); err != nil {
-			return nil, inField(m.name, err)
-		}
-	}
-	return object, nil
-}
-
-// plain returns a bool, a number or a string in the widest type of its family. A float32 stays
-// one, so that it prints as briefly as it was written.
-func plain(v reflect.Value) any {
-	switch {
-	case v.CanInt():
-		return v.Int()
-	case v.CanUint():
-		return v.Uint()
-	case v.CanComplex():
-		return []any{real(v.Complex()), imag(v.Complex())}
-	}
-	return v.Interface()
 }

@@ -37,9 +37,11 @@ func errUnknown(t description.Term) error {
 	return fmt.Errorf("%.40q with %d arguments is not a description that this version can use", t.Name, len(t.Args))
 }
 
+// is reports whether t has this name and this many arguments.
 func is(t description.Term, name string, args int) bool { return t.Name == name && len(t.Args) == args }
 
-// count and decimal return a number that every codec refuses if t is none.
+// count returns the whole number that t spells. If t is none or is too large, it returns -1, which every codec
+// refuses.
 func count(t description.Term) int {
 	if n, err := strconv.Atoi(t.Name); err == nil && n <= MaxSize {
 		return n
@@ -47,6 +49,7 @@ func count(t description.Term) int {
 	return -1
 }
 
+// decimal returns the float that t spells. If t is none, it returns NaN, which every codec refuses.
 func decimal(t description.Term) float64 {
 	x, err := strconv.ParseFloat(t.Name, 64)
 	if err != nil {
@@ -55,6 +58,7 @@ func decimal(t description.Term) float64 {
 	return x
 }
 
+// form returns the reading of the codec that t describes.
 func (b *Rebuilder) form(t description.Term) (*reading, error) {
 	switch {
 	case is(t, "empty", 0):
@@ -114,6 +118,7 @@ func scalarCodec(t description.Term) *Codec {
 	return Failed(nil, errUnknown(t))
 }
 
+// scalarType returns the Go type of the bool, number or string that t names, or nil.
 func scalarType(t description.Term) reflect.Type {
 	for _, zero := range [...]any{
 		false, "", 0, int8(0), int16(0), int32(0), int64(0), uint(0), uint8(0), uint16(0), uint32(0), uint64(0),
@@ -126,6 +131,8 @@ func scalarType(t description.Term) reflect.Type {
 	return nil
 }
 
+// membersOf returns the fields that are sent of the struct that t describes. It calls fill with each one's
+// description.
 func membersOf(t description.Term, fill func(*member, description.Term) error) (members []member, err error) {
 	for i, f := range t.Args {
 		if is(f, "_", 0) {
@@ -183,9 +190,11 @@ func (b *Rebuilder) record(members []member, width int) (*reading, error) {
 	}}, nil
 }
 
+// nothing returns the reading of a value that takes no bytes.
 func nothing() *reading { return &reading{read: func(*showing) (any, error) { return nil, nil }} }
 
-// undecoded reads what only the game's own functions can, as bytes.
+// undecoded returns the reading of a value that only the game's own functions can decode, which gives its bytes. A
+// size of 0 means that it varies.
 func undecoded(size int) *reading {
 	part := fixed(size)
 	if size == 0 {
@@ -202,7 +211,8 @@ func undecoded(size int) *reading {
 	}}
 }
 
-// selectable applies a rule to a type and, if that is a struct, to each field for the selections.
+// selectable returns the reading that rule makes for the type that t describes. For a struct it also applies rule
+// to each field alone, so that a selection of fields can be read.
 func selectable(t description.Term, rule func(*outline) (*reading, error)) (*reading, error) {
 	o, err := outlineOf(t, nil)
 	if err != nil {

@@ -25,7 +25,8 @@ type outline struct {
 	width     int // a struct's fields, with each "_"
 }
 
-// outlineOf reads t, which lies inside the open types.
+// outlineOf returns the outline of the type that t describes. open lists the types that enclose it, outermost
+// first, which a "recur" may refer to.
 func outlineOf(t description.Term, open []*outline) (o *outline, err error) {
 	o = &outline{word: t.Name}
 	inner := append(open, o)
@@ -74,7 +75,8 @@ func outlineOf(t description.Term, open []*outline) (o *outline, err error) {
 	return o, err
 }
 
-// holdsItself reports whether an array or a struct has an open type in place, which no value could.
+// holdsItself reports whether an array or a struct contains an enclosing type with no pointer, slice or map
+// between them. No value of such a type can exist.
 func (o *outline) holdsItself(open []*outline) bool {
 	inPlace := func(held *outline) bool {
 		at := slices.Index(open, held)
@@ -92,7 +94,8 @@ func (o *outline) sizeless() bool {
 		!slices.ContainsFunc(o.members, func(m member) bool { return !m.outline.sizeless() })
 }
 
-// numbers counts those of a type that has nothing else, and checks the kind of each.
+// numbers counts the numbers in a type that is made only of numbers, arrays and structs, and checks the kind of
+// each.
 func (o *outline) numbers(check func(reflect.Type) error) (total int, err error) {
 	switch {
 	case o.scalar != nil && o.step == 0:
@@ -139,6 +142,7 @@ func (o *outline) document() *reading {
 	}}
 }
 
+// unpack decodes the next msgpack value of d as this type, into plain types.
 func (o *outline) unpack(s *showing, d *decoder) (any, error) {
 	tok, rest := d.peek()
 	switch n := int(tok.n); {

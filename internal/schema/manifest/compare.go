@@ -110,7 +110,8 @@ func (c *comparison) terms(path []string, local, peer []description.Term) {
 	}
 }
 
-// spell keeps the empty string for a list with nothing in it, though a term's name may be empty.
+// spell returns the terms as text. The empty string means that there are none, so a lone term with an empty name
+// is spelled "(empty)".
 func spell(terms []description.Term) string {
 	s := description.List(terms)
 	if s == "" && len(terms) > 0 {

@@ -26,7 +26,7 @@ type Manifest struct {
 // New returns the manifest of this protocol with the given items, which it sorts and keeps.
 func New(items []Item) Manifest {
 	slices.SortFunc(items, compareItems)
-	for i, item := range items { // copies, since a declaration's are shared between goroutines
+	for i, item := range items { // sorts a copy, since goroutines share a declaration's properties
 		items[i].Properties = slices.SortedFunc(slices.Values(item.Properties), compareNames)
 	}
 	return Manifest{protocol: wire.Protocol, items: items}

@@ -139,6 +139,7 @@ func fieldIndex(t reflect.Type, name string) (int, error) {
 	}
 }
 
+// build sets e.Codec from the rule, and checks that the codec can reach each field that has a ceiling or writers.
 func (e *Encoding) build(t reflect.Type, rule Rule, fieldCodecs map[int]*codec.Codec) error {
 	if err := checkTypes(t, rule, fieldCodecs); err != nil {
 		return err
@@ -168,6 +169,7 @@ func (e *Encoding) build(t reflect.Type, rule Rule, fieldCodecs map[int]*codec.C
 	return nil
 }
 
+// checkTypes returns an error if a codec or the preprocessor of the rule does not fit the value that it is given.
 func checkTypes(t reflect.Type, rule Rule, fieldCodecs map[int]*codec.Codec) error {
 	switch p := rule.Preprocessor; {
 	case p == nil:

@@ -16,11 +16,13 @@ const (
 	byTarget
 )
 
-type link struct {
+// listNode is a pair's place in its two lists, by bySource and byTarget, and the number of pins on its row.
+type listNode struct {
 	prev, next [2]uint32
 	pins       uint32
 }
 
+// list holds the rows at the two ends of one entity's list of pairs.
 type list struct{ first, last uint32 }
 
 // Links gives each pair of a relation a row. A pinned row keeps its source and target even while
@@ -30,17 +32,17 @@ type Links struct {
 	OnReshape hooks.List[func(source Entity)]
 
 	rows  *Rows
-	ends  [][2]Entity // apart from links, since reads, writes and collects need only these
-	links []link
+	ends  [][2]Entity // by row; kept apart from nodes, since reads, writes and collects need only these
+	nodes []listNode
 	free  []uint32
 	lists [2]bitset.Paged[list] // by entity index
 	index map[[2]Entity]uint32
 
-	up, down walk
+	up, down walk // the scratch of reaches
 }
 
 func newLinks(rows *Rows) *Links {
-	return &Links{rows: rows, ends: make([][2]Entity, NoPair+1), links: make([]link, NoPair+1), index: map[[2]Entity]uint32{}}
+	return &Links{rows: rows, ends: make([][2]Entity, NoPair+1), nodes: make([]listNode, NoPair+1), index: map[[2]Entity]uint32{}}
 }
 
 // Source returns the entity that has the pair at row.
@@ -65,7 +67,7 @@ func (l *Links) Find(source, target Entity) uint32 {
 func (l *Links) First(source Entity) uint32 {
 	row := l.lists[bySource].Get(source.Index()).first
 	for row != NoPair && !l.rows.Has(row) {
-		row = l.links[row].next[bySource]
+		row = l.nodes[row].next[bySource]
 	}
 	return row
 }
@@ -81,6 +83,7 @@ func (l *Links) To(e Entity) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) { l.each(byTarget, e, yield) }
 }
 
+// each yields the rows in one of e's two lists.
 func (l *Links) each(side int, e Entity, yield func(uint32) bool) {
 	own := l.lists[side].Get(e.Index())
 	if own.first == NoPair {
@@ -96,7 +99,7 @@ func (l *Links) each(side int, e Entity, yield func(uint32) bool) {
 	}()
 	for yield(row) && row != own.last {
 		done := row
-		row = l.links[row].next[side]
+		row = l.nodes[row].next[side]
 		l.Pin(row)
 		l.Unpin(done)
 	}
@@ -113,11 +116,11 @@ func (l *Links) Place(source, target Entity) uint32 {
 		row = l.free[n-1]
 		l.free = l.free[:n-1]
 	} else {
-		row = uint32(len(l.links))
-		l.links = append(l.links, link{})
+		row = uint32(len(l.nodes))
+		l.nodes = append(l.nodes, listNode{})
 		l.ends = append(l.ends, [2]Entity{})
 	}
-	added := &l.links[row]
+	added := &l.nodes[row]
 	l.ends[row] = [2]Entity{source, target}
 	l.index[l.ends[row]] = row
 	for side, e := range l.ends[row] {
@@ -126,7 +129,7 @@ func (l *Links) Place(source, target Entity) uint32 {
 		if own.last == NoPair {
 			own.first = row
 		} else {
-			l.links[own.last].next[side] = row
+			l.nodes[own.last].next[side] = row
 		}
 		own.last = row
 		l.rows.world.owned.Add(e.Index(), l.rows.Index)
@@ -156,6 +159,7 @@ func (l *Links) Admit(source, target Entity) uint32 {
 	return l.Place(source, target)
 }
 
+// announce runs OnReshape for source.
 func (l *Links) announce(source Entity) {
 	for fn := range l.OnReshape.All() {
 		fn(source)
@@ -174,17 +178,17 @@ func (l *Links) Remove(row uint32) bool {
 }
 
 // Pin keeps row for its pair until Unpin.
-func (l *Links) Pin(row uint32) { l.links[row].pins++ }
+func (l *Links) Pin(row uint32) { l.nodes[row].pins++ }
 
 // Unpin undoes one Pin.
 func (l *Links) Unpin(row uint32) {
-	l.links[row].pins--
+	l.nodes[row].pins--
 	l.recycle(row)
 }
 
 // recycle frees row if it has neither a value nor a pin.
 func (l *Links) recycle(row uint32) {
-	gone := l.links[row]
+	gone := l.nodes[row]
 	if gone.pins > 0 || l.rows.Has(row) {
 		return
 	}
@@ -193,18 +197,18 @@ func (l *Links) recycle(row uint32) {
 		// The list of a dead entity has lost its head, which may by now be another entity's.
 		own := l.lists[side].At(e.Index())
 		if prev != NoPair {
-			l.links[prev].next[side] = next
+			l.nodes[prev].next[side] = next
 		} else if own.first == row {
 			own.first = next
 		}
 		if next != NoPair {
-			l.links[next].prev[side] = prev
+			l.nodes[next].prev[side] = prev
 		} else if own.last == row {
 			own.last = prev
 		}
 	}
 	delete(l.index, l.ends[row])
-	l.links[row] = link{}
+	l.nodes[row] = listNode{}
 	l.ends[row] = [2]Entity{}
 	l.free = append(l.free, row)
 }

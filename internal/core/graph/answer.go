@@ -3,14 +3,14 @@ package graph
 // Verdict is a node's answer about one player.
 type Verdict uint8
 
-// The verdicts. Spoilt is an Out that no complement or union turns into In.
+// The answers. Spoilt comes from a bad filter: the player is out, and no complement or union turns that into In.
 const (
 	Out Verdict = iota
 	In
 	Spoilt
 )
 
-func verdictOf(in bool) Verdict {
+func answerOf(in bool) Verdict {
 	if in {
 		return In
 	}
@@ -24,7 +24,7 @@ type Question struct {
 	Parent Verdict // whether the player sees the entity's parent
 }
 
-// Test answers for the present, whether or not n is in use, and computes no set.
+// Test answers the question from the present members, whether or not n is in use. It computes no set.
 func (n *Node) Test(q Question) Verdict {
 	if n.graph.members[q.Player] == nil {
 		return Out
@@ -33,13 +33,14 @@ func (n *Node) Test(q Question) Verdict {
 	return n.test(q, n.graph.stamp)
 }
 
+// test returns n's answer, and decides it only once in the walk with this stamp.
 func (n *Node) test(q Question, stamp uint64) Verdict {
 	if n.stamp != stamp {
-		verdict := n.decide(q, stamp)
+		answer := n.decide(q, stamp)
 		n.stamp = stamp
-		n.verdict = verdict
+		n.answer = answer
 	}
-	return n.verdict
+	return n.answer
 }
 
 func (n *Node) decide(q Question, stamp uint64) Verdict {
@@ -48,11 +49,11 @@ func (n *Node) decide(q Question, stamp uint64) Verdict {
 	}
 	switch g := n.graph; n.op {
 	case opLiteral, opSource:
-		return verdictOf(n.has(q.Player))
+		return answerOf(n.has(q.Player))
 	case opAlias:
-		return verdictOf(g.aliases[n.key] == q.Player)
+		return answerOf(g.aliases[n.key] == q.Player)
 	case opFunc:
-		return verdictOf(n.ask(q.Player))
+		return answerOf(n.ask(q.Player))
 	case opGroup:
 		return g.groupMembers(n.key).test(q, stamp)
 	case opOwner, opOwnerGroup:
@@ -71,9 +72,9 @@ func (n *Node) decide(q Question, stamp uint64) Verdict {
 	}
 	switch n.op {
 	case opAnd:
-		return verdictOf(in == len(n.inputs))
+		return answerOf(in == len(n.inputs))
 	case opOr, opNamed:
-		return verdictOf(in > 0)
+		return answerOf(in > 0)
 	}
-	return verdictOf(in == 0)
+	return answerOf(in == 0)
 }
