@@ -80,12 +80,12 @@ func playBlock(games [3]*netGame) (spent [3]time.Duration) {
 }
 
 // netGame is a workload on a Net. The first player is a real client. Once they have joined, the
-// others only empty their links, so that their worlds do not push the server's out of the cache.
+// others only empty their connections, so that their worlds do not push the server's out of the cache.
 type netGame struct {
 	*workload.Game
 	net, first *facet.Net
 	clients    []*facet.Net
-	links      []transport.Conn
+	conns      []transport.Conn
 }
 
 func newNetGame(ctx context.Context, spec workload.Spec) (*netGame, error) {
@@ -121,14 +121,14 @@ func (g *netGame) join(ctx context.Context, listener *transport.Loopback) error 
 	if err != nil {
 		return err
 	}
-	link, err := listener.Dial(ctx, "", "")
+	conn, err := listener.Dial(ctx, "", "")
 	if err != nil {
 		return err
 	}
 	g.clients = append(g.clients, client)
-	g.links = append(g.links, link)
+	g.conns = append(g.conns, conn)
 	client.OnDisconnect(g.Note)
-	err = client.BeginConnect(func(context.Context, string, string) (transport.Conn, error) { return link, nil }, facet.Join{})
+	err = client.BeginConnect(func(context.Context, string, string) (transport.Conn, error) { return conn, nil }, facet.Join{})
 	for err == nil && len(g.Players) < len(g.clients) {
 		time.Sleep(50 * time.Microsecond)
 		err = errors.Join(client.Update(0), g.net.Update(0), g.Err(), ctx.Err())
@@ -170,9 +170,9 @@ func (g *netGame) tick() time.Duration {
 	g.Note(g.first.Update(time.Second / toolsRate))
 	polling, cancel := context.WithCancel(context.Background())
 	cancel()
-	for _, link := range g.links[1:] {
+	for _, conn := range g.conns[1:] {
 		for err := error(nil); err == nil; {
-			_, err = link.Receive(polling)
+			_, err = conn.Receive(polling)
 		}
 	}
 	return spent

@@ -14,16 +14,7 @@ import (
 	"github.com/facet/facet/cluster/internal/trunk"
 )
 
-// subjects is the prefix of a cell's subjects. They hold random numbers, and never a room's name.
-type subjects string
-
-func (s subjects) batches(to trunk.ID) string { return string(s) + ".batch." + to.String() }
-func (s subjects) open(to trunk.ID) string    { return string(s) + ".open." + to.String() }
-func (s subjects) seat(to trunk.ID) string    { return string(s) + ".seat." + to.String() }
-func (s subjects) ping(to trunk.ID) string    { return string(s) + ".ping." + to.String() }
-func (s subjects) match() string              { return string(s) + ".match" }
-func (s subjects) owners() string             { return string(s) + ".owner" }
-
+// dial connects to NATS. If the Config has no URL, it starts the embedded server first.
 func (c *Cluster) dial() error {
 	hosts, err := hostsOf(c.cfg.URL)
 	if err != nil {
@@ -73,7 +64,8 @@ func (c *Cluster) dial() error {
 	return nil
 }
 
-// hostsOf fails for URLs in which part of a secret could be taken for a host, which errors repeat.
+// hostsOf returns the hosts in a list of URLs. It refuses a URL in which part of a password could be taken
+// for the host, because error messages repeat hosts.
 func hostsOf(urls string) (hosts []string, err error) {
 	for text := range strings.SplitSeq(urls, ",") {
 		if text = strings.TrimSpace(text); text == "" {
@@ -100,6 +92,7 @@ func isLoopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
 }
 
+// hangUp closes the connection to NATS, and the embedded server if there is one.
 func (c *Cluster) hangUp() {
 	if c.nc != nil {
 		c.nc.Close()
@@ -109,32 +102,14 @@ func (c *Cluster) hangUp() {
 	}
 }
 
-// wasSteady reports whether this process has had NATS throughout the last silence, so that a peer's
-// silence is the peer's fault.
+// wasSteady reports whether this process has been connected to NATS for a whole Silence period. If so, a
+// peer that has not been heard in that time is the one at fault.
 func (c *Cluster) wasSteady() bool {
 	return c.nc.IsConnected() && time.Since(*c.troubled.Load()) > c.dir.Silence()
 }
 
-// subscriptions end together.
-type subscriptions []*nats.Subscription
-
-// add subscribes, in the group unless that is empty.
-func (s *subscriptions) add(c *Cluster, subject, group string, handle nats.MsgHandler) error {
-	sub, err := c.nc.QueueSubscribe(subject, group, handle)
-	if err != nil {
-		return fmt.Errorf("cluster: subscribing to %s: %w", subject, err)
-	}
-	*s = append(*s, sub)
-	return nil
-}
-
-func (s subscriptions) close() {
-	for _, sub := range s {
-		_ = sub.Unsubscribe() // fails only if it has ended already
-	}
-}
-
-// newEndpoint returns an end for trunks, which is deaf until its Deliver is subscribed.
+// newEndpoint returns this process's end of its trunks. The endpoint receives nothing until the caller
+// subscribes its Deliver method.
 func (c *Cluster) newEndpoint(id trunk.ID, holds func(lease uint64) bool) *trunk.Endpoint {
 	return trunk.New(trunk.Config{
 		ID: id, Intake: &c.intake, Holds: holds, Silence: c.dir.Silence(),

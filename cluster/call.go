@@ -5,77 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"time"
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/facet/facet"
 	"github.com/facet/facet/cluster/internal/directory"
 )
 
-// An answer is a server's to any call: a room, an error, or both.
-type answer struct {
-	Room  directory.Room `json:"room"`
-	Fault string         `json:"fault,omitempty"` // a key of faults, "refused" or "other"
-	Text  string         `json:"text,omitempty"`
-}
-
-var (
-	errNoSeat = errors.New("cluster: the room has no seat, or has changed")
-	errBusy   = errors.New("cluster: the server is closing, or answering too many calls")
-)
-
-// faults are the errors that keep their identity across a call.
-var faults = map[string]error{
-	"taken": ErrTaken, "noRoom": ErrNoRoom, "noServer": ErrNoServer, "unavailable": ErrUnavailable, "noSeat": errNoSeat, "busy": errBusy,
-}
-
-// An openError is from ServerConfig.Open. Whatever it wraps says nothing of the cell, and is not
-// meant for a player, so only its text crosses a call.
-type openError struct{ error }
-
-func (e openError) Unwrap() error { return e.error }
-
-func newAnswer(room directory.Room, err error) answer {
-	if err == nil {
-		return answer{Room: room}
-	}
-	if errors.As(err, new(openError)) {
-		return answer{Fault: "other", Text: err.Error()}
-	}
-	if refusal, ok := errors.AsType[*facet.Error](err); ok && refusal.Reason == facet.Refused {
-		return answer{Fault: "refused", Text: refusal.Text}
-	}
-	a := answer{Room: room, Fault: "other", Text: err.Error()}
-	for name, known := range faults {
-		if errors.Is(err, known) {
-			a.Fault = name
-		}
-	}
-	return a
-}
-
-func (a answer) err() error {
-	switch a.Fault {
-	case "":
-		return nil
-	case "refused":
-		return facet.Refuse(a.Text)
-	}
-	return remoteError{a.Text, faults[a.Fault]}
-}
-
-type remoteError struct {
-	text string
-	kind error
-}
-
-func (e remoteError) Error() string { return e.text }
-func (e remoteError) Unwrap() error { return e.kind }
-
-// call asks a server. An error that wraps ErrUnavailable leaves open whether it was done, unless it
-// also wraps nats.ErrNoResponders.
+// call sends a question to one server and waits for the answer. After an error that wraps ErrUnavailable
+// the server may or may not have acted, unless the error also wraps nats.ErrNoResponders.
 func call[Q any](ctx context.Context, c *Cluster, subject string, question Q) (directory.Room, error) {
 	data, err := json.Marshal(question)
 	if err != nil {
@@ -91,8 +29,9 @@ func call[Q any](ctx context.Context, c *Cluster, subject string, question Q) (d
 // askAgain is how long callAny waits for some server to take a call up.
 const askAgain = 500 * time.Millisecond
 
-// callAny is call for a queue group, whose servers say at once that they have heard. It asks again
-// until one does, since NATS deals calls to a frozen server for minutes, and if that one is busy.
+// callAny sends a question to whichever server of a queue group takes it. A server first sends an empty
+// reply, to say that it has the question. callAny asks again until that reply comes, because NATS keeps
+// dealing questions to a frozen server for minutes. It also asks again if the server is busy.
 func callAny[Q any](ctx context.Context, c *Cluster, subject string, question Q) (directory.Room, error) {
 	data, err := json.Marshal(question)
 	if err != nil {
@@ -113,7 +52,7 @@ func callAny[Q any](ctx context.Context, c *Cluster, subject string, question Q)
 		case <-again.C:
 			again.Reset(askAgain)
 			if !c.nc.IsConnected() {
-				continue // or every repeat would be buffered, and take a seat
+				continue // NATS would buffer every repeat, and each would later book a seat
 			}
 			if err := c.nc.PublishRequest(subject, inbox.Subject, data); err != nil {
 				return unanswered(err)
@@ -133,14 +72,6 @@ func callAny[Q any](ctx context.Context, c *Cluster, subject string, question Q)
 	}
 }
 
-// heeding has a handler say that it has heard, as callAny needs.
-func heeding(handle nats.MsgHandler) nats.MsgHandler {
-	return func(msg *nats.Msg) {
-		_ = msg.Respond(nil) // the caller asks again
-		handle(msg)
-	}
-}
-
 func unanswered(cause error) (directory.Room, error) {
 	return directory.Room{}, fmt.Errorf("%w: asking a server: %w", ErrUnavailable, cause)
 }
@@ -151,54 +82,4 @@ func readAnswer(reply *nats.Msg) (directory.Room, error) {
 		return directory.Room{}, fmt.Errorf("cluster: a server's answer: %w", err)
 	}
 	return a.Room, a.err()
-}
-
-// maxCalls is how many calls of one kind a server answers at once.
-const maxCalls = 1024
-
-// answering returns a handler that runs fn for each call, on a goroutine of its own, for as long as
-// its caller has patience. A call that Close cuts short is answered as busy, and so goes elsewhere.
-func answering[Q any](s *Server, patience time.Duration, fn func(context.Context, Q) (directory.Room, error)) nats.MsgHandler {
-	slots := make(chan struct{}, maxCalls)
-	reply := func(msg *nats.Msg, room directory.Room, err error) {
-		data, _ := json.Marshal(newAnswer(room, err)) // it holds nothing that can fail
-		_ = msg.Respond(data)                         // the caller times out
-	}
-	return func(msg *nats.Msg) {
-		var question Q
-		if err := json.Unmarshal(msg.Data, &question); err != nil {
-			reply(msg, directory.Room{}, err)
-			return
-		}
-		select {
-		case slots <- struct{}{}:
-		default:
-			reply(msg, directory.Room{}, errBusy)
-			return
-		}
-		started := s.work(func() {
-			defer func() { <-slots }()
-			ctx, cancel := context.WithTimeout(s.ctx, patience)
-			defer cancel()
-			room, err := fn(ctx, question)
-			if err != nil && s.ctx.Err() != nil {
-				err = errBusy
-			}
-			reply(msg, room, err)
-		})
-		if !started {
-			<-slots
-			reply(msg, directory.Room{}, errBusy)
-		}
-	}
-}
-
-// guarded calls the game's code, and returns its panic as an error.
-func guarded[T any](fn func() (T, error)) (result T, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return fn()
 }

@@ -111,13 +111,13 @@ type Cluster struct {
 	cfg      Config
 	embedded *embedded // nil with a URL
 	nc       *nats.Conn
-	intake   trunk.Intake // of nc
+	intake   trunk.Intake // shares out what may wait for nc
 	dir      *directory.Directory
 	subjects subjects
 	troubled atomic.Pointer[time.Time] // when the connection last broke or came back
-	creating turns                     // of the calls of JoinOrCreate that may create a room
+	creating turns                     // lets one JoinOrCreate at a time create a room in each pool
 
-	closed chan struct{} // once Close has finished
+	closed chan struct{} // closed once Close has finished
 
 	mu      sync.Mutex
 	members map[member]struct{} // nil once closed
@@ -191,7 +191,8 @@ func (c *Cluster) release(m member) {
 func (c *Cluster) Close() {
 	defer func() { <-c.closed }()
 	c.mu.Lock()
-	members, first := slices.Collect(maps.Keys(c.members)), c.members != nil
+	first := c.members != nil
+	members := slices.Collect(maps.Keys(c.members))
 	c.members = nil
 	c.mu.Unlock()
 	if !first {
@@ -199,7 +200,7 @@ func (c *Cluster) Close() {
 	}
 	defer close(c.closed)
 	for _, m := range members {
-		if s, ok := m.(*Server); ok { // first, so that its goodbyes still have a gateway
+		if s, ok := m.(*Server); ok { // servers close first, so that their goodbyes still have a gateway
 			s.Close()
 		}
 	}

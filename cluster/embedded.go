@@ -74,7 +74,7 @@ func (e *embedded) options() []nats.Option {
 func (e *embedded) close() {
 	e.server.Shutdown()
 	e.server.WaitForShutdown()
-	_ = os.RemoveAll(e.dir) // it is the system's to clear otherwise
+	_ = os.RemoveAll(e.dir) // if this fails, the system clears its temporary folder some day
 }
 
 // fatalLog is a server.Logger that keeps the first fatal error, and nothing else.

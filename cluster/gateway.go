@@ -71,6 +71,7 @@ func (c *Cluster) Gateway(listeners ...transport.Listener) (*Gateway, error) {
 	return g, nil
 }
 
+// hearOwner takes a server's announcement that it has opened a room.
 func (g *Gateway) hearOwner(m *nats.Msg) {
 	var room directory.Room
 	if err := json.Unmarshal(m.Data, &room); err != nil {
@@ -80,6 +81,8 @@ func (g *Gateway) hearOwner(m *nats.Msg) {
 	g.routes.learn(room.Route())
 }
 
+// admit joins a new connection to the room that its hello names, or has a room matched for it, or refuses
+// it.
 func (g *Gateway) admit(ctx context.Context, a door.Arrival) {
 	ctx, cancel := context.WithTimeout(ctx, routeTimeout)
 	defer cancel()
@@ -109,10 +112,11 @@ func (g *Gateway) match(ctx context.Context, a door.Arrival) error {
 	return nil
 }
 
-// errGatewayClosed has a client resume, which Shutdown would not.
+// errGatewayClosed is what players are told when the gateway closes. Its reason is LinkLost, because a
+// client resumes after that and not after Shutdown.
 var errGatewayClosed = &facet.Error{Reason: facet.LinkLost, Text: "the gateway has closed"}
 
-// refusalOf returns what a client may learn of err.
+// refusalOf turns err into the refusal that the client is sent, which reveals nothing about the cell.
 func (g *Gateway) refusalOf(ctx context.Context, err error) *facet.Error {
 	if refusal, ok := errors.AsType[*facet.Error](err); ok {
 		return refusal
@@ -137,7 +141,8 @@ func (g *Gateway) refuse(conn transport.Conn, why *facet.Error) {
 	sendAway(conn, envelope.Goodbye{Reason: uint8(why.Reason), Text: why.Text})
 }
 
-// sendAway says why ahead of the close, whose own text a carrier may cut or lose.
+// sendAway sends a goodbye and closes the connection. The goodbye goes first because a carrier may cut or
+// lose the text of a close.
 func sendAway(conn transport.Conn, bye envelope.Goodbye) {
 	_ = conn.Send(bye.Append(nil)) // it may have ended already
 	_ = conn.Close(uint32(bye.Reason), bye.Text)

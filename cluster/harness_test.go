@@ -31,8 +31,8 @@ var (
 	)
 )
 
-// lab is a cell with an embedded NATS and one gateway, on virtual time.
-type lab struct {
+// testCell is a cell with an embedded NATS and one gateway, on virtual time.
+type testCell struct {
 	*testing.T
 	*cluster.Cluster
 	ctx     context.Context
@@ -47,48 +47,48 @@ type lab struct {
 	errs    []error // any that are left fail the test
 }
 
-func inLab(t *testing.T, test func(*lab)) {
+func inCell(t *testing.T, test func(*testCell)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
-		l := &lab{T: t, ctx: ctx, rooms: map[string]*facet.Net{}, handles: map[string]*cluster.Room{}}
-		l.game = facet.Config{Dedicated: true, TickRate: 20, MaxPlayers: 4, ResumeGrace: 30 * time.Second}
+		cell := &testCell{T: t, ctx: ctx, rooms: map[string]*facet.Net{}, handles: map[string]*cluster.Room{}}
+		cell.game = facet.Config{Dedicated: true, TickRate: 20, MaxPlayers: 4, ResumeGrace: 30 * time.Second}
 		var err error
-		l.Cluster, err = cluster.Connect(ctx, cluster.Config{OnError: func(err error) {
-			l.mu.Lock()
-			defer l.mu.Unlock()
-			l.errs = append(l.errs, err)
+		cell.Cluster, err = cluster.Connect(ctx, cluster.Config{OnError: func(err error) {
+			cell.mu.Lock()
+			defer cell.mu.Unlock()
+			cell.errs = append(cell.errs, err)
 		}})
 		require.NoError(t, err)
 		defer func() {
 			stop()
-			l.running.Wait()
-			l.Close()
+			cell.running.Wait()
+			cell.Close()
 			time.Sleep(time.Minute) // for calls that are still being answered
 		}()
-		l.gateway, l.door = l.newGateway()
-		test(l)
-		require.Empty(t, l.takeErrors())
+		cell.gateway, cell.door = cell.newGateway()
+		test(cell)
+		require.Empty(t, cell.takeErrors())
 	})
 }
 
-func (l *lab) takeErrors() (errs []error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	errs, l.errs = l.errs, nil
+func (cell *testCell) takeErrors() (errs []error) {
+	cell.mu.Lock()
+	defer cell.mu.Unlock()
+	errs, cell.errs = cell.errs, nil
 	return errs
 }
 
-func (l *lab) newGateway() (*cluster.Gateway, *transport.Loopback) {
+func (cell *testCell) newGateway() (*cluster.Gateway, *transport.Loopback) {
 	door := transport.NewLoopback(transport.Limits{})
-	g, err := l.Gateway(door)
-	require.NoError(l, err)
+	g, err := cell.Gateway(door)
+	require.NoError(cell, err)
 	return g, door
 }
 
 // open makes a room in which each player has a pawn, labelled with the room's name.
-func (l *lab) open(_ context.Context, room *cluster.Room) (*facet.Net, error) {
-	n, err := facet.New(rules, l.game)
+func (cell *testCell) open(_ context.Context, room *cluster.Room) (*facet.Net, error) {
+	n, err := facet.New(rules, cell.game)
 	if err != nil {
 		return nil, err
 	}
@@ -98,35 +98,35 @@ func (l *lab) open(_ context.Context, room *cluster.Room) (*facet.Net, error) {
 		secret.Set(n.World(), e, p.Name())
 		p.Data = e
 	})
-	word.Handle(n, func(_ *facet.Player, text string) { assert.NoError(l, word.Broadcast(n, text)) })
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.rooms[room.Name] = n
-	l.handles[room.Name] = room
+	word.Handle(n, func(_ *facet.Player, text string) { assert.NoError(cell, word.Broadcast(n, text)) })
+	cell.mu.Lock()
+	defer cell.mu.Unlock()
+	cell.rooms[room.Name] = n
+	cell.handles[room.Name] = room
 	return n, nil
 }
 
-func (l *lab) serve(cfg cluster.ServerConfig) *cluster.Server {
+func (cell *testCell) serve(cfg cluster.ServerConfig) *cluster.Server {
 	if cfg.Open == nil {
-		cfg.Open = l.open
+		cfg.Open = cell.open
 	}
-	s, err := l.Serve(l.ctx, cfg)
-	require.NoError(l, err)
+	s, err := cell.Serve(cell.ctx, cfg)
+	require.NoError(cell, err)
 	return s
 }
 
-func (l *lab) create(name string) cluster.Listing {
-	l.Helper()
-	room, err := l.Create(l.ctx, name, nil)
-	require.NoError(l, err)
+func (cell *testCell) create(name string) cluster.Listing {
+	cell.Helper()
+	room, err := cell.Create(cell.ctx, name, nil)
+	require.NoError(cell, err)
 	return room
 }
 
 // list waits for counts to reach the directory.
-func (l *lab) list() []cluster.Listing {
+func (cell *testCell) list() []cluster.Listing {
 	time.Sleep(time.Second)
-	rooms, err := l.Rooms(l.ctx)
-	require.NoError(l, err)
+	rooms, err := cell.Rooms(cell.ctx)
+	require.NoError(cell, err)
 	return rooms
 }
 
@@ -140,61 +140,61 @@ func on(t require.TestingT, n *facet.Net, fn func(*facet.Net)) {
 	<-done
 }
 
-func (l *lab) inRoom(name string, fn func(*facet.Net)) {
-	l.mu.Lock()
-	n := l.rooms[name]
-	l.mu.Unlock()
-	on(l, n, fn)
+func (cell *testCell) inRoom(name string, fn func(*facet.Net)) {
+	cell.mu.Lock()
+	n := cell.rooms[name]
+	cell.mu.Unlock()
+	on(cell, n, fn)
 }
 
-func (l *lab) setMeta(name string, meta cluster.Meta) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.handles[name].SetMeta(meta)
+func (cell *testCell) setMeta(name string, meta cluster.Meta) error {
+	cell.mu.Lock()
+	defer cell.mu.Unlock()
+	return cell.handles[name].SetMeta(meta)
 }
 
 // player is a running client.
 type player struct {
 	*facet.Net
-	lab     *lab
+	cell    *testCell
 	gone    chan error
 	words   chan string
 	resumed chan bool
 }
 
-func (l *lab) try(dial transport.Dialer, join facet.Join) (*player, error) {
+func (cell *testCell) try(dial transport.Dialer, join facet.Join) (*player, error) {
 	n, err := facet.New(rules, facet.Config{TickRate: 20})
 	if err != nil {
 		return nil, err
 	}
-	if err := n.Connect(l.ctx, dial, join); err != nil {
+	if err := n.Connect(cell.ctx, dial, join); err != nil {
 		n.Close()
 		return nil, err
 	}
-	p := &player{Net: n, lab: l, gone: make(chan error, 1), words: make(chan string, 100), resumed: make(chan bool, 10)}
+	p := &player{Net: n, cell: cell, gone: make(chan error, 1), words: make(chan string, 100), resumed: make(chan bool, 10)}
 	n.OnDisconnect(func(why error) { p.gone <- why })
 	n.OnReconnect(func(resumed bool) { p.resumed <- resumed })
 	word.Receive(n, func(text string) { p.words <- text })
-	l.running.Go(func() { assert.NoError(l, n.Run(l.ctx)) })
+	cell.running.Go(func() { assert.NoError(cell, n.Run(cell.ctx)) })
 	return p, nil
 }
 
-func (l *lab) join(room, name string) *player {
-	l.Helper()
-	p, err := l.try(l.door.Dial, facet.Join{Room: room, Name: name})
-	require.NoError(l, err)
+func (cell *testCell) join(room, name string) *player {
+	cell.Helper()
+	p, err := cell.try(cell.door.Dial, facet.Join{Room: room, Name: name})
+	require.NoError(cell, err)
 	return p
 }
 
-func (l *lab) refusal(room string) error {
-	_, err := l.try(l.door.Dial, facet.Join{Room: room})
+func (cell *testCell) refusal(room string) error {
+	_, err := cell.try(cell.door.Dial, facet.Join{Room: room})
 	return err
 }
 
 // sees returns the values of a component in p's view, once all that was sent has arrived.
 func (p *player) sees(c ecs.Component[string]) (values []string) {
 	time.Sleep(time.Second)
-	on(p.lab, p.Net, func(n *facet.Net) {
+	on(p.cell, p.Net, func(n *facet.Net) {
 		for _, v := range c.All(n.View()) {
 			values = append(values, v)
 		}

@@ -12,7 +12,8 @@ import (
 	"github.com/facet/facet/cluster/internal/directory"
 )
 
-// open takes a room from its order to its first tick.
+// open carries out an order: it reserves the name here, claims it in the directory, builds the game and
+// starts it.
 func (s *Server) open(ctx context.Context, o order) (directory.Room, error) {
 	r, err := s.reserve(o)
 	if err != nil {
@@ -39,11 +40,12 @@ func (s *Server) open(ctx context.Context, o order) (directory.Room, error) {
 	entry := r.begin(lease, game)
 	go s.host(r, lease, game)
 	lease.Write()
-	news, _ := json.Marshal(entry)                  // it holds nothing that can fail
+	news, _ := json.Marshal(entry)                  // an entry has no field that can fail to encode
 	_ = s.c.nc.Publish(s.c.subjects.owners(), news) // a gateway that misses it learns at the next join
 	return entry, nil
 }
 
+// reserve takes a room's name and one of MaxRooms on this server. The caller gives both back with forget.
 func (s *Server) reserve(o order) (*room, error) {
 	if err := checkRoom(o.Name, o.Meta); err != nil {
 		return nil, err
@@ -93,11 +95,11 @@ func (s *Server) start(ctx context.Context, r *room, lease *directory.Lease) (*f
 	return s.games.Open(r.name, n)
 }
 
-// host stays with a room until it has closed and its name is free.
+// host looks after an open room. It returns once the room has closed and its name is free again.
 func (s *Server) host(r *room, lease *directory.Lease, game *facet.Room) {
 	s.watch(r, lease, game)
 	if cause := context.Cause(lease.Context()); errors.Is(cause, ErrLeaseLost) {
-		s.endpoint.Disown(lease.Number) // first, so that not even a goodbye goes out
+		s.endpoint.Disown(lease.Number) // before the room closes, so that not even a goodbye goes out
 		s.c.cfg.OnError(fmt.Errorf("room %q closes: %w", r.name, cause))
 	}
 	game.Close()
@@ -110,14 +112,14 @@ func (s *Server) host(r *room, lease *directory.Lease, game *facet.Room) {
 	s.forget(r)
 }
 
-// watch returns when the room has closed, or must.
+// watch returns when the room has closed, or when it must close because the lease or the server has ended.
 func (s *Server) watch(r *room, lease *directory.Lease, game *facet.Room) {
 	clock := time.NewTicker(time.Second)
 	defer clock.Stop()
 	for {
 		select {
 		case <-clock.C:
-			if lease.Held() { // its timer knows nothing of a suspend
+			if lease.Held() { // Held reads the clocks; the lease's own timer stops while the machine is suspended
 				r.tidy(s.cfg.KeepEmpty)
 				continue
 			}

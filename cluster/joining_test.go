@@ -20,8 +20,8 @@ var crowd = flag.Int("crowd", 1200, "how many join at once; by default, more tha
 func TestACrowdThatJoinsAtOnceAllGetsIn(t *testing.T) {
 	for name, room := range map[string]string{"by name": "dunes", "through Match": ""} {
 		t.Run(name, func(t *testing.T) {
-			inLab(t, func(l *lab) {
-				l.serve(cluster.ServerConfig{Match: duels, Open: func(_ context.Context, r *cluster.Room) (*facet.Net, error) {
+			inCell(t, func(cell *testCell) {
+				cell.serve(cluster.ServerConfig{Match: duels, Open: func(_ context.Context, r *cluster.Room) (*facet.Net, error) {
 					cfg := facet.Config{Dedicated: true, TickRate: 20, MaxPlayers: 100}
 					if r.Pool == "" {
 						cfg.MaxPlayers = *crowd
@@ -29,42 +29,42 @@ func TestACrowdThatJoinsAtOnceAllGetsIn(t *testing.T) {
 					}
 					return facet.New(rules, cfg)
 				}})
-				l.create("dunes")
+				cell.create("dunes")
 				var joins sync.WaitGroup
 				for range *crowd {
 					joins.Go(func() {
-						_, err := l.try(l.door.Dial, facet.Join{Room: room})
-						assert.NoError(l, err)
+						_, err := cell.try(cell.door.Dial, facet.Join{Room: room})
+						assert.NoError(cell, err)
 					})
 				}
 				joins.Wait()
 				time.Sleep(time.Second)
-				require.Equal(l, *crowd, l.gateway.Stats().Players)
+				require.Equal(cell, *crowd, cell.gateway.Stats().Players)
 			})
 		})
 	}
 }
 
 func TestASlowPlayerBehindAGatewayGetsALargeWorld(t *testing.T) {
-	inLab(t, func(l *lab) {
+	inCell(t, func(cell *testCell) {
 		const crates, size = 15, 200_000 // 24 s of the link
-		l.serve(cluster.ServerConfig{})
-		l.create("dunes")
-		l.inRoom("dunes", func(n *facet.Net) {
+		cell.serve(cluster.ServerConfig{})
+		cell.create("dunes")
+		cell.inRoom("dunes", func(n *facet.Net) {
 			for range crates {
 				cargo.Set(n.World(), pawn.Spawn(n, nil), make([]byte, size))
 			}
 		})
 		slow := func(ctx context.Context, addr, fingerprint string) (transport.Conn, error) {
-			conn, err := l.door.Dial(ctx, addr, fingerprint)
+			conn, err := cell.door.Dial(ctx, addr, fingerprint)
 			if err != nil {
 				return nil, err
 			}
 			return transport.Condition(conn, transport.Conditions{Bandwidth: 125_000}, 1)
 		}
-		ann, err := l.try(slow, facet.Join{Room: "dunes"})
-		require.NoError(l, err)
-		require.Len(l, ann.sees(label), crates+1)
-		require.EqualValues(l, 1, l.gateway.Stats().Routed, "on its first link")
+		ann, err := cell.try(slow, facet.Join{Room: "dunes"})
+		require.NoError(cell, err)
+		require.Len(cell, ann.sees(label), crates+1)
+		require.EqualValues(cell, 1, cell.gateway.Stats().Routed, "on its first link")
 	})
 }

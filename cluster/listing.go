@@ -41,7 +41,7 @@ func listingOf(r directory.Room) Listing {
 	}
 }
 
-// listed passes on the result of a call that yields a room.
+// listed turns the result of a call that yields a directory entry into a Listing.
 func listed(r directory.Room, err error) (Listing, error) {
 	if err != nil {
 		return Listing{}, err

@@ -75,7 +75,7 @@ func (c *Cluster) joinOrCreate(ctx context.Context, rule Rule) (directory.Room, 
 		if err := c.dir.Sync(ctx); err != nil {
 			return directory.Room{}, err
 		}
-		number = c.dir.FreeNumber(rule.Pool, number) // first, so that a room that appears later is booked or has this name
+		number = c.dir.FreeNumber(rule.Pool, number) // before booking: a room that appears later is then either booked or has this name
 		if room, ok := s.book(ctx); ok {
 			return room, nil
 		}
@@ -118,6 +118,7 @@ func (s *search) book(ctx context.Context) (directory.Room, bool) {
 	return directory.Room{}, false
 }
 
+// ask asks a room's owner to book a seat.
 func (s *search) ask(ctx context.Context, room directory.Room) (directory.Room, error) {
 	patience := directory.Attempt
 	if room.Lease == 0 && s.c.answers(ctx, room.Server) { // it is still opening

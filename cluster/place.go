@@ -14,7 +14,7 @@ import (
 	"github.com/facet/facet/cluster/internal/trunk"
 )
 
-// An order asks a server to open a room. One for a pool comes with a seat.
+// An order asks a server to open a room. If the room is for a pool, it opens with one seat booked.
 type order struct {
 	Name string `json:"name"`
 	Pool string `json:"pool,omitempty"`
@@ -34,6 +34,7 @@ func (c *Cluster) Create(ctx context.Context, name string, meta Meta) (Listing, 
 	return listed(c.place(ctx, order{Name: name, Meta: meta}))
 }
 
+// place gives an order to the least loaded server that takes it.
 func (c *Cluster) place(ctx context.Context, o order) (directory.Room, error) {
 	servers := slices.DeleteFunc(c.dir.Servers(), func(s directory.Load) bool { return s.Rooms >= s.MaxRooms })
 	rand.Shuffle(len(servers), func(i, j int) { servers[i], servers[j] = servers[j], servers[i] })
@@ -55,8 +56,8 @@ func (c *Cluster) place(ctx context.Context, o order) (directory.Room, error) {
 	return directory.Room{}, ErrNoServer
 }
 
-// answers finds a dead or frozen server in a second. An order or a seat cannot be given up so soon,
-// since either may wait for ServerConfig.Open.
+// answers reports whether a server replies to a ping within a second. It finds a dead or frozen server
+// early, which an order or a booking cannot, since either may wait for ServerConfig.Open.
 func (c *Cluster) answers(ctx context.Context, server trunk.ID) bool {
 	ctx, cancel := context.WithTimeout(ctx, directory.Attempt)
 	defer cancel()

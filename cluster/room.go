@@ -31,7 +31,7 @@ func (r *Room) SetMeta(meta Meta) error {
 	return err
 }
 
-// room is the owner's count of who is in a room and on the way to it.
+// room is the owning server's record of a room: who is in it, and who is on the way to it.
 type room struct {
 	name        string
 	ready, gone chan struct{}
@@ -126,7 +126,8 @@ func (r *room) book(ctx context.Context, b booking) (directory.Room, error) {
 	return r.refresh(), nil
 }
 
-// tidy notices what changes with no call, and drains a pool's room that has stood empty.
+// tidy runs once a second. It tells the directory of changes that no call announces, such as a lapsed
+// seat, and drains a pool's room that has stood empty for keepEmpty.
 func (r *room) tidy(keepEmpty time.Duration) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -140,7 +141,7 @@ func (r *room) tidy(keepEmpty time.Duration) {
 	} else if now.Pool != "" && time.Since(r.usedAt) >= keepEmpty {
 		r.draining = true
 	}
-	r.drainIfDue() // again each time, in case its queue was full
+	r.drainIfDue() // at every call, in case the Net's queue of posts was full
 }
 
 func (r *room) drain() {
@@ -150,7 +151,8 @@ func (r *room) drain() {
 	})
 }
 
-// drainIfDue waits for the seats, whose players have been sent here already. The caller holds mu.
+// drainIfDue has a draining room's Net refuse new players, but only once no seat is booked, since the
+// holders of seats have been sent here already. The caller holds mu.
 func (r *room) drainIfDue() {
 	if r.draining && r.game != nil && len(r.seats) == 0 {
 		n := r.game.Net()

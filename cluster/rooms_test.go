@@ -14,72 +14,72 @@ import (
 )
 
 func TestListingsFollowPlayersAndMeta(t *testing.T) {
-	inLab(t, func(l *lab) {
-		l.serve(cluster.ServerConfig{Name: "one"})
-		room, err := l.Create(l.ctx, "dunes", cluster.Meta{"map": "sand"})
-		require.NoError(l, err)
+	inCell(t, func(cell *testCell) {
+		cell.serve(cluster.ServerConfig{Name: "one"})
+		room, err := cell.Create(cell.ctx, "dunes", cluster.Meta{"map": "sand"})
+		require.NoError(cell, err)
 		want := cluster.Listing{Name: "dunes", Meta: cluster.Meta{"map": "sand"}, Capacity: 4, Server: "one", Lease: room.Lease}
-		listed, err := l.Rooms(l.ctx)
-		require.NoError(l, err)
-		require.Equal(l, []cluster.Listing{want}, listed, "at once")
+		listed, err := cell.Rooms(cell.ctx)
+		require.NoError(cell, err)
+		require.Equal(cell, []cluster.Listing{want}, listed, "at once")
 
-		l.join("dunes", "ann")
+		cell.join("dunes", "ann")
 		want.Players = 1
 		want.Meta = cluster.Meta{"round": "2"}
-		require.NoError(l, l.setMeta("dunes", want.Meta))
-		require.Equal(l, []cluster.Listing{want}, l.list())
+		require.NoError(cell, cell.setMeta("dunes", want.Meta))
+		require.Equal(cell, []cluster.Listing{want}, cell.list())
 		time.Sleep(time.Minute)
-		require.Equal(l, []cluster.Listing{want}, l.list(), "three leases later")
-		require.ErrorIs(l, l.setMeta("dunes", cluster.Meta{"\xff": ""}), facet.ErrMisuse)
+		require.Equal(cell, []cluster.Listing{want}, cell.list(), "three leases later")
+		require.ErrorIs(cell, cell.setMeta("dunes", cluster.Meta{"\xff": ""}), facet.ErrMisuse)
 	})
 }
 
 func TestANameHasOneOwnerAndEachNewOneAHigherLease(t *testing.T) {
-	inLab(t, func(l *lab) {
-		one, two := l.serve(cluster.ServerConfig{}), l.serve(cluster.ServerConfig{})
-		first, err := one.Open(l.ctx, "dunes", nil)
-		require.NoError(l, err)
+	inCell(t, func(cell *testCell) {
+		one, two := cell.serve(cluster.ServerConfig{}), cell.serve(cluster.ServerConfig{})
+		first, err := one.Open(cell.ctx, "dunes", nil)
+		require.NoError(cell, err)
 		for _, s := range []*cluster.Server{one, two} {
-			_, err = s.Open(l.ctx, "dunes", nil)
-			require.ErrorIs(l, err, cluster.ErrTaken)
+			_, err = s.Open(cell.ctx, "dunes", nil)
+			require.ErrorIs(cell, err, cluster.ErrTaken)
 		}
-		_, err = l.Create(l.ctx, "dunes", nil)
-		require.ErrorIs(l, err, cluster.ErrTaken)
-		l.join("dunes", "ann")
+		_, err = cell.Create(cell.ctx, "dunes", nil)
+		require.ErrorIs(cell, err, cluster.ErrTaken)
+		cell.join("dunes", "ann")
 
-		l.inRoom("dunes", (*facet.Net).Close)
-		require.Empty(l, l.list())
-		second, err := two.Open(l.ctx, "dunes", nil)
-		require.NoError(l, err)
-		require.Greater(l, second.Lease, first.Lease)
-		require.Equal(l, []string{"bob"}, l.join("dunes", "bob").sees(secret))
+		cell.inRoom("dunes", (*facet.Net).Close)
+		require.Empty(cell, cell.list())
+		second, err := two.Open(cell.ctx, "dunes", nil)
+		require.NoError(cell, err)
+		require.Greater(cell, second.Lease, first.Lease)
+		require.Equal(cell, []string{"bob"}, cell.join("dunes", "bob").sees(secret))
 	})
 }
 
 func TestRoomsGoToTheLeastLoadedServerThatHasSpace(t *testing.T) {
-	inLab(t, func(l *lab) {
-		_, err := l.Create(l.ctx, "none", nil)
-		require.ErrorIs(l, err, cluster.ErrNoServer)
-		l.serve(cluster.ServerConfig{Name: "busy", MaxRooms: 2})
-		l.create("crowd")
+	inCell(t, func(cell *testCell) {
+		_, err := cell.Create(cell.ctx, "none", nil)
+		require.ErrorIs(cell, err, cluster.ErrNoServer)
+		cell.serve(cluster.ServerConfig{Name: "busy", MaxRooms: 2})
+		cell.create("crowd")
 		for range 3 {
-			l.join("crowd", "")
+			cell.join("crowd", "")
 		}
-		l.serve(cluster.ServerConfig{Name: "idle", MaxRooms: 3})
-		l.list()
+		cell.serve(cluster.ServerConfig{Name: "idle", MaxRooms: 3})
+		cell.list()
 		var placed []string
 		for _, name := range []string{"a", "b", "c", "d"} {
-			placed = append(placed, l.create(name).Server)
+			placed = append(placed, cell.create(name).Server)
 		}
-		require.Equal(l, []string{"idle", "idle", "idle", "busy"}, placed)
-		_, err = l.Create(l.ctx, "e", nil)
-		require.ErrorIs(l, err, cluster.ErrNoServer)
+		require.Equal(cell, []string{"idle", "idle", "idle", "busy"}, placed)
+		_, err = cell.Create(cell.ctx, "e", nil)
+		require.ErrorIs(cell, err, cluster.ErrNoServer)
 	})
 }
 
 func TestARoomThatFailsToOpenFreesItsName(t *testing.T) {
-	inLab(t, func(l *lab) {
-		l.serve(cluster.ServerConfig{Open: func(ctx context.Context, room *cluster.Room) (*facet.Net, error) {
+	inCell(t, func(cell *testCell) {
+		cell.serve(cluster.ServerConfig{Open: func(ctx context.Context, room *cluster.Room) (*facet.Net, error) {
 			switch room.Meta["how"] {
 			case "error":
 				return nil, errors.New("no such map")
@@ -90,103 +90,103 @@ func TestARoomThatFailsToOpenFreesItsName(t *testing.T) {
 			case "offline":
 				return facet.New(rules, facet.Config{})
 			}
-			return l.open(ctx, room)
+			return cell.open(ctx, room)
 		}})
 		for how, want := range map[string]string{"error": "no such map", "panic": "bad map", "nothing": "no Net", "offline": "Dedicated"} {
-			_, err := l.Create(l.ctx, "dunes", cluster.Meta{"how": how})
-			require.ErrorContains(l, err, want)
+			_, err := cell.Create(cell.ctx, "dunes", cluster.Meta{"how": how})
+			require.ErrorContains(cell, err, want)
 		}
-		l.create("dunes")
+		cell.create("dunes")
 	})
 }
 
 func TestAPlayerWaitsForARoomThatIsStillOpening(t *testing.T) {
-	inLab(t, func(l *lab) {
-		l.serve(cluster.ServerConfig{Open: func(ctx context.Context, room *cluster.Room) (*facet.Net, error) {
+	inCell(t, func(cell *testCell) {
+		cell.serve(cluster.ServerConfig{Open: func(ctx context.Context, room *cluster.Room) (*facet.Net, error) {
 			time.Sleep(4 * time.Second)
-			return l.open(ctx, room)
+			return cell.open(ctx, room)
 		}})
-		l.running.Go(func() { l.create("dunes") })
-		require.Empty(l, l.list())
-		require.Equal(l, []string{"dunes"}, l.join("dunes", "ann").sees(label))
+		cell.running.Go(func() { cell.create("dunes") })
+		require.Empty(cell, cell.list())
+		require.Equal(cell, []string{"dunes"}, cell.join("dunes", "ann").sees(label))
 	})
 }
 
 func TestAPanicInARoomEndsItAlone(t *testing.T) {
-	inLab(t, func(l *lab) {
-		l.serve(cluster.ServerConfig{})
-		l.create("bad")
-		l.create("good")
-		ann, bob := l.join("bad", "ann"), l.join("good", "bob")
-		l.inRoom("bad", func(*facet.Net) { panic("in a test") })
-		require.ErrorIs(l, next(l, ann.gone), facet.Internal)
-		require.Len(l, l.list(), 1)
-		require.Equal(l, []string{"good"}, bob.sees(label))
+	inCell(t, func(cell *testCell) {
+		cell.serve(cluster.ServerConfig{})
+		cell.create("bad")
+		cell.create("good")
+		ann, bob := cell.join("bad", "ann"), cell.join("good", "bob")
+		cell.inRoom("bad", func(*facet.Net) { panic("in a test") })
+		require.ErrorIs(cell, next(cell, ann.gone), facet.Internal)
+		require.Len(cell, cell.list(), 1)
+		require.Equal(cell, []string{"good"}, bob.sees(label))
 	})
 }
 
 func TestDrainWaitsForTheLastPlayerAndTakesNothingNew(t *testing.T) {
-	inLab(t, func(l *lab) {
-		old := l.serve(cluster.ServerConfig{Name: "old"})
-		l.create("empty")
-		room, err := l.JoinOrCreate(l.ctx, cluster.Rule{Pool: "duel"})
-		require.NoError(l, err)
-		ann := l.join(room.Name, "ann")
-		l.serve(cluster.ServerConfig{Name: "new"})
+	inCell(t, func(cell *testCell) {
+		old := cell.serve(cluster.ServerConfig{Name: "old"})
+		cell.create("empty")
+		room, err := cell.JoinOrCreate(cell.ctx, cluster.Rule{Pool: "duel"})
+		require.NoError(cell, err)
+		ann := cell.join(room.Name, "ann")
+		cell.serve(cluster.ServerConfig{Name: "new"})
 
-		soon, cancel := context.WithTimeout(l.ctx, time.Second)
+		soon, cancel := context.WithTimeout(cell.ctx, time.Second)
 		defer cancel()
-		require.ErrorIs(l, old.Drain(soon), context.DeadlineExceeded)
-		require.ErrorIs(l, l.refusal(room.Name), facet.Draining)
+		require.ErrorIs(cell, old.Drain(soon), context.DeadlineExceeded)
+		require.ErrorIs(cell, cell.refusal(room.Name), facet.Draining)
 		for _, name := range []string{"a", "b", "c", "d"} {
-			require.Equal(l, "new", l.create(name).Server)
+			require.Equal(cell, "new", cell.create(name).Server)
 		}
-		other, err := l.JoinOrCreate(l.ctx, cluster.Rule{Pool: "duel"})
-		require.NoError(l, err)
-		require.Equal(l, "new", other.Server)
-		require.Equal(l, []string{room.Name}, ann.sees(label))
+		other, err := cell.JoinOrCreate(cell.ctx, cluster.Rule{Pool: "duel"})
+		require.NoError(cell, err)
+		require.Equal(cell, "new", other.Server)
+		require.Equal(cell, []string{room.Name}, ann.sees(label))
 
-		on(l, ann.Net, (*facet.Net).Disconnect)
-		require.NoError(l, old.Drain(l.ctx))
-		for _, room := range l.list() {
-			require.Equal(l, "new", room.Server)
+		on(cell, ann.Net, (*facet.Net).Disconnect)
+		require.NoError(cell, old.Drain(cell.ctx))
+		for _, room := range cell.list() {
+			require.Equal(cell, "new", room.Server)
 		}
 	})
 }
 
 func TestBadRoomsAndSettingsAreRefusedByName(t *testing.T) {
-	inLab(t, func(l *lab) {
+	inCell(t, func(cell *testCell) {
 		errOf := func(_ cluster.Listing, err error) error { return err }
-		_, noOpen := l.Serve(l.ctx, cluster.ServerConfig{})
-		_, noListener := l.Gateway()
+		_, noOpen := cell.Serve(cell.ctx, cluster.ServerConfig{})
+		_, noListener := cell.Gateway()
 		for want, err := range map[string]error{
 			"no Open":     noOpen,
 			"no listener": noListener,
-			"128 bytes":   errOf(l.Create(l.ctx, strings.Repeat("x", 129), nil)),
-			"not UTF-8":   errOf(l.Create(l.ctx, "\xff", nil)),
-			"4096 bytes":  errOf(l.Create(l.ctx, "a", cluster.Meta{"k": strings.Repeat("x", 4096)})),
-			"is empty":    errOf(l.JoinOrCreate(l.ctx, cluster.Rule{})),
-			"100 bytes":   errOf(l.JoinOrCreate(l.ctx, cluster.Rule{Pool: strings.Repeat("x", 101)})),
+			"128 bytes":   errOf(cell.Create(cell.ctx, strings.Repeat("x", 129), nil)),
+			"not UTF-8":   errOf(cell.Create(cell.ctx, "\xff", nil)),
+			"4096 bytes":  errOf(cell.Create(cell.ctx, "a", cluster.Meta{"k": strings.Repeat("x", 4096)})),
+			"is empty":    errOf(cell.JoinOrCreate(cell.ctx, cluster.Rule{})),
+			"100 bytes":   errOf(cell.JoinOrCreate(cell.ctx, cluster.Rule{Pool: strings.Repeat("x", 101)})),
 		} {
-			require.ErrorIs(l, err, facet.ErrMisuse)
-			require.ErrorContains(l, err, want)
+			require.ErrorIs(cell, err, facet.ErrMisuse)
+			require.ErrorContains(cell, err, want)
 		}
 	})
 }
 
 func TestAClosedClusterSaysSo(t *testing.T) {
-	inLab(t, func(l *lab) {
-		l.serve(cluster.ServerConfig{})
-		l.create("dunes")
-		ann := l.join("dunes", "ann")
-		require.NoError(l, l.Ping(l.ctx))
-		l.Close()
-		require.ErrorIs(l, next(l, ann.gone), facet.Shutdown)
-		require.ErrorIs(l, l.Ping(l.ctx), cluster.ErrUnavailable)
-		_, err := l.Rooms(l.ctx)
-		require.ErrorIs(l, err, cluster.ErrUnavailable)
-		_, err = l.Serve(l.ctx, cluster.ServerConfig{Open: l.open})
-		require.ErrorIs(l, err, facet.ErrClosed)
+	inCell(t, func(cell *testCell) {
+		cell.serve(cluster.ServerConfig{})
+		cell.create("dunes")
+		ann := cell.join("dunes", "ann")
+		require.NoError(cell, cell.Ping(cell.ctx))
+		cell.Close()
+		require.ErrorIs(cell, next(cell, ann.gone), facet.Shutdown)
+		require.ErrorIs(cell, cell.Ping(cell.ctx), cluster.ErrUnavailable)
+		_, err := cell.Rooms(cell.ctx)
+		require.ErrorIs(cell, err, cluster.ErrUnavailable)
+		_, err = cell.Serve(cell.ctx, cluster.ServerConfig{Open: cell.open})
+		require.ErrorIs(cell, err, facet.ErrClosed)
 	})
 }
 

@@ -39,10 +39,11 @@ func newRoutes(dir *directory.Directory, endpoint *trunk.Endpoint) *routes {
 	return &routes{dir: dir, endpoint: endpoint, known: known}
 }
 
-// learn returns the newest of route and what was known, and cuts off any older owner.
+// learn records a route unless a newer one is known, and returns the newer of the two. It ends any trunk
+// to an older owner of the room.
 func (rs *routes) learn(route trunk.Route) trunk.Route {
 	rs.mu.Lock()
-	// What is older than a lease gives way, so that numbers that have fallen are believed in the end.
+	// A route that has been known for longer than a lease gives way even to a lower number, in case the numbers have gone back.
 	if old, ok := rs.known.Get(route.Room); ok && old.Lease >= route.Lease && time.Since(old.at) < rs.dir.Lease() {
 		route = old.Route
 	} else {

@@ -124,6 +124,7 @@ func (s *Server) entry() directory.Server {
 	return directory.Server{ID: s.id, MaxRooms: s.cfg.MaxRooms}
 }
 
+// beat writes the server's entry to the directory at every Beat, until the server closes.
 func (s *Server) beat() {
 	for {
 		select {
@@ -137,6 +138,7 @@ func (s *Server) beat() {
 	}
 }
 
+// holds reports whether this server holds the lease with this number now.
 func (s *Server) holds(number uint64) bool {
 	s.mu.Lock()
 	lease := s.leases[number]
@@ -183,7 +185,7 @@ func (s *Server) match(ctx context.Context, a facet.Applicant) (directory.Room, 
 	return room, err
 }
 
-// refuseRooms returns the rooms that there are, after which none is added.
+// refuseRooms stops the server from taking more rooms, and returns those that it has.
 func (s *Server) refuseRooms() []*room {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -11,12 +11,13 @@ import (
 	"github.com/facet/facet/transport"
 )
 
-// splice joins a player's connection to a link to its room. What the room learns of the peer comes
-// from the carrier, in a record that no byte from the client can become.
+// splice opens a lane to a player's room, and copies messages both ways between that and the player's
+// connection. The room learns about the player from the carrier, in a record that nothing the client sends
+// can forge.
 func (g *Gateway) splice(a door.Arrival, to trunk.Route) error {
 	conn := a.Conn
-	carries := a.Conn.Stats()
-	link, err := g.endpoint.Dial(to, trunk.Terms{
+	carries := conn.Stats()
+	lane, err := g.endpoint.Dial(to, trunk.Terms{
 		Peer: conn.Peer(),
 		Down: transport.Limits{MaxSend: carries.MaxSend, Backlog: carries.Backlog}.ForListener(),
 		Up:   transport.Limits{}.ForDialer(),
@@ -24,29 +25,29 @@ func (g *Gateway) splice(a door.Arrival, to trunk.Route) error {
 	if err != nil {
 		return err
 	}
-	if err := link.Send(a.Raw); errors.Is(err, transport.ErrTooLarge) { // Forward meets any other failure
-		link.CloseSend(transport.CodeProtocol, "")
+	if err := lane.Send(a.Raw); errors.Is(err, transport.ErrTooLarge) { // Forward meets any other failure
+		lane.CloseSend(transport.CodeProtocol, "")
 		return err
 	}
 	g.routed.Add(1)
 	g.players.Add(1)
-	link.Flush()
-	unhook := context.AfterFunc(g.ctx, func() { _ = link.Close(uint32(facet.LinkLost), errGatewayClosed.Text) })
+	lane.Flush()
+	unhook := context.AfterFunc(g.ctx, func() { _ = lane.Close(uint32(facet.LinkLost), errGatewayClosed.Text) })
 	g.splices.Go(func() {
 		defer g.players.Add(-1)
 		defer unhook()
-		g.endPlayer(conn, link.Forward())
+		g.endPlayer(conn, lane.Forward())
 	})
-	g.splices.Go(func() { endLink(link, relay(conn, link)) })
+	g.splices.Go(func() { endLane(lane, relay(conn, lane)) })
 	return nil
 }
 
 // relay passes on what the player sends, and returns why it stopped.
-func relay(conn transport.Conn, link *trunk.Link) error {
+func relay(conn transport.Conn, lane *trunk.Lane) error {
 	for {
 		msg, err := conn.Receive(context.Background())
 		if err == nil {
-			err = link.Relay(msg)
+			err = lane.Relay(msg)
 		}
 		if err != nil {
 			return err
@@ -54,18 +55,18 @@ func relay(conn transport.Conn, link *trunk.Link) error {
 	}
 }
 
-// endLink tells the room how the player's connection ended.
-func endLink(link *trunk.Link, why error) {
+// endLane tells the room how the player's connection ended.
+func endLane(lane *trunk.Lane, why error) {
 	if closed, ok := errors.AsType[*transport.CloseError](why); ok {
-		link.CloseSend(closed.Code, closed.Reason)
+		lane.CloseSend(closed.Code, closed.Reason)
 	} else if errors.Is(why, transport.ErrTooLarge) {
-		link.CloseSend(transport.CodeProtocol, why.Error())
+		lane.CloseSend(transport.CodeProtocol, why.Error())
 	} else {
-		link.CloseSend(uint32(facet.LinkLost), "")
+		lane.CloseSend(uint32(facet.LinkLost), "")
 	}
 }
 
-// endPlayer tells the player how the link to the room ended.
+// endPlayer tells the player how the lane to the room ended.
 func (g *Gateway) endPlayer(conn transport.Conn, why error) {
 	if closed, ok := errors.AsType[*transport.CloseError](why); ok {
 		_ = conn.Close(closed.Code, closed.Reason)

@@ -150,8 +150,8 @@ func (k *comparison) surplus(entry *catalog.Entry) {
 	}
 }
 
-// compare sends the server's value through its codec, as that may round it. It compares encodings,
-// by which a NaN equals itself.
+// compare returns an error unless held is what the client should make of sent. It passes sent through its
+// codec first, since that may round it, and compares the encodings, so that a NaN equals itself.
 func compare(entry *catalog.Entry, hidden uint64, sent, held reflect.Value) (err error) {
 	c := entry.Codec
 	if hidden != 0 {

@@ -53,7 +53,7 @@ func (j *judge) Fatalf(format string, args ...any) {
 	panic(j)
 }
 
-func (j *judge) verdict(assert func()) (said string) {
+func (j *judge) complaint(assert func()) (said string) {
 	j.said = nil
 	defer func() {
 		if cause := recover(); cause != nil && cause != any(j) {
@@ -117,7 +117,7 @@ func TestConvergeNamesEachKindOfDifference(t *testing.T) {
 	} {
 		play(t, func(t *testing.T, s scene) {
 			spoil(s)
-			require.Contains(t, s.judge.verdict(s.Converge), want)
+			require.Contains(t, s.judge.complaint(s.Converge), want)
 		})
 	}
 }
@@ -132,7 +132,7 @@ func TestALeakIsRememberedAfterItIsHiddenAgain(t *testing.T) {
 			"Orders:attack at dawn} on ": func() { facettest.NeverSawValue(s.ann, unit, func(u soldier) bool { return u.Orders != "" }) },
 		}
 		for _, assert := range assertions {
-			require.Empty(t, s.judge.verdict(assert))
+			require.Empty(t, s.judge.complaint(assert))
 		}
 		Card.Set(s.Server.World(), s.b, "ace")
 		require.NoError(t, srv.SetReliable(s.b, Card, nil))
@@ -144,9 +144,9 @@ func TestALeakIsRememberedAfterItIsHiddenAgain(t *testing.T) {
 		}
 		s.Converge()
 		for want, assert := range assertions {
-			require.Contains(t, s.judge.verdict(assert), want)
+			require.Contains(t, s.judge.complaint(assert), want)
 		}
-		require.Contains(t, s.judge.verdict(func() { s.ann.NeverSaw(s.a, ecs.NewTag("local")) }), `"local"`)
+		require.Contains(t, s.judge.complaint(func() { s.ann.NeverSaw(s.a, ecs.NewTag("local")) }), `"local"`)
 	})
 }
 
@@ -178,18 +178,18 @@ func TestConvergeFailsForAClientThatWasDropped(t *testing.T) {
 		bob.Player().Kick("on purpose")
 		require.NoError(s.judge.TB, s.ann.Simulate(transport.Conditions{Loss: 1}))
 		s.Advance(2 * time.Minute)
-		said := s.judge.verdict(s.Converge)
+		said := s.judge.complaint(s.Converge)
 		require.Contains(t, said, `"ann" was dropped: link lost`)
 		require.NotContains(t, said, "bob")
 		s.ann.Close()
-		require.Empty(t, s.judge.verdict(s.Converge))
+		require.Empty(t, s.judge.complaint(s.Converge))
 	})
 }
 
 func TestNeverSawRefusesTheZeroEntity(t *testing.T) {
 	play(t, func(t *testing.T, s scene) {
-		require.Contains(t, s.judge.verdict(func() { s.ann.NeverSaw(s.ann.Copy(s.hidden)) }), "entity 0")
-		require.Contains(t, s.judge.verdict(func() { s.ann.NeverSaw(0, x) }), "entity 0")
+		require.Contains(t, s.judge.complaint(func() { s.ann.NeverSaw(s.ann.Copy(s.hidden)) }), "entity 0")
+		require.Contains(t, s.judge.complaint(func() { s.ann.NeverSaw(0, x) }), "entity 0")
 	})
 }
 
@@ -204,7 +204,7 @@ func TestALeakIsRememberedAfterTheClientEditsItsCopy(t *testing.T) {
 		require.NoError(t, g.Server.Server().SetNetworked(e, nil))
 		ann := g.Join("ann")
 		bags.Mut(ann.View(), ann.Copy(e)).Pockets[0]["left"][0] = "played"
-		require.Contains(t, j.verdict(func() {
+		require.Contains(t, j.complaint(func() {
 			facettest.NeverSawValue(ann, bags, func(b bag) bool { return b.Pockets[0]["left"][0] == "ace" })
 		}), "saw bag")
 	})
@@ -223,11 +223,11 @@ func TestWhatWasSeenIsNotChangedThroughAPointer(t *testing.T) {
 		ann := g.Join("ann", nil)
 		hands.Mut(ann.View(), ann.Copy(e)).Top.Face = "guess"
 		never := func(face string) string {
-			return j.verdict(func() { facettest.NeverSawValue(ann, hands, func(h hand) bool { return h.Top.Face == face }) })
+			return j.complaint(func() { facettest.NeverSawValue(ann, hands, func(h hand) bool { return h.Top.Face == face }) })
 		}
 		require.Contains(t, never("ace"), "saw hand")
 		require.Empty(t, never("guess"))
-		require.Contains(t, j.verdict(func() { facettest.NeverSawValue(ann, hands, nil) }), "no function")
+		require.Contains(t, j.complaint(func() { facettest.NeverSawValue(ann, hands, nil) }), "no function")
 	})
 }
 
@@ -242,8 +242,8 @@ func TestASecretCountsAsSentWhicheverEndLosesIt(t *testing.T) {
 			require.NoError(t, map[bool]*facet.Net{false: bob.Net, true: g.Server}[atServer].Simulate(transport.Conditions{Loss: 1}))
 			require.NoError(t, whisper.SendTo(g.Server, bob.Me().ID, "psst"))
 			g.Advance(time.Second)
-			require.Empty(t, j.verdict(func() { ann.NeverReceived("psst") }))
-			require.Contains(t, j.verdict(func() { bob.NeverReceived("psst") }), "was sent")
+			require.Empty(t, j.complaint(func() { ann.NeverReceived("psst") }))
+			require.Contains(t, j.complaint(func() { bob.NeverReceived("psst") }), "was sent")
 		})
 	}
 }
@@ -275,26 +275,26 @@ func TestAnEntityOfTheWrongWorldNamesNothing(t *testing.T) {
 		require.False(t, s.Server.World().Alive(local))
 		require.False(t, s.ann.View().Alive(s.a))
 		const want = " takes an entity of the server's World, and view:0v1 is of another world"
-		require.Contains(t, s.judge.verdict(func() { s.ann.NeverSaw(local) }), "NeverSaw"+want)
-		require.Contains(t, s.judge.verdict(func() { s.ann.NeverSaw(local, Card) }), "NeverSaw"+want)
-		require.Contains(t, s.judge.verdict(func() { s.ann.Copy(local) }), "Copy"+want)
+		require.Contains(t, s.judge.complaint(func() { s.ann.NeverSaw(local) }), "NeverSaw"+want)
+		require.Contains(t, s.judge.complaint(func() { s.ann.NeverSaw(local, Card) }), "NeverSaw"+want)
+		require.Contains(t, s.judge.complaint(func() { s.ann.Copy(local) }), "Copy"+want)
 	})
 }
 
 func TestNewOutsideABubbleSaysWhatToDo(t *testing.T) {
 	j := &judge{TB: t}
-	require.Contains(t, j.verdict(func() { facettest.New(j, army, facet.Config{}) }), "call New inside synctest.Test")
+	require.Contains(t, j.complaint(func() { facettest.New(j, army, facet.Config{}) }), "call New inside synctest.Test")
 }
 
 func TestConvergeMarksOnlyTheValuesThatAreStillChanging(t *testing.T) {
 	play(t, func(t *testing.T, s scene) {
 		unit.Mut(s.ann.View(), s.ann.Copy(s.a)).Level = 9
-		said := s.judge.verdict(s.Converge)
+		said := s.judge.complaint(s.Converge)
 		require.Contains(t, said, "1 difference is left")
 		require.NotContains(t, said, "still changing")
 
 		s.Server.OnTick(func(time.Duration) { *x.Mut(s.Server.World(), s.a)++ })
-		said = s.judge.verdict(s.Converge)
+		said = s.judge.complaint(s.Converge)
 		require.Contains(t, said, "2 differences are left")
 		require.Regexp(t, "has x of entity 0v1 wrong: .*still changing", said)
 		require.Equal(t, 1, strings.Count(said, "still changing"))

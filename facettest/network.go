@@ -8,29 +8,29 @@ import (
 	"github.com/facet/facet/transport"
 )
 
-// network is the server's listener. It gives both ends of each link a seeded conditioner, which
+// network is the server's listener. It gives both ends of each connection a seeded conditioner, which
 // facet.Net.Simulate then sets.
 type network struct {
 	*transport.Loopback
 
 	mu      sync.Mutex // dials and accepts have goroutines of their own
-	dialled []wiretap  // the server's ends, less their connections, in the order of the listener's queue
+	dialled []wiretap  // one for each dial that Accept has yet to take, in order; Accept adds the connection
 }
 
-// seededLink is a connection whose conditioner a Net uses in place of a random one.
-type seededLink struct{ conditioner }
+// seededConn is a connection whose conditioner a Net uses in place of a random one.
+type seededConn struct{ conditioner }
 
 type conditioner = *transport.Conditioner
 
 // Conditioner is what a Net looks for.
-func (l seededLink) Conditioner() *transport.Conditioner { return l.conditioner }
+func (l seededConn) Conditioner() *transport.Conditioner { return l.conditioner }
 
-func newSeededLink(conn transport.Conn, seed uint64) (seededLink, error) {
+func newSeededConn(conn transport.Conn, seed uint64) (seededConn, error) {
 	c, err := transport.Condition(conn, transport.Conditions{}, seed)
-	return seededLink{c}, err
+	return seededConn{c}, err
 }
 
-// dialer returns c's dial function, whose links take seeds from seed upwards.
+// dialer returns c's dial function, whose connections take seeds from seed upwards.
 func (n *network) dialer(c *Client, seed uint64) transport.Dialer {
 	return func(ctx context.Context, _, _ string) (transport.Conn, error) {
 		n.mu.Lock()
@@ -41,7 +41,7 @@ func (n *network) dialer(c *Client, seed uint64) transport.Dialer {
 		}
 		seed += 2
 		n.dialled = append(n.dialled, wiretap{network: n, client: c, seed: seed + 1})
-		return newSeededLink(conn, seed)
+		return newSeededConn(conn, seed)
 	}
 }
 
@@ -55,14 +55,14 @@ func (n *network) Accept(ctx context.Context) (transport.Conn, error) {
 	defer n.mu.Unlock()
 	w := n.dialled[0]
 	n.dialled = n.dialled[1:]
-	w.seededLink, err = newSeededLink(conn, w.seed)
+	w.seededConn, err = newSeededConn(conn, w.seed)
 	return w, err
 }
 
-// wiretap is the server's end of a link. It lies over the conditioner, so it also has the packets
-// that the link goes on to lose.
+// wiretap is the server's end of a connection. It lies over the conditioner, so it also has the packets
+// that the conditioner goes on to lose.
 type wiretap struct {
-	seededLink
+	seededConn
 	network *network
 	client  *Client
 	seed    uint64
@@ -77,11 +77,11 @@ func (w wiretap) note(msg []byte) {
 // Send implements transport.Conn.
 func (w wiretap) Send(msg []byte) error {
 	w.note(msg)
-	return w.seededLink.Send(msg)
+	return w.seededConn.Send(msg)
 }
 
 // SendDatagram implements transport.Conn.
 func (w wiretap) SendDatagram(msg []byte) error {
 	w.note(msg)
-	return w.seededLink.SendDatagram(msg)
+	return w.seededConn.SendDatagram(msg)
 }

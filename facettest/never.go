@@ -9,7 +9,8 @@ import (
 	"github.com/facet/facet/internal/core/store"
 )
 
-// sightingsOf refuses an id that could never arrive, since an assertion about it could not fail.
+// sightingsOf returns every value of id that has reached the client. It ends the test for an id that could
+// never arrive, since an assertion about that could not fail.
 func (c *Client) sightingsOf(id ecs.ID) []sighting {
 	c.game.t.Helper()
 	if _, err := c.Client().EncodeComponent(id); err != nil {

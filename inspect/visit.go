@@ -55,7 +55,8 @@ func (g *game) visit(ctx context.Context, fn func()) error {
 	}
 }
 
-// run keeps a panic in a filter.Func from ending the game because someone looked.
+// run calls fn and gives the turn back. It returns a panic as an error, so that a faulty filter.Func does
+// not end the game just because someone opened the page.
 func (g *game) run(fn func()) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -69,7 +69,7 @@ func (g *game) world(ctx context.Context, q query) (*worldPage, error) {
 	})
 }
 
-// shows reports whether what is hidden from q's player, or not, belongs on the page.
+// shows reports whether an entity or item belongs on the page, given whether it is hidden from q's player.
 func (q query) shows(hidden bool) bool { return !hidden || q.hidden }
 
 func (g *game) matches(q query, e ecs.Entity) bool {

@@ -10,7 +10,7 @@ import (
 	"github.com/facet/facet/internal/queue"
 )
 
-// A Conditioner is a [Conn] that puts a simulated bad link in front of another.
+// A Conditioner is a [Conn] that puts a simulated bad network in front of another.
 // It affects both directions, so wrap one end only.
 //
 // It runs on package time, and so on virtual time under testing/synctest. There,
@@ -121,7 +121,7 @@ func (c *Conditioner) SendDatagram(msg []byte) error {
 	return nil
 }
 
-// Close implements [Conn]. The close crosses the simulated link behind what was
+// Close implements [Conn]. The close crosses the simulated network behind what was
 // sent, for up to [FlushTimeout], and then closes the wrapped Conn.
 func (c *Conditioner) Close(code uint32, reason string) error {
 	c.mu.Lock()
@@ -164,8 +164,8 @@ func (c *Conditioner) Flush() { Flush(c.conn) }
 // Peer implements [Conn].
 func (c *Conditioner) Peer() Peer { return c.conn.Peer() }
 
-// Stats returns the wrapped Conn's, with the simulated link added to RTT, Loss
-// and Queued. StreamSent and StreamReceived grow as bytes cross the simulated link.
+// Stats returns the wrapped Conn's, with the simulated network added to RTT, Loss
+// and Queued. StreamSent and StreamReceived grow as bytes cross the simulated network.
 func (c *Conditioner) Stats() Stats {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -214,8 +214,9 @@ func (c *Conditioner) advance() {
 	}
 }
 
-// deliverOut ignores the wrapped Conn's end, which reaches the caller by way of
-// the incoming line.
+// deliverOut passes a parcel that is due to the wrapped Conn, and reports false if it must be tried again.
+// It ignores an error that says that the Conn has ended, since the caller learns of that from the incoming
+// line.
 func (c *Conditioner) deliverOut(p parcel) bool {
 	switch {
 	case p.end != nil:
@@ -231,7 +232,7 @@ func (c *Conditioner) deliverOut(p parcel) bool {
 	return !errors.Is(err, ErrBacklog)
 }
 
-// sooner treats the zero time as never.
+// sooner returns the earlier of two times, where the zero time means never.
 func sooner(a, b time.Time) time.Time {
 	if a.IsZero() || !b.IsZero() && b.Before(a) {
 		return b

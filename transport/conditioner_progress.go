@@ -3,7 +3,7 @@ package transport
 import "time"
 
 // addProgress takes the wrapped Conn's stats, and returns them with the progress
-// of the stream as it is seen through the simulated link. It needs c.mu.
+// of the stream as it is seen through the simulated network. It needs c.mu.
 func (c *Conditioner) addProgress(s Stats) Stats {
 	now := time.Now()
 	s.StreamSent += c.out.progress(now) // the wrapped Conn gets only what has crossed
@@ -13,12 +13,12 @@ func (c *Conditioner) addProgress(s Stats) Stats {
 
 // A trickle follows the bytes that the wrapped Conn has received and the incoming
 // line knows nothing of: those that bypass it, and those of a message that is not
-// yet whole. Without it, a real link that is slow would look stalled.
+// yet whole. Without it, a real network that is slow would look stalled.
 type trickle struct {
 	seen    uint64 // the wrapped Conn's StreamReceived when it was last sampled
 	crossed uint64
 
-	// One sample at a time crosses the simulated link.
+	// One sample at a time crosses the simulated network.
 	crossing uint64
 	due      time.Time
 

@@ -102,7 +102,7 @@ func (c *Conditioner) arrive(p parcel) {
 	}
 }
 
-// deliverIn needs c.mu.
+// deliverIn passes a parcel that is due to the inbox. The caller holds c.mu.
 func (c *Conditioner) deliverIn(p parcel) bool {
 	if p.end == nil {
 		c.inbox.Put(p.Data, p.Datagram)

@@ -25,9 +25,9 @@ type arrival struct {
 	at       time.Duration
 }
 
-// A rig is one direction of a conditioned pipe, with a receiver that is always
+// A oneWay is one direction of a conditioned pipe, with a receiver that is always
 // waiting.
-type rig struct {
+type oneWay struct {
 	*testing.T
 	link     *transport.Conditioner
 	from     transport.Conn
@@ -37,14 +37,14 @@ type rig struct {
 
 // eachDirection runs test on virtual time: sending through a Conditioner, and
 // then receiving through one.
-func eachDirection(t *testing.T, cond transport.Conditions, seed uint64, test func(*rig)) {
+func eachDirection(t *testing.T, cond transport.Conditions, seed uint64, test func(*oneWay)) {
 	for _, direction := range []string{"Out", "In"} {
 		t.Run(direction, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				near, to := transport.Pipe()
 				link, err := transport.Condition(near, cond, seed)
 				require.NoError(t, err)
-				r := &rig{T: t, link: link, from: link, arrivals: make(chan arrival, 10_000)}
+				r := &oneWay{T: t, link: link, from: link, arrivals: make(chan arrival, 10_000)}
 				if direction == "In" {
 					r.from = to
 					to = link
@@ -59,7 +59,7 @@ func eachDirection(t *testing.T, cond transport.Conditions, seed uint64, test fu
 	}
 }
 
-func (r *rig) record(c transport.Conn, start time.Time) {
+func (r *oneWay) record(c transport.Conn, start time.Time) {
 	for {
 		m, err := c.Receive(context.Background())
 		if err != nil {
@@ -70,7 +70,7 @@ func (r *rig) record(c transport.Conn, start time.Time) {
 }
 
 // send sends count messages of size bytes, one every gap.
-func (r *rig) send(with func([]byte) error, count, size int, gap time.Duration) {
+func (r *oneWay) send(with func([]byte) error, count, size int, gap time.Duration) {
 	for range count {
 		msg := make([]byte, size)
 		binary.BigEndian.PutUint32(msg, uint32(r.sent))
@@ -82,7 +82,7 @@ func (r *rig) send(with func([]byte) error, count, size int, gap time.Duration) 
 }
 
 // collect returns what has arrived a minute from now.
-func (r *rig) collect() (got []arrival) {
+func (r *oneWay) collect() (got []arrival) {
 	time.Sleep(time.Minute)
 	for len(r.arrivals) > 0 {
 		got = append(got, <-r.arrivals)
@@ -95,7 +95,7 @@ func inOrder(got []arrival) bool {
 }
 
 func TestLatencyDelaysBothKinds(t *testing.T) {
-	eachDirection(t, transport.Conditions{Latency: 30 * ms}, 1, func(r *rig) {
+	eachDirection(t, transport.Conditions{Latency: 30 * ms}, 1, func(r *oneWay) {
 		r.send(r.from.Send, 1, 4, 5*ms)
 		r.send(r.from.SendDatagram, 1, 4, 0)
 		assert.Equal(r, []arrival{{0, false, 30 * ms}, {1, true, 35 * ms}}, r.collect())
@@ -104,7 +104,7 @@ func TestLatencyDelaysBothKinds(t *testing.T) {
 }
 
 func TestJitterStaysInRange(t *testing.T) {
-	eachDirection(t, transport.Conditions{Latency: 30 * ms, Jitter: 10 * ms}, 1, func(r *rig) {
+	eachDirection(t, transport.Conditions{Latency: 30 * ms, Jitter: 10 * ms}, 1, func(r *oneWay) {
 		r.send(r.from.SendDatagram, 200, 4, 0)
 		got := r.collect()
 		require.Len(r, got, 200)
@@ -125,7 +125,7 @@ func TestDatagramsMeetTheirChances(t *testing.T) {
 		"Reorder":   {transport.Conditions{Reorder: 0.25}, 1000, 750},
 	} {
 		t.Run(name, func(t *testing.T) {
-			eachDirection(t, tc.cond, 1, func(r *rig) {
+			eachDirection(t, tc.cond, 1, func(r *oneWay) {
 				r.send(r.from.SendDatagram, count, 4, 0)
 				got := r.collect()
 				assert.InDelta(r, tc.arrive, len(got), 50)
@@ -138,7 +138,7 @@ func TestDatagramsMeetTheirChances(t *testing.T) {
 
 func TestLossDelaysTheStreamWithoutGaps(t *testing.T) {
 	cond := transport.Conditions{Latency: 20 * ms, Loss: 0.25, Duplicate: 0.5, Reorder: 0.5}
-	eachDirection(t, cond, 1, func(r *rig) {
+	eachDirection(t, cond, 1, func(r *oneWay) {
 		r.send(r.from.Send, 400, 4, time.Second)
 		got := r.collect()
 		require.Len(r, got, 400)
@@ -155,7 +155,7 @@ func TestLossDelaysTheStreamWithoutGaps(t *testing.T) {
 }
 
 func TestBandwidthPacesTheStreamBehindDatagrams(t *testing.T) {
-	eachDirection(t, transport.Conditions{Bandwidth: 10_000}, 1, func(r *rig) {
+	eachDirection(t, transport.Conditions{Bandwidth: 10_000}, 1, func(r *oneWay) {
 		r.send(r.from.Send, 2, 10_000, 0)
 		r.send(r.from.SendDatagram, 10, 1000, 0) // the queue holds three
 		assert.Equal(r, []arrival{
@@ -166,7 +166,7 @@ func TestBandwidthPacesTheStreamBehindDatagrams(t *testing.T) {
 }
 
 func TestConditionsChangeWhileRunning(t *testing.T) {
-	eachDirection(t, transport.Conditions{}, 1, func(r *rig) {
+	eachDirection(t, transport.Conditions{}, 1, func(r *oneWay) {
 		r.send(r.from.Send, 1, 4, 0)
 		require.NoError(r, r.link.Set(transport.Conditions{Latency: 50 * ms}))
 		r.send(r.from.Send, 1, 4, 10*ms)
@@ -178,7 +178,7 @@ func TestConditionsChangeWhileRunning(t *testing.T) {
 }
 
 func TestStreamOutlastsABlackout(t *testing.T) {
-	eachDirection(t, transport.Conditions{Loss: 1}, 1, func(r *rig) {
+	eachDirection(t, transport.Conditions{Loss: 1}, 1, func(r *oneWay) {
 		r.send(r.from.Send, 3, 4, 0)
 		r.send(r.from.SendDatagram, 3, 4, 0)
 		require.Empty(r, r.collect())
@@ -192,7 +192,7 @@ func TestStreamOutlastsABlackout(t *testing.T) {
 }
 
 func TestCloseGivesUpDuringABlackout(t *testing.T) {
-	eachDirection(t, transport.Conditions{Loss: 1}, 1, func(r *rig) {
+	eachDirection(t, transport.Conditions{Loss: 1}, 1, func(r *oneWay) {
 		r.send(r.from.Send, 1, 4, 0)
 		start := time.Now()
 		require.NoError(r, r.link.Close(0, ""))
@@ -204,7 +204,7 @@ func TestCloseGivesUpDuringABlackout(t *testing.T) {
 func TestSeedDecidesTheTrace(t *testing.T) {
 	cond := transport.Conditions{Latency: 20 * ms, Jitter: 30 * ms, Loss: 0.2, Duplicate: 0.1, Reorder: 0.1}
 	trace := func(seed uint64) (all []arrival) {
-		eachDirection(t, cond, seed, func(r *rig) {
+		eachDirection(t, cond, seed, func(r *oneWay) {
 			for range 50 {
 				r.send(r.from.Send, 1, 3000, 0)
 				r.send(r.from.SendDatagram, 2, 4, 5*ms)

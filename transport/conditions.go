@@ -9,8 +9,8 @@ import (
 // maxConditionDelay keeps sums of delays far from overflow.
 const maxConditionDelay = time.Hour
 
-// Conditions describes a bad link. Every field applies to each direction on its
-// own, so the round trip grows by twice Latency. The zero value is a perfect link.
+// Conditions describes a bad network. Every field applies to each direction on its
+// own, so the round trip grows by twice Latency. The zero value is a perfect network.
 type Conditions struct {
 	// Latency delays every message, by an hour at most.
 	Latency time.Duration

@@ -32,7 +32,7 @@ type parcel struct {
 	crossed     int       // bytes that have got through
 }
 
-// A delayLine is one direction of a conditioned link. It only does the
+// A delayLine is one direction of a conditioned connection. It only does the
 // arithmetic: its owner supplies the time, the timer and the lock.
 type delayLine struct {
 	Conditions
@@ -61,7 +61,7 @@ func (l *delayLine) transparent() bool {
 	return l.Conditions == Conditions{} && l.stream.Len() == 0
 }
 
-// add takes ownership of p.Data.
+// add puts a parcel on the line, and takes ownership of p.Data.
 func (l *delayLine) add(now time.Time, p parcel) {
 	if p.Datagram {
 		l.addDatagram(now, p)

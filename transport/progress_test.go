@@ -23,7 +23,7 @@ func TestPipeCountsOnlyReliableBytesAsTheStream(t *testing.T) {
 }
 
 // moved returns how far the stream gets in d, as the Conditioner reports it.
-func (r *rig) moved(d time.Duration) uint64 {
+func (r *oneWay) moved(d time.Duration) uint64 {
 	before := r.link.Stats()
 	time.Sleep(d)
 	synctest.Wait()
@@ -36,7 +36,7 @@ func (r *rig) moved(d time.Duration) uint64 {
 
 func TestALargeMessageProgressesAtTheBandwidth(t *testing.T) {
 	cond := transport.Conditions{Latency: 50 * ms, Bandwidth: 10_000}
-	eachDirection(t, cond, 1, func(r *rig) {
+	eachDirection(t, cond, 1, func(r *oneWay) {
 		r.send(r.from.Send, 1, 100_000, cond.Latency)
 		stats := r.link.Stats()
 		assert.Zero(r, stats.StreamSent+stats.StreamReceived, "the first byte is still on its way")
@@ -49,7 +49,7 @@ func TestALargeMessageProgressesAtTheBandwidth(t *testing.T) {
 }
 
 func TestNothingProgressesInABlackout(t *testing.T) {
-	eachDirection(t, transport.Conditions{Bandwidth: 10_000}, 1, func(r *rig) {
+	eachDirection(t, transport.Conditions{Bandwidth: 10_000}, 1, func(r *oneWay) {
 		r.send(r.from.Send, 1, 100_000, time.Second)
 		require.NoError(r, r.link.Set(transport.Conditions{Bandwidth: 10_000, Loss: 1}))
 		stats := r.link.Stats()

@@ -26,7 +26,7 @@ import (
 // end may send first.
 //
 // Once it has ended, Send, SendDatagram and Receive return the error that ended
-// it: a [*CloseError] if either end closed it, and another error if the link
+// it: a [*CloseError] if either end closed it, and another error if the connection
 // was lost.
 type Conn interface {
 	// Send queues a copy of msg, to arrive whole, once and in order. It never
@@ -35,12 +35,12 @@ type Conn interface {
 	Send(msg []byte) error
 
 	// SendDatagram queues a copy of msg, which may be lost, repeated or
-	// reordered. It never blocks: when the link is behind, the oldest datagram
+	// reordered. It never blocks: when the connection is behind, the oldest datagram
 	// is shed. A msg longer than [Stats.MaxDatagram] gets [ErrTooLarge].
 	SendDatagram(msg []byte) error
 
 	// Receive returns the next message of either kind. When the peer has closed
-	// or the link is lost, it first returns all that had arrived.
+	// or the connection is lost, it first returns all that had arrived.
 	//
 	// It consults ctx only if it has to wait, so a ctx that has already ended
 	// polls. A Receive ended by ctx loses nothing and closes nothing.
@@ -55,7 +55,7 @@ type Conn interface {
 	// Peer describes the other end.
 	Peer() Peer
 
-	// Stats describes the link as it is now.
+	// Stats describes the connection as it is now.
 	Stats() Stats
 }
 
@@ -116,6 +116,6 @@ type Stats struct {
 	BytesSent, BytesReceived uint64
 	// PacketsLost falls when a packet that was given up for lost turns up.
 	PacketsSent, PacketsLost uint64
-	// DatagramsShed counts those dropped unsent because the link was behind.
+	// DatagramsShed counts those dropped unsent because the connection was behind.
 	DatagramsShed uint64
 }

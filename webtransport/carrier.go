@@ -20,7 +20,7 @@ import (
 // quic-go fails the streams first.
 const causeTimeout = 100 * time.Millisecond
 
-// A carrier is a WebTransport session, alone on its QUIC connection, as a link.Carrier. Each end
+// A carrier is a WebTransport session, alone on its QUIC connection, as a framed.Carrier. Each end
 // writes on a unidirectional stream of its own.
 type carrier struct {
 	conn    *quic.Conn
@@ -55,7 +55,7 @@ func (c *carrier) Write(p []byte) (n int, err error) {
 func (c *carrier) TryWrite([]byte) bool { return false }
 
 func (c *carrier) SendDatagram(p []byte) error {
-	// One that is too large for the peer is its loss, and Read reports the end of the session.
+	// A datagram that is too large for the peer counts as lost. If the session has ended, Read reports it.
 	_ = c.session.SendDatagram(p)
 	return nil
 }
@@ -87,7 +87,7 @@ func (c *carrier) Peer() transport.Peer {
 
 func (c *carrier) Stats() transport.Stats { return quicport.Stats(c.conn) }
 
-// translate turns the error of a session on conn into what link.Carrier promises.
+// translate turns the error of a session on conn into what framed.Carrier promises.
 func translate(conn *quic.Conn, err error) error {
 	if err == nil {
 		return nil

@@ -16,7 +16,7 @@ const causeTimeout = 100 * time.Millisecond
 
 var errSessionEnded = errors.New("the session has ended")
 
-// A carrier is the browser's WebTransport as a link.Carrier. It reads only when the link asks,
+// A carrier is the browser's WebTransport as a framed.Carrier. It reads only when framed.Conn asks,
 // and waits for its writes, so the browser's own flow control bounds what the browser holds.
 type carrier struct {
 	session js.Value

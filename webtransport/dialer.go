@@ -35,7 +35,7 @@ func Dialer(cfg Config) transport.Dialer {
 	}
 }
 
-// errStreamEnded stands for io.EOF, which the link would take for a breach of the protocol. A page
+// errStreamEnded stands for io.EOF, which package framed would take for a breach of the protocol. A page
 // cannot help it: Firefox ends the streams of a page that is left, with no close frame.
 var errStreamEnded = errors.New("the stream has ended")
 

@@ -3,7 +3,7 @@
 //
 // A Listener is an http.Handler, to mount in any HTTP server. [Dialer] works from native Go and,
 // through the browser's own WebSocket, from GOOS=js. Datagrams share the TCP connection, and are
-// shed instead of sent while the link is behind.
+// shed instead of sent while the connection is behind.
 package wstransport
 
 import (

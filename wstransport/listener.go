@@ -23,7 +23,7 @@ import (
 type Listener struct {
 	cfg     Config
 	origins admission.Origins
-	gate    *admission.Gate
+	quota   *admission.Quota
 	hub     *framed.Hub
 	closed  atomic.Bool
 	closing sync.Once
@@ -43,7 +43,7 @@ func NewListener(cfg Config) (*Listener, error) {
 	return &Listener{
 		cfg:     cfg,
 		origins: origins,
-		gate:    admission.NewGate(admission.Limits{Conns: cfg.MaxConns, ConnsPerAddr: cfg.MaxConnsPerAddr}),
+		quota:   admission.NewQuota(admission.Limits{Conns: cfg.MaxConns, ConnsPerAddr: cfg.MaxConnsPerAddr}),
 		hub:     framed.NewHub(cfg.Limits),
 	}, nil
 }
@@ -59,7 +59,7 @@ func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "listener closed", http.StatusServiceUnavailable)
 		return
 	}
-	ticket, err := l.gate.Admit(r.RemoteAddr, true)
+	ticket, err := l.quota.Admit(r.RemoteAddr, true)
 	if err != nil {
 		w.Header().Set("Retry-After", "1")
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)

@@ -97,7 +97,8 @@ func dial(ctx context.Context, addr, fingerprint string) (transport.Conn, error)
 // maxHello is the limit of facet.Join's Hello.
 const maxHello = 16 << 10
 
-// readHello stops at the limit, since the file may be huge, or a pipe with no end.
+// readHello reads the file of the --hello flag. It stops at maxHello, since the file may be huge, or a
+// pipe with no end.
 func readHello(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -124,7 +125,8 @@ func (j *joiner) limited(ctx context.Context) (context.Context, context.CancelFu
 // visitor is called after each buffer.
 type visitor func(s *schemaless.Session, buf []byte, first bool) error
 
-// stay is schemaless.Join, for which ending before any state has come is a failure.
+// stay joins a server with schemaless.Join, and calls visit for each buffer. It counts an end before any
+// state has come as a failure.
 func (j *joiner) stay(ctx context.Context, join facet.Join, visit visitor) (joined bool, err error) {
 	err = schemaless.Join(ctx, transport.Failover(dial), join, func(s *schemaless.Session, buf []byte) error {
 		first := !joined

@@ -52,7 +52,7 @@ none joins twice. The exit status is 1 if any was refused or lost.`,
 	return cmd
 }
 
-// bot is what one of them measured.
+// bot holds what one bot of the load command has measured.
 type bot struct {
 	joined     bool
 	joinTime   time.Duration // from the dial to the full state

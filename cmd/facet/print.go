@@ -63,7 +63,7 @@ func finite(x float64, data any) any {
 	return data
 }
 
-// asJSON is for values that portable has been over, which always encode.
+// asJSON encodes a value that has been through portable, after which encoding cannot fail.
 func asJSON(v any) string {
 	var b strings.Builder
 	encoder := json.NewEncoder(&b)

@@ -88,7 +88,8 @@ func screen(s *schemaless.Session, height int) []string {
 	return lines
 }
 
-// draw has the terminal cut long lines, as only it knows how wide each character is.
+// draw replaces the screen with lines. It has the terminal cut long ones, since only the terminal knows
+// how wide each character is.
 func draw(terminal io.Writer, lines []string) {
 	const home, noWrap, wrap, clearLine, clearRest = "\x1b[H", "\x1b[?7l", "\x1b[?7h", "\x1b[2K", "\x1b[J"
 	var b strings.Builder

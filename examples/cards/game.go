@@ -36,8 +36,8 @@ type game struct {
 func newGame(rng *rand.Rand) (*game, error) {
 	world := ecs.NewWorld()
 	g := &game{world: world, srv: server.New(world, Schema, server.Config{}), rng: rng}
-	g.deck = g.pile("deck")
-	g.table = g.pile("table") // the deck is never networked
+	g.deck = g.pile("deck") // it is never networked
+	g.table = g.pile("table")
 	var faces []string
 	for _, suit := range "♠♥♦♣" {
 		for _, rank := range "JQKA" {

@@ -95,7 +95,7 @@ func (h *host) join(ctx context.Context, conn transport.Conn) error {
 	return errors.Join(h.seat(p), h.srv.MarkPlayerReady(p))
 }
 
-// send replicates the world. This game ends when a link fails; one that goes on would call
+// send replicates the world. This game ends when a connection fails; one that goes on would call
 // PausePlayer or RemovePlayer.
 func (h *host) send() error {
 	var err error

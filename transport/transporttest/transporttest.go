@@ -31,7 +31,7 @@ type Config struct {
 	Virtual bool
 
 	// Lossy says that datagrams may be lost, repeated or reordered even on an idle
-	// link.
+	// connection.
 	Lossy bool
 }
 

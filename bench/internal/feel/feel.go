@@ -1,4 +1,4 @@
-// Package feel measures how a game that uses package predict feels over a bad link. Its functions
+// Package feel measures how a game that uses package predict feels over a bad network. Its functions
 // must run in a testing/synctest bubble.
 package feel
 
@@ -38,7 +38,7 @@ const (
 	settling = 5 * time.Second
 )
 
-var badLink = transport.Conditions{Latency: 75 * time.Millisecond, Jitter: 30 * time.Millisecond, Loss: 0.05}
+var badNetwork = transport.Conditions{Latency: 75 * time.Millisecond, Jitter: 30 * time.Millisecond, Loss: 0.05}
 
 type vec struct{ X, Y float64 }
 
@@ -75,7 +75,7 @@ type match struct {
 }
 
 // play runs a script once the clocks have settled.
-func play(cfg facet.Config, link transport.Conditions, script func(*match)) (err error) {
+func play(cfg facet.Config, conditions transport.Conditions, script func(*match)) (err error) {
 	m := &match{nextTick: time.Now(), nextFrame: time.Now(), onIdle: func() {}, onBusy: func() {}}
 	ln := transport.NewLoopback(transport.Limits{})
 	if m.server, err = facet.Serve(shared, cfg, ln); err != nil {
@@ -98,7 +98,7 @@ func play(cfg facet.Config, link transport.Conditions, script func(*match)) (err
 	m.check(m.client.BeginConnect(func(ctx context.Context, _, _ string) (transport.Conn, error) {
 		conn, err := ln.Dial(ctx, "", "")
 		if err == nil {
-			conn, err = transport.Condition(conn, link, 1)
+			conn, err = transport.Condition(conn, conditions, 1)
 		}
 		return watched{conn, m}, err
 	}, facet.Join{}))

@@ -20,7 +20,7 @@ const excuse = 400 * time.Millisecond
 
 // steer plays a minute of random input.
 func steer(f *Figures) error {
-	return play(facet.Config{}, badLink, func(m *match) {
+	return play(facet.Config{}, badNetwork, func(m *match) {
 		served, seen := m.spawnAvatar()
 		f.InputDelayTicks = m.inputDelay(seen)
 
@@ -75,7 +75,7 @@ func (m *match) inputDelay(seen ecs.Entity) (ticks float64) {
 // replay has the server shove the avatar in every tick. It counts what the client allocates between
 // two uses of its link, where that includes a rewind of ten ticks or more.
 func replay(f *Figures) error {
-	return play(facet.Config{}, badLink, func(m *match) {
+	return play(facet.Config{}, badNetwork, func(m *match) {
 		served, _ := m.spawnAvatar()
 		m.server.OnTick(func(time.Duration) { position.Mut(m.server.World(), served).X = float64(m.server.Tick() % 7) })
 		m.run(settling, nil)

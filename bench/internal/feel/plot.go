@@ -26,7 +26,7 @@ const plotHead = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 760 350" 
 <text x="60" y="24" font-size="15" font-weight="bold">A remote runner, sent at 10 Hz: 150 ms round trip, 30 ms jitter, 5% loss</text>
 `
 
-// Plot returns an SVG image of a made-up run over the bad link.
+// Plot returns an SVG image of a made-up run over the bad network.
 func Plot() ([]byte, error) {
 	const seconds, metres = 3.5, 8
 	paths := [...]struct {
@@ -36,7 +36,7 @@ func Plot() ([]byte, error) {
 	x := func(second float64) float64 { return 60 + second/seconds*670 }
 	y := func(metre float64) float64 { return 310 - metre/metres*240 }
 
-	err := play(tenHertz, badLink, func(m *match) {
+	err := play(tenHertz, badNetwork, func(m *match) {
 		r := m.stage(dodge())
 		start := time.Now()
 		m.run(seconds*1000*time.Millisecond, func() {

@@ -75,7 +75,7 @@ type snapshot struct {
 // watch compares two ways to draw a recording with the truth at the view tick: Smooth, and the last
 // value received for a tick up to that one.
 func watch(f *Figures, recording *tracks.Recording) error {
-	return play(tenHertz, badLink, func(m *match) {
+	return play(tenHertz, badNetwork, func(m *match) {
 		r := m.stage(recording)
 		received := map[ecs.Entity][]snapshot{}
 		length := (len(r.frames) - 1) * ticksPerFrame
@@ -118,7 +118,7 @@ func watch(f *Figures, recording *tracks.Recording) error {
 // evenly over the disc that the shooter draws, right up to its edge.
 func shoot(f *Figures) error {
 	const radius = 0.5
-	return play(facet.Config{}, badLink, func(m *match) {
+	return play(facet.Config{}, badNetwork, func(m *match) {
 		w := m.server.World()
 		target := actor.Spawn(m.server, nil)
 		var fired, judged uint32

@@ -21,7 +21,7 @@ type bot struct {
 
 	socket   atomic.Pointer[lossy.Socket] // of its newest link
 	deaf     bool                         // it sends, but does not read
-	desynced bool                         // and counted as such
+	desynced bool                         // it has been found out of sync, and counted once
 }
 
 func newBot(r *run, deaf bool) (*bot, error) {
@@ -99,7 +99,8 @@ func (b *bot) behind() (state bool, messages int) {
 	if b.Status() != facet.Online || p == nil || p.IsSuspended() {
 		return true, 0
 	}
-	s, held := p.Data.(*seat), digestOf(b.View(), func(ecs.Entity) bool { return true })
+	s := p.Data.(*seat)
+	held := digestOf(b.View(), func(ecs.Entity) bool { return true })
 	return held != g.visible(s.team) || len(b.Roster()) != len(g.Players()), b.missing(&s.tally) + s.missing(&b.tally)
 }
 

@@ -36,7 +36,7 @@ func coherent(view *ecs.World) bool {
 // A tally is one end of a player's numbered messages.
 type tally struct {
 	sent, received uint32
-	broken         bool // the link has, since the last message came
+	broken         bool // the link has broken since the last message came
 }
 
 // receive allows a gap only where a link broke, and a repeat nowhere.

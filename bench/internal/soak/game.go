@@ -83,7 +83,8 @@ func (g *game) tick(time.Duration) {
 	if g.resting {
 		return
 	}
-	w, pick := g.World(), func() ecs.Entity { return g.things[g.rng.IntN(things)] }
+	w := g.World()
+	pick := func() ecs.Entity { return g.things[g.rng.IntN(things)] }
 	for range 20 {
 		value.Set(w, pick(), g.rng.Uint32())
 		at := place.Mut(w, pick())

@@ -76,7 +76,8 @@ func (c catalogue) weigh(room Room, sign int) {
 // PoolName returns the name of a pool's room.
 func PoolName(pool string, number int) string { return pool + "-" + strconv.Itoa(number) }
 
-// setNumber goes by the name alone, since a room that is in no pool may have one of a pool's form.
+// setNumber notes that the number in a name such as "duel-3" is taken or free. It goes by the name alone,
+// since a room that is in no pool may have a name of that form.
 func (c catalogue) setNumber(name string, taken bool) {
 	hyphen := strings.LastIndexByte(name, '-')
 	pool := name[:max(hyphen, 0)]

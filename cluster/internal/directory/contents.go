@@ -61,7 +61,7 @@ func (c *contents) contradicts(state jetstream.StreamState) bool {
 	return 0 < state.LastSeq && state.LastSeq <= c.revision && state.LastTime.After(c.written)
 }
 
-// decode reports false for a deletion, or for what is not an entry.
+// decode reads the entry in a write. It reports false for a deletion, or for a value that is not an entry.
 func decode[T any](e jetstream.KeyValueEntry) (s stamped[T], ok bool) {
 	s.written = e.Created()
 	ok = e.Operation() == jetstream.KeyValuePut && json.Unmarshal(e.Value(), &s.entry) == nil

@@ -10,48 +10,48 @@ import (
 )
 
 func TestTheFirstToOpenFixesTheLease(t *testing.T) {
-	withNATS(t, func(l *lab) {
-		_, err := Open(l.Context(), l.nc, bucket, time.Minute, 1)
-		require.NoError(l, err)
-		d := l.open()
-		assert.Equal(l, time.Minute, d.Lease())
-		_, err = Open(l.Context(), l.nc, bucket, time.Hour, 1)
-		assert.ErrorContains(l, err, "was made with 1m0s")
-		_, err = Open(l.Context(), l.nc, bucket, 0, 3)
-		assert.ErrorContains(l, err, "Config.Replicas is 3, but bucket test has 1")
+	withNATS(t, func(bed *testbed) {
+		_, err := Open(bed.Context(), bed.nc, bucket, time.Minute, 1)
+		require.NoError(bed, err)
+		d := bed.open()
+		assert.Equal(bed, time.Minute, d.Lease())
+		_, err = Open(bed.Context(), bed.nc, bucket, time.Hour, 1)
+		assert.ErrorContains(bed, err, "was made with 1m0s")
+		_, err = Open(bed.Context(), bed.nc, bucket, 0, 3)
+		assert.ErrorContains(bed, err, "Config.Replicas is 3, but bucket test has 1")
 
-		_, err = d.js.CreateKeyValue(l.Context(), jetstream.KeyValueConfig{Bucket: "endless"})
-		require.NoError(l, err)
-		_, err = Open(l.Context(), l.nc, "endless", 0, 1)
-		assert.ErrorContains(l, err, "keeps its keys for ever")
+		_, err = d.js.CreateKeyValue(bed.Context(), jetstream.KeyValueConfig{Bucket: "endless"})
+		require.NoError(bed, err)
+		_, err = Open(bed.Context(), bed.nc, "endless", 0, 1)
+		assert.ErrorContains(bed, err, "keeps its keys for ever")
 	})
 }
 
 func TestANameReachesOnlyItsOwnKey(t *testing.T) {
-	inLab(t, func(l *lab) {
+	inTestbed(t, func(bed *testbed) {
 		for _, name := range []string{"a.b", "", "*", ">", "a.*", "a b\r\n", "server.0000000000000001"} {
-			_, err := l.dir.Confirm(l.Context(), name)
-			require.ErrorIs(l, err, ErrNoRoom, name)
-			l.claim(name, 1)
-			room, err := l.dir.Find(l.Context(), name)
-			require.NoError(l, err)
-			assert.Equal(l, name, room.Name)
+			_, err := bed.dir.Confirm(bed.Context(), name)
+			require.ErrorIs(bed, err, ErrNoRoom, name)
+			bed.claim(name, 1)
+			room, err := bed.dir.Find(bed.Context(), name)
+			require.NoError(bed, err)
+			assert.Equal(bed, name, room.Name)
 		}
 	})
 }
 
 func TestConfirmPassesALaggingReplicaBy(t *testing.T) {
-	inLab(t, func(l *lab) {
-		lease := l.claim("room", 1)
-		l.lag()
-		_, err := l.dir.Find(l.Context(), "room")
-		require.ErrorIs(l, err, ErrNoRoom)
-		room, err := l.dir.Confirm(l.Context(), "room")
-		require.NoError(l, err)
-		assert.EqualValues(l, 1, room.Server)
+	inTestbed(t, func(bed *testbed) {
+		lease := bed.claim("room", 1)
+		bed.lag()
+		_, err := bed.dir.Find(bed.Context(), "room")
+		require.ErrorIs(bed, err, ErrNoRoom)
+		room, err := bed.dir.Confirm(bed.Context(), "room")
+		require.NoError(bed, err)
+		assert.EqualValues(bed, 1, room.Server)
 
 		lease.Release()
-		_, err = l.dir.Confirm(l.Context(), "room")
-		assert.ErrorIs(l, err, ErrNoRoom)
+		_, err = bed.dir.Confirm(bed.Context(), "room")
+		assert.ErrorIs(bed, err, ErrNoRoom)
 	})
 }

@@ -22,8 +22,8 @@ import (
 
 const bucket = "test"
 
-// lab is a NATS server on virtual time, and a Directory whose traffic with it can be spoilt.
-type lab struct {
+// testbed is a NATS server on virtual time, and a Directory whose traffic with it can be spoilt.
+type testbed struct {
 	*testing.T
 	nats  *server.Server
 	disk  string // its store
@@ -43,110 +43,110 @@ func (p *port) InProcessConn() (net.Conn, error) {
 	return nil, net.ErrClosed
 }
 
-func withNATS(t *testing.T, test func(*lab)) {
+func withNATS(t *testing.T, test func(*testbed)) {
 	// A reconnect leaves a timer in a sync.Pool of nats.go's, and no other bubble may use it. Two
 	// collections empty the pool.
 	defer runtime.GC()
 	defer runtime.GC()
 	disk := t.TempDir()
 	synctest.Test(t, func(t *testing.T) {
-		l := &lab{T: t, disk: disk}
-		l.start()
+		bed := &testbed{T: t, disk: disk}
+		bed.start()
 		t.Cleanup(func() {
-			l.stop()
+			bed.stop()
 			time.Sleep(time.Minute) // for its timers
 		})
 		var err error
-		l.nc, err = nats.Connect("", nats.InProcessServer(&l.port), nats.ReconnectWait(pause), nats.ReconnectJitter(0, 0),
+		bed.nc, err = nats.Connect("", nats.InProcessServer(&bed.port), nats.ReconnectWait(pause), nats.ReconnectJitter(0, 0),
 			nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
 		require.NoError(t, err)
-		t.Cleanup(l.nc.Close)
-		test(l)
+		t.Cleanup(bed.nc.Close)
+		test(bed)
 	})
 }
 
-func (l *lab) start() {
+func (bed *testbed) start() {
 	var err error
-	l.nats, err = server.NewServer(&server.Options{JetStream: true, StoreDir: l.disk, DontListen: true, NoSigs: true})
-	require.NoError(l, err)
-	l.nats.Start()
-	l.port.Store(l.nats)
+	bed.nats, err = server.NewServer(&server.Options{JetStream: true, StoreDir: bed.disk, DontListen: true, NoSigs: true})
+	require.NoError(bed, err)
+	bed.nats.Start()
+	bed.port.Store(bed.nats)
 }
 
-func (l *lab) stop() {
-	l.port.Store(nil)
-	l.nats.Shutdown()
-	l.nats.WaitForShutdown()
+func (bed *testbed) stop() {
+	bed.port.Store(nil)
+	bed.nats.Shutdown()
+	bed.nats.WaitForShutdown()
 }
 
 // restart runs meanwhile while NATS is down, and returns once the connection is back.
-func (l *lab) restart(meanwhile func()) {
-	l.stop()
+func (bed *testbed) restart(meanwhile func()) {
+	bed.stop()
 	meanwhile()
-	l.start()
+	bed.start()
 	time.Sleep(2 * pause)
-	require.True(l, l.nc.IsConnected())
+	require.True(bed, bed.nc.IsConnected())
 }
 
 // snapshot returns a copy of the store.
-func (l *lab) snapshot() fs.FS {
-	dir := l.TempDir()
-	l.restart(func() { require.NoError(l, os.CopyFS(dir, os.DirFS(l.disk))) })
+func (bed *testbed) snapshot() fs.FS {
+	dir := bed.TempDir()
+	bed.restart(func() { require.NoError(bed, os.CopyFS(dir, os.DirFS(bed.disk))) })
 	return os.DirFS(dir)
 }
 
 // rewind has NATS come back with another store.
-func (l *lab) rewind(to fs.FS) {
-	l.restart(func() {
-		require.NoError(l, os.RemoveAll(l.disk))
-		require.NoError(l, os.CopyFS(l.disk, to))
+func (bed *testbed) rewind(to fs.FS) {
+	bed.restart(func() {
+		require.NoError(bed, os.RemoveAll(bed.disk))
+		require.NoError(bed, os.CopyFS(bed.disk, to))
 	})
 }
 
-func inLab(t *testing.T, test func(*lab)) {
-	withNATS(t, func(l *lab) {
-		l.dir = l.open()
-		l.store = &faultyStore{KeyValue: l.dir.kv}
-		l.dir.kv = l.store
-		l.dir.js = faultyJetStream{l.dir.js, &l.store.cut}
-		test(l)
+func inTestbed(t *testing.T, test func(*testbed)) {
+	withNATS(t, func(bed *testbed) {
+		bed.dir = bed.open()
+		bed.store = &faultyStore{KeyValue: bed.dir.kv}
+		bed.dir.kv = bed.store
+		bed.dir.js = faultyJetStream{bed.dir.js, &bed.store.cut}
+		test(bed)
 	})
 }
 
-func (l *lab) open() *Directory {
-	d, err := Open(l.Context(), l.nc, bucket, 0, 1)
-	require.NoError(l, err)
-	l.Cleanup(d.Close)
+func (bed *testbed) open() *Directory {
+	d, err := Open(bed.Context(), bed.nc, bucket, 0, 1)
+	require.NoError(bed, err)
+	bed.Cleanup(d.Close)
 	return d
 }
 
-func (l *lab) try(name string, by trunk.ID) (*Lease, error) {
-	lease, err := l.dir.Claim(l.Context(), func() Room { return Room{Name: name, Server: by} })
+func (bed *testbed) try(name string, by trunk.ID) (*Lease, error) {
+	lease, err := bed.dir.Claim(bed.Context(), func() Room { return Room{Name: name, Server: by} })
 	if err == nil {
-		l.Cleanup(lease.Release)
+		bed.Cleanup(lease.Release)
 	}
 	return lease, err
 }
 
-func (l *lab) claim(name string, by trunk.ID) *Lease {
-	lease, err := l.try(name, by)
-	require.NoError(l, err)
+func (bed *testbed) claim(name string, by trunk.ID) *Lease {
+	lease, err := bed.try(name, by)
+	require.NoError(bed, err)
 	return lease
 }
 
 // put writes an entry that nobody renews.
-func (l *lab) put(room Room) {
-	_, err := l.store.Put(l.Context(), roomKey(room.Name), encode(room))
-	require.NoError(l, err)
+func (bed *testbed) put(room Room) {
+	_, err := bed.store.Put(bed.Context(), roomKey(room.Name), encode(room))
+	require.NoError(bed, err)
 }
 
-func (l *lab) announce(id trunk.ID) {
-	require.NoError(l, l.dir.Announce(l.Context(), Server{ID: id, MaxRooms: 1}))
+func (bed *testbed) announce(id trunk.ID) {
+	require.NoError(bed, bed.dir.Announce(bed.Context(), Server{ID: id, MaxRooms: 1}))
 }
 
-func (l *lab) list() (names []string) {
-	require.NoError(l, l.dir.Sync(l.Context()))
-	for _, room := range l.dir.Rooms() {
+func (bed *testbed) list() (names []string) {
+	require.NoError(bed, bed.dir.Sync(bed.Context()))
+	for _, room := range bed.dir.Rooms() {
 		names = append(names, room.Name)
 	}
 	slices.Sort(names)
@@ -154,12 +154,12 @@ func (l *lab) list() (names []string) {
 }
 
 // lag has direct gets answered from now on by a replica that has no keys yet.
-func (l *lab) lag() {
-	_, err := l.nc.Subscribe("behind.>", func(m *nats.Msg) {
+func (bed *testbed) lag() {
+	_, err := bed.nc.Subscribe("behind.>", func(m *nats.Msg) {
 		_ = m.RespondMsg(&nats.Msg{Header: nats.Header{"Status": {"404"}}}) // the caller would time out
 	})
-	require.NoError(l, err)
-	require.NoError(l, l.nats.GlobalAccount().AddMapping("$JS.API.DIRECT.GET.>", "behind.>"))
+	require.NoError(bed, err)
+	require.NoError(bed, bed.nats.GlobalAccount().AddMapping("$JS.API.DIRECT.GET.>", "behind.>"))
 }
 
 // faultyStore is the real bucket, behind a bad network.

@@ -107,14 +107,16 @@ func (l *Lease) take(ctx context.Context, room Room) (over Room, err error) {
 	return last.room, err
 }
 
-// isConflict is also true of a write that came while another to its key was being replicated.
+// isConflict reports whether a write failed because its key was at another revision. JetStream says the
+// same of a write that came while another to its key was being replicated.
 func isConflict(err error) bool {
 	refusal, ok := errors.AsType[*jetstream.APIError](err)
 	return ok && (refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence ||
 		refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequenceConstant)
 }
 
-// extend counts from before the write was sent, so the lease ends here before the key expires there.
+// extend moves the lease's end to a Tenure after began, which is when the renewal was about to be sent.
+// The lease thus ends in this process before its key expires in JetStream.
 func (l *Lease) extend(began instant) {
 	until := began.add(l.d.Tenure())
 	l.until.Store(&until)
@@ -180,8 +182,9 @@ func (l *Lease) Write() {
 	}
 }
 
-// knowsRevision looks at the key again after a reconnect. A JetStream that has lost writes may have given
-// the same revision to another owner's entry, which a write that expects it would replace.
+// knowsRevision reports whether the Lease can trust its revision of the key, and reads the key again after
+// a reconnect. A JetStream that has lost writes may have given the same revision to another owner's entry,
+// which a write that expects it would replace.
 func (l *Lease) knowsRevision(ctx context.Context) bool {
 	reconnects := l.d.reconnects()
 	if reconnects != l.reconnects && !l.resolve(ctx, l.entry()) {
@@ -215,6 +218,6 @@ func (l *Lease) Release() {
 	room := l.entry()
 	remove := func() error { return l.d.remove(ctx, room.Name, l.current, l.Number) }
 	if l.knowsRevision(ctx) && isConflict(remove()) && l.resolve(ctx, room) {
-		_ = remove() // or it expires
+		_ = remove() // if this fails, the key expires by itself
 	}
 }

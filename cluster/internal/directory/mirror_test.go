@@ -11,64 +11,64 @@ import (
 )
 
 func TestASilentServersRoomsAreUnlistedButTaken(t *testing.T) {
-	inLab(t, func(l *lab) {
-		assert.Empty(l, l.list())
-		l.announce(1)
-		l.put(Room{Name: "room-1", Server: 1, Players: 2, Seats: 1})
-		assert.Equal(l, []string{"room-1"}, l.list())
-		assert.Equal(l, []Load{{Server{1, 1}, 1, 3}}, l.dir.Servers())
+	inTestbed(t, func(bed *testbed) {
+		assert.Empty(bed, bed.list())
+		bed.announce(1)
+		bed.put(Room{Name: "room-1", Server: 1, Players: 2, Seats: 1})
+		assert.Equal(bed, []string{"room-1"}, bed.list())
+		assert.Equal(bed, []Load{{Server{1, 1}, 1, 3}}, bed.dir.Servers())
 
-		time.Sleep(l.dir.Silence())
-		assert.Empty(l, l.list())
-		assert.Empty(l, l.dir.Servers())
-		assert.Equal(l, 2, l.dir.FreeNumber("room", 1))
+		time.Sleep(bed.dir.Silence())
+		assert.Empty(bed, bed.list())
+		assert.Empty(bed, bed.dir.Servers())
+		assert.Equal(bed, 2, bed.dir.FreeNumber("room", 1))
 
-		time.Sleep(DefaultLease - l.dir.Silence() + l.dir.Beat())
-		l.announce(1)
-		assert.Empty(l, l.list())
-		assert.Equal(l, 1, l.dir.FreeNumber("room", 1))
+		time.Sleep(DefaultLease - bed.dir.Silence() + bed.dir.Beat())
+		bed.announce(1)
+		assert.Empty(bed, bed.list())
+		assert.Equal(bed, 1, bed.dir.FreeNumber("room", 1))
 	})
 }
 
 func TestSyncMissesNoKeyThatIsRenewedMeanwhile(t *testing.T) {
-	inLab(t, func(l *lab) {
-		l.put(Room{Name: "room", Server: 1})
-		l.announce(1)
-		l.store.perEntry, l.store.beforeWatch = time.Millisecond, func() { l.put(Room{Name: "room", Server: 1}) }
-		assert.Equal(l, []string{"room"}, l.list())
+	inTestbed(t, func(bed *testbed) {
+		bed.put(Room{Name: "room", Server: 1})
+		bed.announce(1)
+		bed.store.perEntry, bed.store.beforeWatch = time.Millisecond, func() { bed.put(Room{Name: "room", Server: 1}) }
+		assert.Equal(bed, []string{"room"}, bed.list())
 	})
 }
 
 func TestAWatchOnADeadNodeIsReplacedOnce(t *testing.T) {
-	inLab(t, func(l *lab) {
+	inTestbed(t, func(bed *testbed) {
 		const rooms = 30
-		l.store.perEntry = 2 * Attempt / rooms // so a new watch is slow to reach anything new
+		bed.store.perEntry = 2 * Attempt / rooms // so a new watch is slow to reach anything new
 		for i := range rooms {
-			l.put(Room{Name: strconv.Itoa(i), Server: 1})
+			bed.put(Room{Name: strconv.Itoa(i), Server: 1})
 		}
-		l.announce(1)
-		require.Len(l, l.list(), rooms)
+		bed.announce(1)
+		require.Len(bed, bed.list(), rooms)
 
-		l.store.deadWatches.Store(1)
-		l.put(Room{Name: "new", Server: 1})
-		l.announce(1)
-		assert.Len(l, l.list(), rooms+1)
-		assert.EqualValues(l, 2, l.store.watches.Load())
+		bed.store.deadWatches.Store(1)
+		bed.put(Room{Name: "new", Server: 1})
+		bed.announce(1)
+		assert.Len(bed, bed.list(), rooms+1)
+		assert.EqualValues(bed, 2, bed.store.watches.Load())
 	})
 }
 
 func TestABucketThatIsMadeAnewIsBelieved(t *testing.T) {
-	inLab(t, func(l *lab) {
-		l.announce(1)
-		l.put(Room{Name: "old", Server: 1})
-		require.Equal(l, []string{"old"}, l.list())
+	inTestbed(t, func(bed *testbed) {
+		bed.announce(1)
+		bed.put(Room{Name: "old", Server: 1})
+		require.Equal(bed, []string{"old"}, bed.list())
 
-		require.NoError(l, l.dir.js.DeleteKeyValue(l.Context(), bucket))
+		require.NoError(bed, bed.dir.js.DeleteKeyValue(bed.Context(), bucket))
 		time.Sleep(time.Millisecond)
-		l.open()
-		l.put(Room{Name: "new", Server: 1})
-		l.announce(1)
-		assert.Equal(l, []string{"new"}, l.list())
+		bed.open()
+		bed.put(Room{Name: "new", Server: 1})
+		bed.announce(1)
+		assert.Equal(bed, []string{"new"}, bed.list())
 	})
 }
 

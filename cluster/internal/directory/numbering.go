@@ -50,7 +50,8 @@ func (d *Directory) number(ctx context.Context, revision, previous uint64) (uint
 	return n.last, nil
 }
 
-// allHaveClock reads those of the servers' entries that it does not know.
+// allHaveClock reports whether every server numbers leases by the clock. It reads only the entries that it
+// has not seen before.
 func (d *Directory) allHaveClock(ctx context.Context, servers map[string]uint64) (bool, error) {
 	n := &d.numbering
 	n.mu.Lock()
@@ -79,7 +80,8 @@ func (d *Directory) allHaveClock(ctx context.Context, servers map[string]uint64)
 	return true, nil
 }
 
-// hasClock is also true of a server that has gone.
+// hasClock reports whether the server whose entry is at subject numbers leases by the clock. A server that
+// has gone counts as doing so.
 func (d *Directory) hasClock(ctx context.Context, subject string) (bool, error) {
 	msg, err := d.leader.GetLastMsg(d.streamName(), subject, nats.Context(ctx))
 	if errors.Is(err, nats.ErrMsgNotFound) {

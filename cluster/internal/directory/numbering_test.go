@@ -11,38 +11,38 @@ import (
 
 // Virtual time stands still throughout.
 func TestLeaseNumbersRiseThoughTheClockStands(t *testing.T) {
-	inLab(t, func(l *lab) {
+	inTestbed(t, func(bed *testbed) {
 		var last uint64
 		for id := range trunk.ID(3) {
-			l.dir = l.open()
-			lease, other := l.claim("room", id), l.claim("other", id)
-			assert.Greater(l, lease.Number, last)
-			assert.NotEqual(l, lease.Number, other.Number, "a server tells its rooms apart by them")
+			bed.dir = bed.open()
+			lease, other := bed.claim("room", id), bed.claim("other", id)
+			assert.Greater(bed, lease.Number, last)
+			assert.NotEqual(bed, lease.Number, other.Number, "a server tells its rooms apart by them")
 			last = lease.Number
 			lease.Release()
 			other.Release()
 		}
-		assert.Less(l, last, uint64(1<<53), "a float64 holds it")
+		assert.Less(bed, last, uint64(1<<53), "a float64 holds it")
 	})
 }
 
 func TestLeasesAreRevisionsWhileAServerWithNoClockIsInTheCell(t *testing.T) {
-	inLab(t, func(l *lab) {
+	inTestbed(t, func(bed *testbed) {
 		const old = trunk.ID(9)
 		reopen := func() uint64 {
-			lease := l.claim("room", 1)
+			lease := bed.claim("room", 1)
 			lease.Release()
 			return lease.Number
 		}
-		l.announce(1)
-		before, err := l.store.Put(l.Context(), serverPrefix+old.String(), []byte(`{"id":9,"maxRooms":10000}`))
-		require.NoError(l, err)
-		assert.Equal(l, before+1, reopen())
-		assert.Equal(l, before+3, reopen())
-		require.NoError(l, l.dir.Sync(l.Context()))
-		assert.Contains(l, l.dir.Servers(), Load{Server: Server{old, 10_000}})
+		bed.announce(1)
+		before, err := bed.store.Put(bed.Context(), serverPrefix+old.String(), []byte(`{"id":9,"maxRooms":10000}`))
+		require.NoError(bed, err)
+		assert.Equal(bed, before+1, reopen())
+		assert.Equal(bed, before+3, reopen())
+		require.NoError(bed, bed.dir.Sync(bed.Context()))
+		assert.Contains(bed, bed.dir.Servers(), Load{Server: Server{old, 10_000}})
 
-		l.dir.Withdraw(old)
-		assert.Greater(l, reopen(), uint64(1<<40))
+		bed.dir.Withdraw(old)
+		assert.Greater(bed, reopen(), uint64(1<<40))
 	})
 }

@@ -13,39 +13,39 @@ import (
 
 // losingWrites runs a test for each way in which JetStream can come back. The test calls lose, which
 // undoes all that it has written.
-func losingWrites(t *testing.T, test func(l *lab, lose func())) {
-	for name, state := range map[string]func(*lab) fs.FS{
-		"an earlier state": (*lab).snapshot,
-		"an empty one":     func(*lab) fs.FS { return fstest.MapFS{} },
+func losingWrites(t *testing.T, test func(bed *testbed, lose func())) {
+	for name, state := range map[string]func(*testbed) fs.FS{
+		"an earlier state": (*testbed).snapshot,
+		"an empty one":     func(*testbed) fs.FS { return fstest.MapFS{} },
 	} {
 		t.Run(name, func(t *testing.T) {
-			inLab(t, func(l *lab) {
-				l.announce(1)
-				earlier := state(l)
-				test(l, func() { l.rewind(earlier) })
+			inTestbed(t, func(bed *testbed) {
+				bed.announce(1)
+				earlier := state(bed)
+				test(bed, func() { bed.rewind(earlier) })
 			})
 		})
 	}
 }
 
-func (l *lab) churn(writes int) {
+func (bed *testbed) churn(writes int) {
 	for range writes {
-		l.announce(1)
+		bed.announce(1)
 	}
 }
 
 func TestLeaseNumbersRiseThoughWritesAreLost(t *testing.T) {
 	for _, by := range []string{"a process that lived through it", "a new one"} {
 		t.Run(by, func(t *testing.T) {
-			losingWrites(t, func(l *lab, lose func()) {
-				l.churn(20)
-				before := l.claim("room", 1)
+			losingWrites(t, func(bed *testbed, lose func()) {
+				bed.churn(20)
+				before := bed.claim("room", 1)
 				before.Release()
 				lose()
 				if by == "a new one" {
-					l.dir = l.open()
+					bed.dir = bed.open()
 				}
-				assert.Greater(l, l.claim("room", 2).Number, before.Number)
+				assert.Greater(bed, bed.claim("room", 2).Number, before.Number)
 			})
 		})
 	}
@@ -64,24 +64,24 @@ func TestTheListingRecoversFromLostWrites(t *testing.T) {
 		"short of it, and with no reconnect to show": {writes: 2, elsewhere: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			losingWrites(t, func(l *lab, lose func()) {
-				require.Empty(l, l.list())
+			losingWrites(t, func(bed *testbed, lose func()) {
+				require.Empty(bed, bed.list())
 				time.Sleep(8 * time.Second) // a watch looks every 10 s at whether it has heard anything
-				l.churn(10)
-				l.put(Room{Name: "lost", Server: 1})
-				require.Equal(l, []string{"lost"}, l.list())
+				bed.churn(10)
+				bed.put(Room{Name: "lost", Server: 1})
+				require.Equal(bed, []string{"lost"}, bed.list())
 				lose()
 				if c.elsewhere {
-					l.dir.mirror.reconnects = l.dir.reconnects()
+					bed.dir.mirror.reconnects = bed.dir.reconnects()
 				}
-				l.announce(1)
-				l.put(Room{Name: "new", Server: 1})
-				l.churn(c.writes - 2)
+				bed.announce(1)
+				bed.put(Room{Name: "new", Server: 1})
+				bed.churn(c.writes - 2)
 				if c.pause > 0 {
 					time.Sleep(c.pause)
-					l.announce(1)
+					bed.announce(1)
 				}
-				assert.Equal(l, []string{"new"}, l.list())
+				assert.Equal(bed, []string{"new"}, bed.list())
 			})
 		})
 	}
@@ -90,54 +90,54 @@ func TestTheListingRecoversFromLostWrites(t *testing.T) {
 func TestAnOwnerWhoseKeyWasLostLeavesItsSuccessorAlone(t *testing.T) {
 	for name, act := range map[string]func(*Lease){"renewal": (*Lease).Write, "release": (*Lease).Release} {
 		t.Run(name, func(t *testing.T) {
-			losingWrites(t, func(l *lab, lose func()) {
-				l.churn(5)
-				old := l.claim("room", 1)
+			losingWrites(t, func(bed *testbed, lose func()) {
+				bed.churn(5)
+				old := bed.claim("room", 1)
 				revision := old.current
 				lose()
-				l.announce(1)
+				bed.announce(1)
 				for last := (write{}); last.revision < revision; { // until the old owner's write would fit
-					l.put(Room{Name: "room", Server: 2})
-					last, _ = l.dir.latest(l.Context(), "room")
+					bed.put(Room{Name: "room", Server: 2})
+					last, _ = bed.dir.latest(bed.Context(), "room")
 				}
 				act(old)
-				assert.False(l, old.Held())
-				room, err := l.dir.Confirm(l.Context(), "room")
-				require.NoError(l, err)
-				assert.EqualValues(l, 2, room.Server)
+				assert.False(bed, old.Held())
+				room, err := bed.dir.Confirm(bed.Context(), "room")
+				require.NoError(bed, err)
+				assert.EqualValues(bed, 2, room.Server)
 			})
 		})
 	}
 }
 
 func TestALeaseOutlastsARestartThatKeepsItsKey(t *testing.T) {
-	inLab(t, func(l *lab) {
-		lease := l.claim("room", 1)
-		earlier := l.snapshot()
+	inTestbed(t, func(bed *testbed) {
+		lease := bed.claim("room", 1)
+		earlier := bed.snapshot()
 		lease.Write()
-		l.rewind(earlier)
+		bed.rewind(earlier)
 		time.Sleep(2 * DefaultLease)
-		assert.NoError(l, context.Cause(lease.Context()))
+		assert.NoError(bed, context.Cause(lease.Context()))
 	})
 }
 
 func TestALostBucketIsMadeAgainAsItWas(t *testing.T) {
-	withNATS(t, func(l *lab) {
-		_, err := Open(l.Context(), l.nc, bucket, time.Minute, 0)
-		require.NoError(l, err)
-		l.dir = l.open()
-		l.rewind(fstest.MapFS{})
-		l.announce(1)
-		assert.Equal(l, time.Minute, l.open().Lease())
+	withNATS(t, func(bed *testbed) {
+		_, err := Open(bed.Context(), bed.nc, bucket, time.Minute, 0)
+		require.NoError(bed, err)
+		bed.dir = bed.open()
+		bed.rewind(fstest.MapFS{})
+		bed.announce(1)
+		assert.Equal(bed, time.Minute, bed.open().Lease())
 	})
 }
 
 func TestNothingIsClaimedInABucketMadeAgainWithAnotherLease(t *testing.T) {
-	inLab(t, func(l *lab) {
-		l.rewind(fstest.MapFS{})
-		_, err := Open(l.Context(), l.nc, bucket, 2*time.Second, 0)
-		require.NoError(l, err)
-		_, err = l.try("room", 1)
-		assert.ErrorContains(l, err, "made anew with a lease of 2s")
+	inTestbed(t, func(bed *testbed) {
+		bed.rewind(fstest.MapFS{})
+		_, err := Open(bed.Context(), bed.nc, bucket, 2*time.Second, 0)
+		require.NoError(bed, err)
+		_, err = bed.try("room", 1)
+		assert.ErrorContains(bed, err, "made anew with a lease of 2s")
 	})
 }

@@ -79,7 +79,8 @@ func (d *Directory) FreeNumber(pool string, least int) int {
 	return m.rooms.freeNumber(pool, least)
 }
 
-// Learn takes an owner's word on a room, which is newer than its entry.
+// Learn updates the local copy of a room with what its owner has just said, which is newer than the
+// directory's entry.
 func (d *Directory) Learn(room Room) {
 	m := &d.mirror
 	key := roomKey(room.Name)

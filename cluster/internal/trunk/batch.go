@@ -12,23 +12,23 @@ import (
 // version is the first byte of every batch. docs/wire-cluster.md describes the rest.
 const version = 1
 
-// A verdict ends a trunk, from a batch's header.
-type verdict byte
+// An ending is the byte of a batch's header that says whether the trunk has ended, and why.
+type ending byte
 
 const (
-	carryOn  verdict = iota
-	broken           // a batch went missing, or the sender knows no such trunk
-	disowned         // the lease is not, or no longer, the room server's
+	carryOn  ending = iota
+	broken          // a batch went missing, or the sender knows no such trunk
+	disowned        // the lease is not, or no longer, the room server's
 )
 
-func verdictOn(why error) verdict {
+func endingFor(why error) ending {
 	if errors.Is(why, ErrDisowned) {
 		return disowned
 	}
 	return broken
 }
 
-func (v verdict) err() error {
+func (v ending) err() error {
 	switch v {
 	case broken:
 		return ErrBroken
@@ -40,12 +40,12 @@ func (v verdict) err() error {
 }
 
 type header struct {
-	verdict verdict
-	from    ID
-	trunk   uint64
-	lease   uint64
-	offset  uint64 // the bytes of records that the sender has sent before these
-	ack     uint64 // and that it has received
+	ending ending
+	from   ID
+	trunk  uint64
+	lease  uint64
+	offset uint64 // the bytes of records that the sender has sent before these
+	ack    uint64 // and that it has received
 }
 
 // A message on the bus is one or more batches. Each but the last gives its own size at sizeAt.
@@ -53,12 +53,12 @@ const sizeAt, fixedHeader = 18, 22
 
 // append appends the header of a message's last batch.
 func (h header) append(dst []byte) []byte {
-	dst = binary.LittleEndian.AppendUint64(append(dst, version, byte(h.verdict)), uint64(h.from))
+	dst = binary.LittleEndian.AppendUint64(append(dst, version, byte(h.ending)), uint64(h.from))
 	dst = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(dst, h.trunk), 0)
 	return envelope.AppendNumbers(dst, h.lease, h.offset, h.ack)
 }
 
-// seal lets another batch follow this one.
+// seal writes a batch's size into its header, so that another batch can follow it in the same message.
 func seal(batch []byte) { binary.LittleEndian.PutUint32(batch[sizeAt:], uint32(len(batch))) }
 
 // cutBatch returns a message's first batch, and the rest.
@@ -72,10 +72,10 @@ func cutBatch(msg []byte) (batch, rest []byte) {
 }
 
 func parseBatch(batch []byte) (h header, records []byte, err error) {
-	if len(batch) < fixedHeader || batch[0] != version || verdict(batch[1]) > disowned {
+	if len(batch) < fixedHeader || batch[0] != version || ending(batch[1]) > disowned {
 		return h, nil, fmt.Errorf("a batch is not of cluster protocol %d", version)
 	}
-	h.verdict = verdict(batch[1])
+	h.ending = ending(batch[1])
 	h.from = ID(binary.LittleEndian.Uint64(batch[2:]))
 	h.trunk = binary.LittleEndian.Uint64(batch[10:])
 	r := wire.NewReader(batch[fixedHeader:])
@@ -89,7 +89,7 @@ func parseBatch(batch []byte) (h header, records []byte, err error) {
 	return h, records, r.Err()
 }
 
-// A kind says what a record holds. A record is its kind, its link's number and a blob. One of an
+// A kind says what a record holds. A record is its kind, its lane's number and a blob. One of an
 // unknown kind is skipped, so that gateways and room servers can be upgraded apart.
 type kind byte
 
@@ -99,12 +99,12 @@ const (
 	kindLast                     // part of one
 	kindDatagram                 // whole
 	kindCredit                   // how much has been taken, and how much waits beyond
-	kindStats                    // of the link beyond
+	kindStats                    // of the lane beyond
 	kindClose                    // a code and a reason, after everything that was sent
-	kindGone                     // the sender has forgotten the link
-	kindWindow                   // what the sender grants all trunks between the two ends, for link 0
+	kindGone                     // the sender has forgotten the lane
+	kindWindow                   // what the sender grants all trunks between the two ends, for lane 0
 )
 
-func appendRecord(dst []byte, k kind, link uint64, body []byte) []byte {
-	return wire.AppendBlob(binary.AppendUvarint(append(dst, byte(k)), link), body)
+func appendRecord(dst []byte, k kind, lane uint64, body []byte) []byte {
+	return wire.AppendBlob(binary.AppendUvarint(append(dst, byte(k)), lane), body)
 }

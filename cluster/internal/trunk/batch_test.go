@@ -72,7 +72,7 @@ func TestTheBytesAreThoseOfTheWirePage(t *testing.T) {
 }
 
 // next returns a batch that continues what l's trunk has received.
-func next(l *Link, records []byte) []byte {
+func next(l *Lane, records []byte) []byte {
 	t := l.t
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -104,18 +104,18 @@ func TestMalformedRecordEndsTheTrunk(t *testing.T) {
 	}
 }
 
-func TestRoomCannotOpenALink(t *testing.T) {
+func TestRoomCannotOpenALane(t *testing.T) {
 	onBus(t, func(b *bus) {
 		atGateway, _ := b.pair(arena)
 		b.deliver(gatewayID, next(atGateway, appendRecord(nil, kindOpen, 2, []byte("{}"))))
-		require.ErrorContains(b, errors.Join(b.takeReports()...), "a room opened a link")
+		require.ErrorContains(b, errors.Join(b.takeReports()...), "a room opened a lane")
 	})
 }
 
 func TestUnreadableHeaderIsReported(t *testing.T) {
 	onBus(t, func(b *bus) {
 		good := header{from: gatewayID}.append(nil)
-		for _, batch := range [][]byte{nil, good[:len(good)-1], append([]byte{version + 1}, good[1:]...), header{verdict: disowned + 1}.append(nil)} {
+		for _, batch := range [][]byte{nil, good[:len(good)-1], append([]byte{version + 1}, good[1:]...), header{ending: disowned + 1}.append(nil)} {
 			b.deliver(roomID, batch)
 			require.Len(b, b.takeReports(), 1)
 		}
@@ -153,7 +153,7 @@ func FuzzDeliver(f *testing.F) {
 			b.takeReports()
 			b.relay(otherGateway, otherRoom)
 			b.relay(otherRoom, otherGateway)
-			for _, l := range []*Link{atGateway, atRoom, otherGateway} {
+			for _, l := range []*Lane{atGateway, atRoom, otherGateway} {
 				require.NoError(b, l.Close(1, ""))
 			}
 			time.Sleep(silence + beat)

@@ -175,22 +175,22 @@ func (b *bus) deliver(to ID, batch []byte) {
 	}
 }
 
-func (b *bus) dial(to Route, terms Terms, beyond transport.Conn) *Link {
+func (b *bus) dial(to Route, terms Terms, beyond transport.Conn) *Lane {
 	b.Helper()
 	l, err := b.gateway.Dial(to, terms, beyond)
 	require.NoError(b, err)
 	return l
 }
 
-func (b *bus) accept() *Link {
+func (b *bus) accept() *Lane {
 	b.Helper()
 	c, err := b.room.Accept(b.within(time.Second))
 	require.NoError(b, err)
-	return c.(*Link)
+	return c.(*Lane)
 }
 
-// pair returns the two ends of a new link.
-func (b *bus) pair(to Route) (atGateway, atRoom *Link) {
+// pair returns the two ends of a new lane.
+func (b *bus) pair(to Route) (atGateway, atRoom *Lane) {
 	b.Helper()
 	return b.dial(to, defaults, nil), b.accept()
 }
@@ -225,7 +225,7 @@ func (b *bus) expectEnd(why error, within time.Duration, conns ...transport.Conn
 	}
 }
 
-func (b *bus) expectNoLink() {
+func (b *bus) expectNoLane() {
 	b.Helper()
 	_, err := b.room.Accept(b.within(time.Second))
 	require.ErrorIs(b, err, context.DeadlineExceeded)

@@ -1,12 +1,11 @@
 // Package trunk carries many connections over a bus that may drop messages.
 //
-// A trunk joins one gateway to one room, under one lease. It gathers what its links send into
-// batches, which say how many bytes came before them. A gap, or silence, ends the trunk and all of
-// its links, so a link's stream is whole or over.
+// A trunk joins one gateway to one room, under one lease. Each player's connection crosses it as a
+// lane. The trunk gathers what its lanes send into batches, which say how many bytes came before
+// them. A gap, or silence, ends the trunk and all of its lanes, so a lane's stream never has a hole.
 package trunk
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -23,7 +22,7 @@ import (
 	"github.com/facet/facet/transport"
 )
 
-// Why a link was lost.
+// Why a lane was lost.
 var (
 	ErrBroken   = errors.New("messages between the gateway and the room were lost")
 	ErrSilent   = errors.New("nothing has come between the gateway and the room for too long")
@@ -69,10 +68,10 @@ type Endpoint struct {
 	Counts Counts
 
 	cfg      Config
-	acceptor *queue.Acceptor[*Link]
+	acceptor *queue.Acceptor[*Lane]
 	pump     pump
 
-	mu     sync.Mutex // taken after a trunk's, never before
+	mu     sync.Mutex // may be taken while a trunk's mutex is held, never the other way round
 	trunks map[uint64]*trunk
 	byRoom map[string]*trunk // those dialled from here
 	paths  map[ID]*path      // by peer, while it has a trunk
@@ -83,7 +82,7 @@ type Endpoint struct {
 // New starts an Endpoint. The caller passes what the bus has for it to Deliver.
 func New(cfg Config) *Endpoint {
 	e := &Endpoint{
-		cfg: cfg, acceptor: queue.NewAcceptor[*Link](),
+		cfg: cfg, acceptor: queue.NewAcceptor[*Lane](),
 		trunks: map[uint64]*trunk{}, byRoom: map[string]*trunk{}, paths: map[ID]*path{},
 	}
 	e.ended, _ = simplelru.NewLRU[uint64, struct{}](maxEnded, nil) // it fails only for a size of 0
@@ -98,7 +97,7 @@ type Route struct {
 	Lease  uint64
 }
 
-// Terms is what a link is opened with.
+// Terms is what a lane is opened with.
 type Terms struct {
 	// Peer is what the room is told of the player.
 	Peer transport.Peer
@@ -109,9 +108,9 @@ type Terms struct {
 // maxTerms bounds the player's headers and certificates.
 const maxTerms = 64 << 10
 
-// Dial opens a link to a room, without waiting for it. If beyond is not nil, it is the connection
-// that Link.Forward will feed, and the room's end of the link describes that.
-func (e *Endpoint) Dial(to Route, terms Terms, beyond transport.Conn) (*Link, error) {
+// Dial opens a lane to a room, without waiting for it. If beyond is not nil, it is the connection
+// that Lane.Forward will feed, and the room's end of the lane describes that.
+func (e *Endpoint) Dial(to Route, terms Terms, beyond transport.Conn) (*Lane, error) {
 	opening, err := json.Marshal(terms)
 	if err != nil || len(opening) > maxTerms {
 		return nil, fmt.Errorf("%w: the headers and certificates are over %d bytes", transport.ErrTooLarge, maxTerms)
@@ -124,7 +123,7 @@ func (e *Endpoint) Dial(to Route, terms Terms, beyond transport.Conn) (*Link, er
 		case t.lease > to.Lease:
 			return nil, ErrDisowned
 		case t.lease == to.Lease:
-			if l := t.dial(terms, opening, beyond); l != nil { // else it has just ended
+			if l := t.dial(terms, opening, beyond); l != nil { // nil if the trunk has just ended, and then the loop starts another
 				return l, nil
 			}
 		}
@@ -152,7 +151,7 @@ func (e *Endpoint) startTrunk(id uint64, peer ID, lease uint64) *trunk {
 		e.paths[peer] = newPath(&e.pump)
 		e.cfg.Intake.senders.Add(1)
 	}
-	t := &trunk{e: e, id: id, peer: peer, lease: lease, path: e.paths[peer], links: map[uint64]*Link{}}
+	t := &trunk{e: e, id: id, peer: peer, lease: lease, path: e.paths[peer], lanes: map[uint64]*Lane{}}
 	t.path.join(t)
 	e.trunks[id] = t
 	return t
@@ -209,59 +208,9 @@ func (e *Endpoint) forget(t *trunk) {
 	}
 }
 
-// Deliver handles a message from the bus, which it does not keep. Calls come one at a time.
-func (e *Endpoint) Deliver(msg []byte) {
-	e.Counts.MessagesReceived.Add(1)
-	e.Counts.BytesReceived.Add(uint64(len(msg)))
-	for more := true; more; more = len(msg) > 0 {
-		var batch []byte
-		batch, msg = cutBatch(msg)
-		e.deliver(batch)
-	}
-}
-
-func (e *Endpoint) deliver(batch []byte) {
-	h, records, err := parseBatch(batch)
-	if err != nil {
-		e.cfg.Report(err)
-		return
-	}
-	why := h.verdict.err()
-	if why == nil && e.disowns(h.lease) {
-		why = ErrDisowned
-	}
-	switch t := e.find(h, why == nil); {
-	case t == nil:
-		why = cmp.Or(why, ErrBroken)
-	case why != nil:
-		t.stop(why)
-	default:
-		why = t.receive(h, records)
-	}
-	if why != nil && h.verdict == carryOn { // a verdict is never answered, or two would echo for ever
-		e.pronounce(why, h.from, h.trunk, h.lease)
-	}
-	if errors.Is(why, errMalformed) {
-		e.cfg.Report(fmt.Errorf("from %v: %w", h.from, why))
-	}
-}
-
-// find returns the trunk that a batch belongs to or starts, or nil.
-func (e *Endpoint) find(h header, mayStart bool) *trunk {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	t := e.trunks[h.trunk]
-	if t == nil && mayStart && h.offset == 0 && !e.isGateway() && !e.closed && !e.ended.Contains(h.trunk) {
-		t = e.startTrunk(h.trunk, h.from, h.lease)
-	}
-	if t == nil || t.peer != h.from || t.lease != h.lease {
-		return nil
-	}
-	return t
-}
-
-func (e *Endpoint) pronounce(why error, to ID, trunk, lease uint64) {
-	_ = e.publish(to, header{verdict: verdictOn(why), from: e.cfg.ID, trunk: trunk, lease: lease}.append(nil)) // its next batch gets another
+// sendEnding tells the other end that a trunk has ended, and why.
+func (e *Endpoint) sendEnding(why error, to ID, trunk, lease uint64) {
+	_ = e.publish(to, header{ending: endingFor(why), from: e.cfg.ID, trunk: trunk, lease: lease}.append(nil)) // if this is lost, the peer's next batch is answered with another
 }
 
 func (e *Endpoint) publish(to ID, msg []byte) error {
@@ -288,16 +237,16 @@ func (e *Endpoint) Close() error {
 	e.closed = true
 	e.mu.Unlock()
 	e.acceptor.Close()
-	var links []*Link
+	var lanes []*Lane
 	for _, t := range e.all() {
-		links = append(links, t.allLinks()...)
+		lanes = append(lanes, t.allLanes()...)
 	}
-	for _, l := range links {
+	for _, l := range lanes {
 		_ = l.Close(transport.CodeShutdown, "")
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), transport.FlushTimeout)
 	defer cancel()
-	for _, l := range links {
+	for _, l := range lanes {
 		_ = l.Linger(ctx) // what has not flushed by then is cut
 	}
 	e.pump.stop()

@@ -20,7 +20,7 @@ func TestLostFirstBatch(t *testing.T) {
 	onBus(t, func(b *bus) {
 		b.setFate(losing(func(p parcel) bool { return p.offset == 0 && p.to == roomID }))
 		b.expectEnd(ErrBroken, beat+2*sweepEvery, b.dial(arena, defaults, nil))
-		b.expectNoLink()
+		b.expectNoLane()
 		b.setFate(intact)
 		b.relay(b.pair(arena))
 	})
@@ -30,7 +30,7 @@ func TestLostLastBatch(t *testing.T) {
 	for sender := range 2 {
 		for _, closes := range []bool{false, true} {
 			onBus(t, func(b *bus) {
-				var ends [2]*Link
+				var ends [2]*Lane
 				ends[0], ends[1] = b.pair(arena)
 				from, to := ends[sender], ends[1-sender]
 				b.relay(from, to)
@@ -57,8 +57,8 @@ func TestFailedPublishEndsTheTrunk(t *testing.T) {
 	})
 }
 
-// A second link from the same batch would count from 0 again, and the gateway could take its second
-// message for the first link's.
+// A second lane from the same batch would count from 0 again, and the gateway could take its second
+// message for the first lane's.
 func TestRepeatedFirstBatchStartsNoSecondTrunk(t *testing.T) {
 	onBus(t, func(b *bus) {
 		_, atRoom := b.pair(arena)
@@ -67,7 +67,7 @@ func TestRepeatedFirstBatchStartsNoSecondTrunk(t *testing.T) {
 		b.deliver(roomID, first)
 		b.expectEnd(ErrBroken, 0, atRoom)
 		b.deliver(roomID, first)
-		b.expectNoLink()
+		b.expectNoLane()
 	})
 }
 
@@ -80,7 +80,7 @@ func weather(rng *rand.Rand, rarity int) fate {
 			return nil, nil
 		}
 		odds := 7 * rarity
-		if p.offset == 0 { // first batches and verdicts are few, and matter most
+		if p.offset == 0 { // first batches and endings are few, and matter most
 			odds = 28
 		}
 		switch until := time.Now().Add(time.Duration(rng.Int64N(int64(2 * silence)))); rng.IntN(odds) {
@@ -104,7 +104,7 @@ func weather(rng *rand.Rand, rarity int) fate {
 	}
 }
 
-// A script is the messages that one end of a link sends.
+// A script is the messages that one end of a lane sends.
 type script int
 
 const scriptLength = 20
@@ -114,7 +114,7 @@ func (s script) message(i int) []byte {
 	return payload(seed, []int{0, 1, 40, 40, 300, 300, 2000, turn + 1}[rand.New(rand.NewPCG(uint64(seed), 0)).IntN(8)])
 }
 
-func (s script) say(l *Link) {
+func (s script) say(l *Lane) {
 	for i := range scriptLength {
 		if l.Send(s.message(i)) != nil || l.SendDatagram([]byte{byte(s)}) != nil {
 			return
@@ -123,8 +123,8 @@ func (s script) say(l *Link) {
 	}
 }
 
-// hear returns how much of s came before the link ended. The end that closes stops at the last message.
-func (s script) hear(b *bus, l *Link, closes bool) (heard int, err error) {
+// hear returns how much of s came before the lane ended. The end that closes stops at the last message.
+func (s script) hear(b *bus, l *Lane, closes bool) (heard int, err error) {
 	for !closes || heard < scriptLength {
 		m, err := l.Receive(context.Background())
 		switch {
@@ -140,21 +140,21 @@ func (s script) hear(b *bus, l *Link, closes bool) (heard int, err error) {
 	return heard, nil
 }
 
-// converse runs one end of link n, and reports whether it heard everything. Ends take turns to close.
-func converse(b *bus, l *Link, n, end int) bool {
+// converse runs one end of lane n, and reports whether it heard everything. Ends take turns to close.
+func converse(b *bus, l *Lane, n, end int) bool {
 	var saying sync.WaitGroup
 	saying.Go(func() { script(2*n + end).say(l) })
 	heard, err := script(2*n+1-end).hear(b, l, n%2 == end)
 	saying.Wait()
 	if _, closed := errors.AsType[*transport.CloseError](err); closed || err == nil {
-		assert.Equal(b, scriptLength, heard, "link %d closed as if it were whole", n)
+		assert.Equal(b, scriptLength, heard, "lane %d closed as if it were whole", n)
 	}
 	assert.NoError(b, l.Close(1, ""))
 	return heard == scriptLength
 }
 
 func TestStreamIsWholeOrOver(t *testing.T) {
-	const links = 16
+	const lanes = 16
 	var mu sync.Mutex
 	outcomes := map[bool]int{}
 	for seed := range uint64(36) {
@@ -162,7 +162,7 @@ func TestStreamIsWholeOrOver(t *testing.T) {
 			onBus(t, func(b *bus) {
 				b.setFate(weather(rand.New(rand.NewPCG(seed, 0)), 20<<(seed%6)))
 				var ends sync.WaitGroup
-				run := func(l *Link, n, end int) {
+				run := func(l *Lane, n, end int) {
 					ends.Go(func() {
 						whole := converse(b, l, n, end)
 						mu.Lock()
@@ -178,13 +178,13 @@ func TestStreamIsWholeOrOver(t *testing.T) {
 							return
 						}
 						n, _ := strconv.Atoi(c.Peer().Addr)
-						assert.False(b, accepted[n], "link %d was accepted twice", n)
+						assert.False(b, accepted[n], "lane %d was accepted twice", n)
 						accepted[n] = true
-						run(c.(*Link), n, 1)
+						run(c.(*Lane), n, 1)
 					}
 				})
 				rng, terms := rand.New(rand.NewPCG(seed, 1)), defaults
-				for n := range links {
+				for n := range lanes {
 					terms.Peer.Addr = strconv.Itoa(n)
 					run(b.dial([]Route{arena, lobby}[rng.IntN(2)], terms, nil), n, 0)
 					time.Sleep(time.Duration(rng.IntN(300)) * time.Millisecond)

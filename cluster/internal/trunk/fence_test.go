@@ -13,15 +13,15 @@ var (
 )
 
 func TestLostLeaseEndsOnlyItsRoom(t *testing.T) {
-	for name, lose := range map[string]func(b *bus, atGateway, atRoom *Link){
-		"Fence":  func(b *bus, _, _ *Link) { b.gateway.Fence(newerArena) },
-		"Dial":   func(b *bus, _, _ *Link) { b.relay(b.pair(newerArena)) },
-		"Disown": func(b *bus, _, _ *Link) { b.room.Disown(arena.Lease) },
-		"Holds, on receiving": func(b *bus, atGateway, _ *Link) {
+	for name, lose := range map[string]func(b *bus, atGateway, atRoom *Lane){
+		"Fence":  func(b *bus, _, _ *Lane) { b.gateway.Fence(newerArena) },
+		"Dial":   func(b *bus, _, _ *Lane) { b.relay(b.pair(newerArena)) },
+		"Disown": func(b *bus, _, _ *Lane) { b.room.Disown(arena.Lease) },
+		"Holds, on receiving": func(b *bus, atGateway, _ *Lane) {
 			b.lapse(arena.Lease)
 			require.NoError(b, atGateway.Send([]byte("too late")))
 		},
-		"Holds, on sending": func(b *bus, _, atRoom *Link) {
+		"Holds, on sending": func(b *bus, _, atRoom *Lane) {
 			require.NoError(b, atRoom.Send([]byte("too late")))
 			b.lapse(arena.Lease)
 		},
@@ -53,7 +53,7 @@ func TestLeaseThatIsNotHeldOpensNothing(t *testing.T) {
 	onBus(t, func(b *bus) {
 		b.lapse(arena.Lease)
 		b.expectEnd(ErrDisowned, 3*hold, b.dial(arena, defaults, nil))
-		b.expectNoLink()
+		b.expectNoLane()
 		b.expectNoTrunks()
 	})
 }
@@ -61,7 +61,7 @@ func TestLeaseThatIsNotHeldOpensNothing(t *testing.T) {
 func TestFencedOwnerThatMissedItIsNotHeard(t *testing.T) {
 	onBus(t, func(b *bus) {
 		oldGateway, oldRoom := b.pair(arena)
-		b.setFate(losing(func(p parcel) bool { return p.verdict != carryOn }))
+		b.setFate(losing(func(p parcel) bool { return p.ending != carryOn }))
 		atGateway, atRoom := b.pair(newerArena)
 		b.setFate(intact)
 		require.NoError(b, oldRoom.Send([]byte("stale")))
@@ -80,7 +80,7 @@ func TestBatchUnderAnotherLeaseOrSenderIsIgnored(t *testing.T) {
 			func(h *header) { h.from++ },
 			func(h *header) {
 				h.lease--
-				h.verdict = disowned
+				h.ending = disowned
 			},
 		} {
 			h := header{from: roomID, trunk: atGateway.t.id, lease: arena.Lease}
@@ -92,7 +92,7 @@ func TestBatchUnderAnotherLeaseOrSenderIsIgnored(t *testing.T) {
 	})
 }
 
-func TestVerdictIsNotAnswered(t *testing.T) {
+func TestEndingIsNotAnswered(t *testing.T) {
 	onBus(t, func(b *bus) {
 		b.pair(arena)
 		b.sentTo(roomID)

@@ -10,33 +10,33 @@ import (
 	"github.com/facet/facet/transport"
 )
 
-// inbound is what a link has received.
+// inbound is what a lane has received.
 type inbound struct {
 	partial         []byte // a message that is still arriving
 	arrived         tally
-	taken, credited tally // credited: as last reported
-	saidBeyond      int
+	taken, credited tally           // what has been passed on, and how much of that the other end has been told of
+	saidBeyond      int             // the backlog of the connection beyond, as last reported
 	remote          transport.Stats // of the connection beyond the other end
 	hasRemote       bool
 }
 
-// take counts a message as out of the link's hands.
-func (l *Link) take(size int) {
+// take counts a message as passed on by the lane, and has credit sent once half a window has been.
+func (l *Lane) take(size int) {
 	l.t.mu.Lock()
 	defer l.t.mu.Unlock()
 	l.taken.add(size)
-	if l.err == nil && (l.taken.bytes-l.credited.bytes >= linkWindow/2 || l.taken.messages-l.credited.messages >= linkWindowMessages/2) {
+	if l.err == nil && (l.taken.bytes-l.credited.bytes >= laneWindow/2 || l.taken.messages-l.credited.messages >= laneWindowMessages/2) {
 		l.owesCredit = true
 		l.wake()
 	}
 }
 
 // receive handles a record. Later versions may add numbers at the end of one.
-func (l *Link) receive(k kind, body []byte) error {
+func (l *Lane) receive(k kind, body []byte) error {
 	r := wire.NewReader(body)
 	switch k {
 	case kindOpen:
-		return errors.New("a link was opened twice")
+		return errors.New("a lane was opened twice")
 	case kindPart, kindLast:
 		if len(body) > l.theirs.MaxSend-len(l.partial) {
 			return fmt.Errorf("a message is over %d bytes", l.theirs.MaxSend)

@@ -1,18 +1,18 @@
 package trunk
 
-// A line is a queue of links, each in it at most once. It is threaded through them because it fills
+// A line is a queue of lanes, each in it at most once. It is threaded through them because it fills
 // and empties every tick, and a queue.Ring of that length would be allocated anew each time.
-type line struct{ first, last *Link }
+type line struct{ first, last *Lane }
 
-// place is a Link's in its trunk's line.
+// place is a Lane's position in its trunk's line.
 type place struct {
 	inLine bool
-	next   *Link
+	next   *Lane
 }
 
 func (q *line) isEmpty() bool { return q.first == nil }
 
-func (q *line) join(l *Link) {
+func (q *line) join(l *Lane) {
 	if l.inLine {
 		return
 	}
@@ -25,10 +25,10 @@ func (q *line) join(l *Link) {
 	q.last = l
 }
 
-func (q *line) pop() *Link {
+func (q *line) pop() *Lane {
 	l := q.first
 	q.first = l.next
-	l.place = (place{})
+	l.place = place{}
 	if q.isEmpty() {
 		q.last = nil
 	}

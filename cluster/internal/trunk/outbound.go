@@ -11,9 +11,9 @@ import (
 
 const (
 	// No message starts across a trunk while this many bytes, or messages, wait on the other side.
-	linkWindow, linkWindowMessages = 256 << 10, 4096
-	// turn is the most that a link puts in a batch, of its stream and again of its datagrams, before
-	// the next link has a go.
+	laneWindow, laneWindowMessages = 256 << 10, 4096
+	// turn is the most that a lane puts in a batch, of its stream and again of its datagrams, before
+	// the next lane has a go.
 	turn = 32 << 10
 	// million scales a share to a whole number.
 	million = 1e6
@@ -27,19 +27,19 @@ func (t *tally) add(size int) {
 	t.messages++
 }
 
-// outbound is what a link has yet to send.
+// outbound is what a lane has yet to send.
 type outbound struct {
 	opening []byte
 	stream  bytes.Buffer
 	sizes   queue.Ring[int] // of what is left of each message in stream
-	begun   bool            // the first of them
+	begun   bool            // part of the first message has been sent
 	mailbox queue.Mailbox
 	goodbye *transport.CloseError
 	flushBy time.Time
 
 	owesCredit, owesStats, owesGone bool
 
-	pushed, started, cleared tally // cleared: taken at the other end
+	pushed, started, cleared tally // given to Send; begun on the trunk; taken at the other end
 	heldBeyond               int   // bytes, of those, that still wait for the player
 }
 
@@ -51,10 +51,11 @@ func (o *outbound) push(msg []byte) {
 
 func (o *outbound) queued() int { return int(o.pushed.bytes-o.cleared.bytes) + o.heldBeyond }
 
-// streamIsOpen ignores the window once the link is closing, since its backlog can grow no more.
+// streamIsOpen reports whether the lane has reliable bytes that it may send now. A closing lane ignores
+// the window, since its backlog can grow no more.
 func (o *outbound) streamIsOpen() bool {
 	return o.sizes.Len() > 0 && (o.begun || o.goodbye != nil ||
-		int(o.started.bytes-o.cleared.bytes)+o.heldBeyond < linkWindow && o.started.messages-o.cleared.messages < linkWindowMessages)
+		int(o.started.bytes-o.cleared.bytes)+o.heldBeyond < laneWindow && o.started.messages-o.cleared.messages < laneWindowMessages)
 }
 
 func (o *outbound) hasMore() bool {
@@ -62,7 +63,7 @@ func (o *outbound) hasMore() bool {
 }
 
 // appendTurn appends l's records for one turn, with about size bytes of its stream and of its datagrams.
-func (l *Link) appendTurn(dst []byte, size int) []byte {
+func (l *Lane) appendTurn(dst []byte, size int) []byte {
 	if l.opening != nil {
 		dst = appendRecord(dst, kindOpen, l.id, l.opening)
 		l.opening = nil
@@ -83,7 +84,7 @@ func (l *Link) appendTurn(dst []byte, size int) []byte {
 	return dst
 }
 
-func (l *Link) appendStream(dst []byte, size int) []byte {
+func (l *Lane) appendStream(dst []byte, size int) []byte {
 	for end := len(dst) + size; len(dst) < end && l.streamIsOpen(); {
 		left := l.sizes.Front()
 		if !l.begun {
@@ -101,12 +102,12 @@ func (l *Link) appendStream(dst []byte, size int) []byte {
 		l.streamSent += uint64(n)
 	}
 	if l.stream.Len() == 0 && l.stream.Cap() > turn {
-		l.stream = bytes.Buffer{} // a full state's memory
+		l.stream = bytes.Buffer{} // gives back the memory of a large message, such as a full state
 	}
 	return dst
 }
 
-func (l *Link) appendDatagrams(dst []byte, size int) []byte {
+func (l *Lane) appendDatagrams(dst []byte, size int) []byte {
 	for end := len(dst) + size; len(dst) < end; {
 		d := l.mailbox.Pop()
 		if d == nil {
@@ -118,7 +119,7 @@ func (l *Link) appendDatagrams(dst []byte, size int) []byte {
 	return dst
 }
 
-func (l *Link) appendReports(dst []byte) []byte {
+func (l *Lane) appendReports(dst []byte) []byte {
 	var s transport.Stats
 	if l.beyond != nil {
 		s = l.beyond.Stats()

@@ -23,7 +23,7 @@ const (
 // zero value is ready for use.
 type Intake struct{ senders atomic.Int64 }
 
-// share is a power of two, so that it seldom changes.
+// share returns the window that each sender is granted. It is a power of two, so that it seldom changes.
 func (in *Intake) share() int {
 	halvings := bits.Len64(uint64(max(in.senders.Load(), 1) - 1))
 	return min(max(intakeSize>>halvings, 1), maxWindow)
@@ -39,11 +39,11 @@ type path struct {
 
 	window   int
 	perTrunk bool     // the peer grants nothing, and acknowledges each trunk on its own
-	granted  bool     // the window is the peer's word
-	inFlight int      // the sum of the trunks'
+	granted  bool     // the peer has granted a window
+	inFlight int      // the sum of load.inFlight over the trunks
 	waiting  []*trunk // for the window to open, in the order in which they found it shut
 
-	unacked int // the sum of the trunks'
+	unacked int // the sum of load.unacked over the trunks
 }
 
 // load is a trunk's part of its path's counts. The path's mutex guards it.
@@ -70,7 +70,7 @@ func (p *path) join(t *trunk) {
 	p.trunks[t] = struct{}{}
 }
 
-// leave reports whether t was the last trunk.
+// leave removes a trunk from the path, and reports whether it was the last.
 func (p *path) leave(t *trunk) (last bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -112,7 +112,7 @@ func (p *path) sent(t *trunk, size int, end uint64) {
 	}
 }
 
-// grant takes the peer's word on the window.
+// grant sets the window to what the peer has granted.
 func (p *path) grant(window uint64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -27,10 +27,10 @@ func (b *bus) pause(end ID, d time.Duration, meanwhile func()) (waited int) {
 	return waited
 }
 
-// A fan is many links with one end in common, each on a trunk of its own.
+// A fan is many lanes with one end in common, each on a trunk of its own.
 type fan struct {
 	hub       ID
-	near, far []*Link // near: at the hub
+	near, far []*Lane // near: at the hub
 }
 
 // fanIn opens trunks between the hub and each of some new peers.
@@ -49,7 +49,7 @@ func (b *bus) fanIn(hub ID, peers, trunksEach int) fan {
 			require.NoError(b, err)
 			atRoom, err := room.Accept(b.within(time.Second))
 			require.NoError(b, err)
-			near, far := atGateway, atRoom.(*Link)
+			near, far := atGateway, atRoom.(*Lane)
 			if hub == roomID {
 				near, far = far, near
 			}
@@ -157,7 +157,7 @@ func TestAnEndedTrunkGivesItsPartOfTheWindowBack(t *testing.T) {
 
 func TestAServerThatHasNotAnsweredGetsOnlyTheFirstWindow(t *testing.T) {
 	onBus(t, func(b *bus) {
-		msg := payload(1, linkWindow)
+		msg := payload(1, laneWindow)
 		waited := b.pause(roomID, time.Second, func() {
 			require.NoError(b, b.dial(arena, defaults, nil).Send(msg))
 		})

@@ -65,7 +65,8 @@ func (p *pump) take(spare []*trunk) (due []*trunk) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.timer.Stop()
-	due, p.due = p.due, spare[:0]
+	due = p.due
+	p.due = spare[:0]
 	return due
 }
 
@@ -83,7 +84,7 @@ func (p *pump) run(ctx context.Context, e *Endpoint) {
 			all = e.appendAll(all[:0])
 			for _, t := range all {
 				if err := t.sweep(); err != nil {
-					e.pronounce(err, t.peer, t.id, t.lease)
+					e.sendEnding(err, t.peer, t.id, t.lease)
 				}
 			}
 			clear(all)

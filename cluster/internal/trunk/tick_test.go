@@ -13,11 +13,11 @@ import (
 	"github.com/facet/facet/transport"
 )
 
-// steadyTick returns a function that runs one tick at a room's end: a message for each of 500 links,
+// steadyTick returns a function that runs one tick at a room's end: a message for each of 500 lanes,
 // a datagram too if asked, and the credit that comes back. The gateway is only scripted, so that
 // every allocation is the room's.
 func steadyTick(t testing.TB, datagrams bool) func() {
-	const links, size = 500, 200
+	const lanes, size = 500, 200
 	published := make(chan uint64, 64) // the offset after each batch
 	room := New(Config{
 		ID: roomID, Intake: new(Intake), Silence: silence, Holds: func(uint64) bool { return true }, Report: func(err error) { t.Error(err) },
@@ -36,10 +36,10 @@ func steadyTick(t testing.TB, datagrams bool) func() {
 
 	h := header{from: gatewayID, lease: arena.Lease}
 	var batch []byte
-	toEachLink := func(k kind, body []byte) {
+	toEachLane := func(k kind, body []byte) {
 		batch = h.append(batch[:0])
 		start := len(batch)
-		for id := range uint64(links) {
+		for id := range uint64(lanes) {
 			batch = appendRecord(batch, k, 128+id, body) // numbers of one length
 		}
 		h.offset += uint64(len(batch) - start)
@@ -47,22 +47,22 @@ func steadyTick(t testing.TB, datagrams bool) func() {
 	}
 	opening, err := json.Marshal(defaults)
 	require.NoError(t, err)
-	toEachLink(kindOpen, opening)
-	var conns [links]transport.Conn
+	toEachLane(kindOpen, opening)
+	var conns [lanes]transport.Conn
 	for i := range conns {
 		conns[i], err = room.Accept(t.Context())
 		require.NoError(t, err)
 	}
 
 	msg, credit, ticks := make([]byte, size), []byte(nil), uint64(0)
-	perTick := uint64(links * len(appendRecord(nil, kindLast, 128, msg)))
+	perTick := uint64(lanes * len(appendRecord(nil, kindLast, 128, msg)))
 	if datagrams {
 		perTick *= 2
 	}
 	tick := func() {
 		for _, c := range conns {
 			if c.Send(msg) != nil || datagrams && c.SendDatagram(msg) != nil {
-				t.Fatal("a link has ended")
+				t.Fatal("a lane has ended")
 			}
 		}
 		for _, c := range conns {
@@ -72,7 +72,7 @@ func steadyTick(t testing.TB, datagrams bool) func() {
 			h.ack = <-published
 		}
 		credit = envelope.AppendNumbers(credit[:0], ticks*size, ticks, 0)
-		toEachLink(kindCredit, credit)
+		toEachLane(kindCredit, credit)
 	}
 	for range 200 { // until every buffer has its size
 		tick()
@@ -101,7 +101,7 @@ func BenchmarkSteadyTick(b *testing.B) {
 
 func TestSmallRoomsOfOneServerShareAMessage(t *testing.T) {
 	onBus(t, func(b *bus) {
-		var players, rooms []*Link
+		var players, rooms []*Lane
 		for i := range uint64(5) {
 			atGateway, atRoom := b.pair(Route{Room: fmt.Sprint(i), Server: roomID, Lease: 10 + i})
 			players = append(players, atGateway)

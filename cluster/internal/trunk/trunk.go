@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// fullBatch is the bytes at which a message takes no further link's records.
+	// fullBatch is the bytes at which a message takes no further lane's records.
 	fullBatch = 256 << 10
 	// MaxBatch is the most bytes in a message, whether it has one batch or many.
 	MaxBatch = 2 * fullBatch
@@ -25,12 +25,13 @@ const (
 )
 
 var (
-	// errIdle ends a trunk that has no links left.
+	// errIdle ends a trunk that has no lanes left.
 	errIdle = errors.New("idle")
 	// errMalformed ends one whose other end broke the protocol.
 	errMalformed = fmt.Errorf("%w: a record makes no sense", ErrBroken)
 )
 
+// A trunk carries the lanes between one gateway and one room, under one lease.
 type trunk struct {
 	e         *Endpoint
 	id, lease uint64
@@ -39,10 +40,10 @@ type trunk struct {
 	path      *path
 	load      load
 
-	mu        sync.Mutex // also guards the links
+	mu        sync.Mutex // also guards the lanes
 	ended     bool
-	links     map[uint64]*Link
-	lastLink  uint64
+	lanes     map[uint64]*Lane
+	lastLane  uint64
 	ready     line // those with records to send, which take turns
 	scheduled bool
 
@@ -55,15 +56,15 @@ type trunk struct {
 	deaf, mute int
 }
 
-// dial returns nil if t has ended.
-func (t *trunk) dial(terms Terms, opening []byte, beyond transport.Conn) *Link {
+// dial opens a lane to the room. It returns nil if the trunk has ended.
+func (t *trunk) dial(terms Terms, opening []byte, beyond transport.Conn) *Lane {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.ended {
 		return nil
 	}
-	t.lastLink++
-	l := t.newLink(t.lastLink, transport.Peer{Addr: t.peer.String()}, terms.Up, terms.Down)
+	t.lastLane++
+	l := t.newLane(t.lastLane, transport.Peer{Addr: t.peer.String()}, terms.Up, terms.Down)
 	l.opening = opening
 	l.beyond = beyond
 	l.owesStats = beyond != nil
@@ -71,13 +72,13 @@ func (t *trunk) dial(terms Terms, opening []byte, beyond transport.Conn) *Link {
 	return l
 }
 
-func (t *trunk) allLinks() []*Link {
+func (t *trunk) allLanes() []*Lane {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return slices.Collect(maps.Values(t.links))
+	return slices.Collect(maps.Values(t.lanes))
 }
 
-// schedule has a batch sent within hold, and hurry at once. The caller holds mu.
+// schedule has the trunk's next batch sent within hold. The caller holds mu.
 func (t *trunk) schedule() {
 	if !t.scheduled {
 		t.scheduled = true
@@ -85,6 +86,7 @@ func (t *trunk) schedule() {
 	}
 }
 
+// hurry has the trunk's next batch sent at once. The caller holds mu.
 func (t *trunk) hurry() {
 	t.schedule()
 	t.e.pump.urgent.Notify()
@@ -95,8 +97,9 @@ func (t *trunk) silence() int { return int(t.e.cfg.Silence / sweepEvery) }
 
 func (t *trunk) owesBeat() bool { return t.mute >= t.silence()/beatsPerSilence }
 
-// nextBatch appends a batch, which has no records if it is only a heartbeat or an acknowledgement. It
-// appends nothing if neither is due, or a trunk whose window is shut would fill the bus with headers.
+// nextBatch appends the trunk's next batch. A batch with no records is a heartbeat or an acknowledgement.
+// If neither is due it appends nothing, since a trunk whose window is shut would otherwise fill the bus
+// with headers.
 func (t *trunk) nextBatch(dst []byte) []byte {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -119,7 +122,8 @@ func (t *trunk) nextBatch(dst []byte) []byte {
 	return dst
 }
 
-// appendGrant heeds no window, or two ends with shut ones could not open each other's.
+// appendGrant appends this end's window if the peer has not been told of it yet. A grant is sent even when
+// the window is shut, or two ends with shut windows could never open each other's.
 func (t *trunk) appendGrant(dst []byte) []byte {
 	share := t.e.cfg.Intake.share()
 	if share == t.granted {
@@ -130,7 +134,7 @@ func (t *trunk) appendGrant(dst []byte) []byte {
 	return appendRecord(dst, kindWindow, 0, binary.AppendUvarint(number[:0], uint64(share)))
 }
 
-// appendTurns gives links their turns until the message is full, or the window.
+// appendTurns gives lanes their turns until the message is full, or the window.
 func (t *trunk) appendTurns(dst []byte) []byte {
 	if t.ready.isEmpty() {
 		return dst
@@ -152,7 +156,7 @@ func (t *trunk) appendTurns(dst []byte) []byte {
 	return dst
 }
 
-// receive returns an error if the batch has ended the trunk.
+// receive handles a batch from the other end. It returns an error if the batch has ended the trunk.
 func (t *trunk) receive(h header, records []byte) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -184,7 +188,7 @@ func (t *trunk) receive(h header, records []byte) error {
 
 // handle takes one record.
 func (t *trunk) handle(k kind, id uint64, body []byte) error {
-	switch l := t.links[id]; {
+	switch l := t.lanes[id]; {
 	case k == kindWindow:
 		r := wire.NewReader(body)
 		t.path.grant(r.Uvarint())
@@ -203,9 +207,9 @@ func (t *trunk) accept(id uint64, opening []byte) error {
 		return err
 	}
 	if t.e.isGateway() {
-		return errors.New("a room opened a link")
+		return errors.New("a room opened a lane")
 	}
-	l := t.newLink(id, terms.Peer, terms.Down, terms.Up)
+	l := t.newLane(id, terms.Peer, terms.Down, terms.Up)
 	if err := t.e.acceptor.Offer(l); errors.Is(err, queue.ErrBusy) {
 		l.close(transport.CodeBusy, err.Error())
 	} else if err != nil {
@@ -214,7 +218,8 @@ func (t *trunk) accept(id uint64, opening []byte) error {
 	return nil
 }
 
-// sweep returns an error if it has ended the trunk.
+// sweep runs every sweepEvery. It ends a silent or idle trunk and returns why, or else schedules the
+// heartbeats and reports that are due.
 func (t *trunk) sweep() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -225,10 +230,10 @@ func (t *trunk) sweep() error {
 	if t.deaf > t.silence() {
 		return t.end(ErrSilent)
 	}
-	if t.lastLink > 0 && len(t.links) == 0 && t.ready.isEmpty() {
+	if t.lastLane > 0 && len(t.lanes) == 0 && t.ready.isEmpty() {
 		return t.end(errIdle)
 	}
-	for _, l := range t.links {
+	for _, l := range t.lanes {
 		l.sweep()
 	}
 	t.mute++
@@ -242,7 +247,7 @@ func (t *trunk) sweep() error {
 // cut ends the trunk, and tells the other end.
 func (t *trunk) cut(why error) {
 	t.stop(why)
-	t.e.pronounce(why, t.peer, t.id, t.lease)
+	t.e.sendEnding(why, t.peer, t.id, t.lease)
 }
 
 func (t *trunk) stop(why error) {
@@ -251,19 +256,19 @@ func (t *trunk) stop(why error) {
 	_ = t.end(why)
 }
 
-// end returns why. The caller holds mu.
+// end finishes every lane with the error why, and returns that error. The caller holds mu.
 func (t *trunk) end(why error) error {
 	if t.ended {
 		return why
 	}
 	t.ended = true
-	if len(t.links) > 0 {
+	if len(t.lanes) > 0 {
 		t.e.Counts.Breaks.Add(1)
 	}
-	for _, l := range t.links {
+	for _, l := range t.lanes {
 		l.finish(why)
 	}
-	for !t.ready.isEmpty() { // or a Link that is kept would keep those behind it
+	for !t.ready.isEmpty() { // or a Lane that is kept would keep those behind it
 		t.ready.pop()
 	}
 	t.e.forget(t)

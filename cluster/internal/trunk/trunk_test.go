@@ -12,7 +12,7 @@ import (
 
 func TestTickIsOneBatch(t *testing.T) {
 	onBus(t, func(b *bus) {
-		var atGateway, atRoom [500]*Link
+		var atGateway, atRoom [500]*Lane
 		for i := range atRoom {
 			atGateway[i], atRoom[i] = b.pair(arena)
 		}
@@ -52,7 +52,7 @@ func TestHugeMessageSharesTheTrunk(t *testing.T) {
 	})
 }
 
-// The bus checks every batch against MaxBatch. These links take the longest turns that there are.
+// The bus checks every batch against MaxBatch. These lanes take the longest turns that there are.
 func TestFullestBatchFits(t *testing.T) {
 	onBus(t, func(b *bus) {
 		b.relay(b.pair(arena))
@@ -130,7 +130,7 @@ func TestIdleTrunkGoesAway(t *testing.T) {
 	onBus(t, func(b *bus) {
 		for closer := range 2 {
 			atGateway, atRoom := b.pair(arena)
-			require.NoError(b, []*Link{atGateway, atRoom}[closer].Close(1, ""))
+			require.NoError(b, []*Lane{atGateway, atRoom}[closer].Close(1, ""))
 			time.Sleep(3 * sweepEvery)
 			b.expectNoTrunks()
 			b.sentTo(roomID)

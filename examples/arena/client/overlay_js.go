@@ -13,8 +13,8 @@ import (
 
 const refreshEvery = time.Second / 2
 
-// badLink adds about 180 ms to the round trip.
-var badLink = transport.Conditions{Latency: 75 * time.Millisecond, Jitter: 30 * time.Millisecond, Loss: 0.05}
+// badNetwork adds about 180 ms to the round trip.
+var badNetwork = transport.Conditions{Latency: 75 * time.Millisecond, Jitter: 30 * time.Millisecond, Loss: 0.05}
 
 // An overlay shows the score and the link's figures.
 type overlay struct {
@@ -29,11 +29,11 @@ func newOverlay(n *facet.Net) *overlay {
 		setText("rtt", fmt.Sprintf("%d ms", (time.Since(o.began)-sent).Milliseconds()))
 	})
 	on(byID("bad"), "change", func(event js.Value) {
-		var link transport.Conditions
+		var conditions transport.Conditions
 		if event.Get("target").Get("checked").Bool() {
-			link = badLink
+			conditions = badNetwork
 		}
-		report(n.Simulate(link))
+		report(n.Simulate(conditions))
 	})
 	return o
 }

@@ -7,35 +7,35 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestGateLimitsHandshakesAndForgetsThem(t *testing.T) {
-	g := NewGate(Limits{Conns: 10, Handshakes: 2})
-	assert.False(t, g.WantsProof())
-	first, err := g.Admit("192.0.2.1:1", false)
+func TestQuotaLimitsHandshakesAndForgetsThem(t *testing.T) {
+	q := NewQuota(Limits{Conns: 10, Handshakes: 2})
+	assert.False(t, q.WantsProof())
+	first, err := q.Admit("192.0.2.1:1", false)
 	require.NoError(t, err)
-	assert.True(t, g.WantsProof())
-	second, err := g.Admit("192.0.2.1:2", true)
+	assert.True(t, q.WantsProof())
+	second, err := q.Admit("192.0.2.1:2", true)
 	require.NoError(t, err)
-	_, err = g.Admit("192.0.2.2:1", true)
+	_, err = q.Admit("192.0.2.2:1", true)
 	require.ErrorIs(t, err, errFull)
 
 	require.NoError(t, first.Establish())
-	third, err := g.Admit("192.0.2.2:1", true)
+	third, err := q.Admit("192.0.2.2:1", true)
 	require.NoError(t, err)
 
 	for _, ticket := range []*Ticket{first, second, third} {
 		ticket.Release()
 	}
 	require.NoError(t, second.Establish(), "a connection may end while it waits to be handled")
-	assert.Zero(t, g.conns)
-	assert.Zero(t, g.handshakes)
-	assert.Empty(t, g.perAddr)
+	assert.Zero(t, q.conns)
+	assert.Zero(t, q.handshakes)
+	assert.Empty(t, q.perAddr)
 }
 
-func TestGateChargesOnlyProvenAddresses(t *testing.T) {
-	g := NewGate(Limits{ConnsPerAddr: 1})
-	g.exemptLoopback = true
+func TestQuotaChargesOnlyProvenAddresses(t *testing.T) {
+	q := NewQuota(Limits{ConnsPerAddr: 1})
+	q.exemptLoopback = true
 	admit := func(client string, proven bool) error {
-		_, err := g.Admit(client, proven)
+		_, err := q.Admit(client, proven)
 		return err
 	}
 	require.NoError(t, admit("192.0.2.1:1", false))

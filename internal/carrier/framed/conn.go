@@ -82,7 +82,7 @@ func newConn(c Carrier, limits transport.Limits) *Conn {
 		stopped: make(chan struct{}),
 		done:    make(chan struct{}),
 	}
-	conn.workers.Add(3) // those of start
+	conn.workers.Add(3) // the three goroutines that start runs
 	return conn
 }
 

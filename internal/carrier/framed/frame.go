@@ -130,7 +130,7 @@ func (f *frameReader) closeFrame() error {
 }
 
 func streamError(err error) error {
-	// A lost link's error may wrap these; only the bare ones are the stream's end.
+	// A lost connection's error may wrap these; only the bare ones are the stream's end.
 	if slices.Contains([]error{io.EOF, io.ErrUnexpectedEOF}, err) {
 		return Violation("the stream ended without a close frame")
 	}

@@ -27,7 +27,8 @@ func (c *Conn) readStream() error {
 	}
 }
 
-// waitForRoom returns false if the connection stopped with the inbox still full.
+// waitForRoom waits until the inbox can take another message. It returns false if the connection stopped
+// first.
 func (c *Conn) waitForRoom() bool {
 	for {
 		if messages, bytes := c.inbox.Held(); messages < maxInboxMessages && bytes < maxInboxBytes {
@@ -41,7 +42,8 @@ func (c *Conn) waitForRoom() bool {
 	}
 }
 
-// readDatagrams never waits for room: a carrier's own queue would shed the newest.
+// readDatagrams moves datagrams to the inbox, which sheds the oldest when it is full. It never waits for
+// room, since the carrier's own queue would then shed the newest.
 func (c *Conn) readDatagrams() error {
 	for {
 		data, err := c.carrier.ReceiveDatagram()

@@ -7,7 +7,7 @@ import "github.com/facet/facet/internal/queue"
 // One goroutine sends both kinds of message, so that a tick costs one wake-up
 // and its message and datagram can share a packet. It never waits for the
 // stream, which a peer can stall while still taking datagrams. It does wait in
-// SendDatagram, but only while the link can carry nothing at all.
+// SendDatagram, but only while the connection can carry nothing at all.
 func (c *Conn) write() error {
 	for {
 		ch, d, stopped := c.nextWork()
@@ -57,7 +57,8 @@ func (c *Conn) writeChunk(ch *chunk) {
 	go c.run(func() error { return c.writeBlocking(ch) })
 }
 
-// writeBlocking has the stream to itself until the backlog is empty.
+// writeBlocking writes ch and then the rest of the backlog, waiting on the carrier as needed. Nothing else
+// writes to the stream meanwhile.
 func (c *Conn) writeBlocking(ch *chunk) error {
 	for next := ch; next != nil; {
 		_, err := c.carrier.Write(next.data)

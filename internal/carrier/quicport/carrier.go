@@ -75,7 +75,7 @@ func (c *carrier) TryWrite(p []byte) bool {
 func (c *carrier) SendDatagram(p []byte) error {
 	err := c.conn.SendDatagram(p)
 	if _, ok := errors.AsType[*quic.DatagramTooLargeError](err); ok {
-		return nil // every path has room, so the peer asked for less: its loss
+		return nil // every path has room for it, so the peer set a lower limit; the datagram counts as lost
 	}
 	return translate(err)
 }

@@ -29,7 +29,7 @@ const (
 	// stream's full ones are lost for good.
 	packetSize = 1200
 
-	// HTTP/3 takes a request stream, and three unidirectional streams besides the link's. The
+	// HTTP/3 takes a request stream, and three unidirectional streams besides ours. The
 	// rest is room for what a browser may add.
 	webStreams    = 4
 	webUniStreams = 8

@@ -52,7 +52,7 @@ func Listen(addr string, cfg Config, web *Web) (*Listener, error) {
 		webTLS = web.TLS
 	}
 	enableResets(socket, cfg.TLS, webTLS)
-	guard(socket, admission.NewGate(admission.Limits{
+	guard(socket, admission.NewQuota(admission.Limits{
 		Conns: cfg.MaxConns, Handshakes: cfg.MaxHandshakes, ConnsPerAddr: cfg.MaxConnsPerAddr,
 	}))
 	listener, err := socket.Listen(byProtocol(tlsConf, webTLS), cfg.quic(listenerWindow, web != nil))
@@ -71,11 +71,11 @@ func Listen(addr string, cfg Config, web *Web) (*Listener, error) {
 	return l, nil
 }
 
-// guard puts every connection on s through gate, and its ticket in its context.
-func guard(s *Socket, gate *admission.Gate) {
-	s.VerifySourceAddress = func(net.Addr) bool { return gate.WantsProof() }
+// guard counts every connection on s against quota, and puts the connection's ticket in its context.
+func guard(s *Socket, quota *admission.Quota) {
+	s.VerifySourceAddress = func(net.Addr) bool { return quota.WantsProof() }
 	s.ConnContext = func(ctx context.Context, client *quic.ClientInfo) (context.Context, error) {
-		ticket, err := gate.Admit(client.RemoteAddr.String(), client.AddrVerified)
+		ticket, err := quota.Admit(client.RemoteAddr.String(), client.AddrVerified)
 		if err != nil {
 			return nil, err
 		}
@@ -84,8 +84,8 @@ func guard(s *Socket, gate *admission.Gate) {
 	}
 }
 
-// serve shuts down after Close and after a socket's failure alike, so that Accept never waits
-// on a dead port.
+// serve accepts connections. It shuts the listener down after Close and after a failure of the socket
+// alike, so that Accept never waits on a dead port.
 func (l *Listener) serve() {
 	for {
 		conn, err := l.listener.Accept(context.Background())
@@ -102,7 +102,8 @@ func (l *Listener) serve() {
 	close(l.closed)
 }
 
-// handle must not wait for the peer, since quic-go refuses connections while 32 are waiting.
+// handle passes a new connection to the code for its protocol. It must not wait for the peer, since
+// quic-go refuses connections while 32 are waiting to be accepted.
 func (l *Listener) handle(conn *quic.Conn) {
 	if err := conn.Context().Value(ticketKey{}).(*admission.Ticket).Establish(); err != nil {
 		Abort(conn, transport.CodeBusy, err.Error())

@@ -34,7 +34,7 @@ func secret(confs []*tls.Config) []byte {
 		if conf == nil || len(conf.Certificates) == 0 {
 			continue
 		}
-		if key, err := x509.MarshalPKCS8PrivateKey(conf.Certificates[0].PrivateKey); err == nil { // not one in hardware
+		if key, err := x509.MarshalPKCS8PrivateKey(conf.Certificates[0].PrivateKey); err == nil { // it fails for a key that is kept in hardware
 			return key
 		}
 	}

@@ -5,7 +5,7 @@ import "time"
 const (
 	// probeEvery is the least time between two probes, unless datagrams are pouring out.
 	probeEvery = 100 * time.Millisecond
-	// maxDelay is how much longer than the best round trip a probe may take before the link
+	// maxDelay is how much longer than the best round trip a probe may take before the connection
 	// counts as behind.
 	maxDelay = 200 * time.Millisecond
 	// assumedRTT stands for the best round trip until one has been measured.
@@ -16,7 +16,7 @@ const (
 	maxUnconfirmed = 512 << 10
 )
 
-// A gauge tells whether the link is behind. It keeps one probe in flight, which waits in every
+// A gauge tells whether the connection is behind. It keeps one probe in flight, which waits in every
 // queue that a datagram would, those of kernels and proxies included.
 type gauge struct {
 	probes  uint64

@@ -39,7 +39,7 @@ const (
 	// maxData is the most stream bytes in one message.
 	maxData = 16 << 10
 	// maxPiece is the most that this end puts in one. A browser shows nothing of a message until it
-	// is whole, so a slow link is silent for as long as a piece takes: half a second at 64 kbit/s.
+	// is whole, so a slow network is silent for as long as a piece takes: half a second at 64 kbit/s.
 	maxPiece = 4000
 	// MaxMessage is the size of the largest WebSocket message.
 	MaxMessage = 1 + maxData

@@ -8,11 +8,12 @@ import (
 
 var buffers = sync.Pool{New: func() any { return new([MaxMessage]byte) }}
 
-// send returns the connection's error if the socket has failed.
+// send sends one WebSocket message, as a probe if one is due. If the socket has failed, it returns the
+// connection's error.
 func (m *Mux) send(kind byte, body []byte) error {
 	m.mu.Lock()
 	m.spoke = time.Now()
-	if (kind != kindStatus || m.keepAlive) && m.gauge.probe(m.spoke) { // if answers asked too, they would never end
+	if (kind != kindStatus || m.keepAlive) && m.gauge.probe(m.spoke) { // if every status were a probe, the two ends would answer each other for ever
 		kind |= probeFlag
 	}
 	m.keepAlive = false
@@ -55,7 +56,7 @@ func (m *Mux) Write(p []byte) (sent int, err error) {
 // TryWrite implements framed.Carrier. It declines, since any send on a socket may block.
 func (m *Mux) TryWrite([]byte) bool { return false }
 
-// SendDatagram implements framed.Carrier. It sheds p if the link is behind.
+// SendDatagram implements framed.Carrier. It sheds p if the connection is behind.
 func (m *Mux) SendDatagram(p []byte) error {
 	m.mu.Lock()
 	admitted := m.gauge.admit(time.Now(), 1+len(p))
@@ -69,7 +70,8 @@ func (m *Mux) SendDatagram(p []byte) error {
 	return m.send(kindDatagram, p)
 }
 
-// sendStatuses is a goroutine of its own, so that receiving never waits for sending.
+// sendStatuses sends a status whenever one is due. It has a goroutine of its own, so that receiving never
+// waits for sending.
 func (m *Mux) sendStatuses() {
 	var body []byte
 	for {

@@ -1,7 +1,6 @@
 package pace
 
 import (
-	"math"
 	"time"
 )
 
@@ -29,10 +28,10 @@ const (
 	baseWindow = 10 * time.Second
 )
 
-// Report is what a client says of its downstream.
+// Report is what a client says about the traffic that it has received.
 type Report struct {
 	Seq      uint64        // of the newest datagram that it has
-	Held     time.Duration // since that came
+	Held     time.Duration // how long the client had that datagram before it reported
 	Received uint64        // bytes on this link, of both kinds
 }
 
@@ -41,9 +40,9 @@ type send struct {
 	at  time.Time
 }
 
-// Allowance follows the bytes a second that one link carries. It watches delay, because a carrier
-// queues datagrams for seconds without any loss to show for it, and because loss alone may be a
-// radio's and no sign of a full link.
+// Allowance estimates how many bytes a second one link can carry. It watches delay and not loss. A carrier
+// can queue datagrams for seconds without losing any, and a radio can lose some on a link that is not
+// full.
 type Allowance struct {
 	rate, gain float64
 	carried    float64 // what the link carried at the last cut
@@ -62,11 +61,12 @@ type Allowance struct {
 	cuts       int // in a row, with no fall in the delay
 	cutAt      time.Time
 	cutDelay   time.Duration // at the first of them
-	cutCarried float64       // likewise
+	cutCarried float64       // what the link carried at the first of them
 }
 
-// Budget returns the datagram bytes for one interval, in which the stream has taken some already.
-// Datagrams keep a tenth, so that a busy stream does not silence them.
+// Budget returns how many bytes of datagrams may be sent in one interval, in which the stream has already
+// taken streamBytes. Datagrams keep at least a tenth of the rate, so that a busy stream does not silence
+// them.
 func (a *Allowance) Budget(now time.Time, interval time.Duration, streamBytes int) int {
 	if a.rate == 0 {
 		a.rate = firstRate
@@ -105,7 +105,7 @@ func (a *Allowance) Report(now time.Time, r Report) {
 	case delay-least <= queueLimit:
 		a.grow()
 	case lasting-least <= queueLimit:
-	case sentAt.After(a.cutAt): // or else the last cut has yet to show
+	case sentAt.After(a.cutAt): // a report on an earlier send cannot show the effect of the last cut
 		a.cut(now, lasting, float64(r.Received-a.last.Received)/now.Sub(a.lastAt).Seconds())
 	}
 	a.last = r
@@ -115,6 +115,7 @@ func (a *Allowance) Report(now time.Time, r Report) {
 	a.wanted = false
 }
 
+// grow raises the rate after a report that shows no queue.
 func (a *Allowance) grow() {
 	if a.wanted || a.rate < firstRate {
 		a.rate = min(a.rate*(1+a.gain), mostRate)
@@ -125,15 +126,16 @@ func (a *Allowance) grow() {
 	}
 }
 
-// cut goes under what arrives through a queue, which is what the link carries.
+// cut lowers the rate after a report that shows a queue. While there is a queue, what arrives is all that
+// the link carries, so the rate goes below that.
 func (a *Allowance) cut(now time.Time, delay time.Duration, carried float64) {
 	switch {
-	case a.cuts > 0 && delay < a.cutDelay-queueLimit/2: // it is draining
+	case a.cuts > 0 && delay < a.cutDelay-queueLimit/2: // the queue is draining, so no further cut is needed
 		a.cutDelay = delay
 		a.cutAt = now
 		a.cuts = 1
 		return
-	case a.cuts == maxCuts: // the route is longer now
+	case a.cuts == maxCuts: // cuts have not helped, so the route itself has become longer
 		a.base = base{now, delay, delay}
 		a.rate = max(a.rate, min(a.cutCarried, mostRate))
 		a.gain = mostGain
@@ -162,21 +164,4 @@ func (a *Allowance) sentAt(seq uint64) time.Time {
 		}
 	}
 	return time.Time{}
-}
-
-// base is a link's delay with no queue: the least of this window and of the one before.
-type base struct {
-	window       time.Time
-	newer, older time.Duration
-}
-
-func (b *base) least(now time.Time, delay time.Duration) time.Duration {
-	switch {
-	case b.window.IsZero():
-		*b = base{now, delay, delay}
-	case now.Sub(b.window) > baseWindow:
-		*b = base{now, math.MaxInt64, b.newer}
-	}
-	b.newer = min(b.newer, delay)
-	return min(b.newer, b.older)
 }

@@ -14,7 +14,7 @@ import (
 // pauseAt is low enough that a run sees stalled players both fall behind and be paused.
 const pauseAt = 32 << 10
 
-// ListenQUIC listens on loopback. Its links do not time out, since servers wait for their turn.
+// ListenQUIC listens on loopback. Its connections do not time out, since servers wait for their turn.
 func ListenQUIC() (*quictransport.Listener, error) {
 	return quictransport.Listen(loopback, quictransport.Config{IdleTimeout: lifetime})
 }

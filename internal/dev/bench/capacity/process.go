@@ -9,7 +9,7 @@ import (
 	"os/exec"
 )
 
-// A process is a server or a helper, as the process that made it has it.
+// A process is the parent's handle on a child that runs a server or a helper.
 type process struct {
 	cmd *exec.Cmd
 	in  io.WriteCloser

@@ -68,7 +68,7 @@ func (w *watcher) receive() {
 	}
 }
 
-// update reports whether to go on.
+// update updates the watcher's Net, and reports whether the watcher should go on.
 func (w *watcher) update(msg *transport.Message, err error) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -88,7 +88,7 @@ func (w *watcher) update(msg *transport.Message, err error) bool {
 	return true
 }
 
-// fed is the link as the Net has it, which yields only what the watcher has received.
+// fed is the connection that the watcher's Net reads. It yields only what the watcher has received.
 type fed struct {
 	transport.Conn
 	by *watcher

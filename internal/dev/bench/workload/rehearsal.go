@@ -20,7 +20,7 @@ const (
 	maxSettling = 100
 )
 
-// A rehearsal plays a twin of a game against real clients over a lossy link, and
+// A rehearsal plays a twin of a game against real clients over a lossy network, and
 // records their acknowledgements. A server is deterministic, so the game itself can
 // then be timed on them, with none of the clients' work in its ticks or its caches.
 type rehearsal struct {

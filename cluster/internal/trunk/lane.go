@@ -9,20 +9,20 @@ import (
 	"github.com/facet/facet/transport"
 )
 
-// errGone ends a link whose other end gave up flushing.
-var errGone = errors.New("the other end of the link has gone")
+// errGone ends a lane whose other end gave up flushing.
+var errGone = errors.New("the other end of the lane has gone")
 
-// A Link is one end of a player's connection across a trunk. It is a transport.Conn.
-type Link struct {
+// A Lane is one end of a player's connection across a trunk. It is a transport.Conn.
+type Lane struct {
 	t      *trunk
 	id     uint64
 	peer   transport.Peer
 	limits transport.Limits
 	theirs transport.Limits // what the other end may send
-	eased  queue.Signal     // Relay may be able to go on
+	eased  queue.Signal     // wakes a Relay that waits for the window to open
 	inbox  *queue.Inbox
-	done   chan struct{} // closed once the trunk has forgotten it
-	beyond transport.Conn
+	done   chan struct{}  // closed once the trunk has forgotten it
+	beyond transport.Conn // at a gateway, the player's own connection; otherwise nil
 
 	// The trunk's mutex guards the rest.
 	err error // why it ended
@@ -34,17 +34,17 @@ type Link struct {
 	inbound
 }
 
-func (t *trunk) newLink(id uint64, peer transport.Peer, out, in transport.Limits) *Link {
-	l := &Link{
+func (t *trunk) newLane(id uint64, peer transport.Peer, out, in transport.Limits) *Lane {
+	l := &Lane{
 		t: t, id: id, peer: peer, limits: out, theirs: in,
 		inbox: queue.NewInbox(queue.MaxMailbox), eased: queue.NewSignal(), done: make(chan struct{}),
 	}
-	t.links[id] = l
+	t.lanes[id] = l
 	return l
 }
 
 // wake puts l's records in the next batch, and sees that there is one soon.
-func (l *Link) wake() {
+func (l *Lane) wake() {
 	if l.hasMore() {
 		l.t.ready.join(l)
 		l.t.schedule()
@@ -52,7 +52,7 @@ func (l *Link) wake() {
 }
 
 // Send implements transport.Conn.
-func (l *Link) Send(msg []byte) error {
+func (l *Lane) Send(msg []byte) error {
 	l.t.mu.Lock()
 	defer l.t.mu.Unlock()
 	if l.err != nil {
@@ -67,7 +67,7 @@ func (l *Link) Send(msg []byte) error {
 }
 
 // SendDatagram implements transport.Conn.
-func (l *Link) SendDatagram(msg []byte) error {
+func (l *Lane) SendDatagram(msg []byte) error {
 	l.t.mu.Lock()
 	defer l.t.mu.Unlock()
 	if l.err != nil {
@@ -82,7 +82,7 @@ func (l *Link) SendDatagram(msg []byte) error {
 }
 
 // Flush supports transport.Flush.
-func (l *Link) Flush() {
+func (l *Lane) Flush() {
 	l.t.mu.Lock()
 	defer l.t.mu.Unlock()
 	if l.t.scheduled {
@@ -91,7 +91,7 @@ func (l *Link) Flush() {
 }
 
 // Receive implements transport.Conn.
-func (l *Link) Receive(ctx context.Context) (transport.Message, error) {
+func (l *Lane) Receive(ctx context.Context) (transport.Message, error) {
 	data, datagram, err := l.inbox.Take(ctx)
 	if err == nil && !datagram {
 		l.take(len(data))
@@ -99,10 +99,10 @@ func (l *Link) Receive(ctx context.Context) (transport.Message, error) {
 	return transport.Message{Data: data, Datagram: datagram}, err
 }
 
-// Forward passes what arrives to the connection that Dial was given, until the link ends. A message
+// Forward passes what arrives to the connection that Dial was given, until the lane ends. A message
 // counts in the other end's backlog until it has left that connection's too, which is how a slow
 // player holds the room back.
-func (l *Link) Forward() error {
+func (l *Lane) Forward() error {
 	for {
 		data, datagram, err := l.inbox.Take(context.Background())
 		switch {
@@ -111,7 +111,7 @@ func (l *Link) Forward() error {
 		case datagram:
 			_ = l.beyond.SendDatagram(data) // it may be lost
 		default:
-			// If the connection has ended, whoever reads it closes the link, after its last messages.
+			// If the connection has ended, whoever reads it closes the lane, after its last messages.
 			if err := l.beyond.Send(data); errors.Is(err, transport.ErrBacklog) || errors.Is(err, transport.ErrTooLarge) {
 				return err
 			}
@@ -122,7 +122,7 @@ func (l *Link) Forward() error {
 
 // Relay sends msg on, and first waits while the other end is a window behind. Calls come one at a
 // time.
-func (l *Link) Relay(msg transport.Message) error {
+func (l *Lane) Relay(msg transport.Message) error {
 	if msg.Datagram {
 		return l.SendDatagram(msg.Data)
 	}
@@ -132,14 +132,14 @@ func (l *Link) Relay(msg transport.Message) error {
 	return l.Send(msg.Data)
 }
 
-func (l *Link) mustWait(size int) bool {
+func (l *Lane) mustWait(size int) bool {
 	l.t.mu.Lock()
 	defer l.t.mu.Unlock()
-	return l.err == nil && (l.queued() >= linkWindow || errors.Is(l.limits.Check(size, l.queued()), transport.ErrBacklog))
+	return l.err == nil && (l.queued() >= laneWindow || errors.Is(l.limits.Check(size, l.queued()), transport.ErrBacklog))
 }
 
 // Close implements transport.Conn.
-func (l *Link) Close(code uint32, reason string) error {
+func (l *Lane) Close(code uint32, reason string) error {
 	l.t.mu.Lock()
 	defer l.t.mu.Unlock()
 	l.close(code, reason)
@@ -148,7 +148,7 @@ func (l *Link) Close(code uint32, reason string) error {
 
 // CloseSend is Close, except that if the other end closed first, its last messages can still be
 // received.
-func (l *Link) CloseSend(code uint32, reason string) {
+func (l *Lane) CloseSend(code uint32, reason string) {
 	l.t.mu.Lock()
 	defer l.t.mu.Unlock()
 	if l.err == nil {
@@ -156,7 +156,7 @@ func (l *Link) CloseSend(code uint32, reason string) {
 	}
 }
 
-func (l *Link) close(code uint32, reason string) {
+func (l *Lane) close(code uint32, reason string) {
 	if l.err == nil {
 		l.goodbye = transport.NewCloseError(code, reason)
 		l.err = l.goodbye
@@ -168,7 +168,7 @@ func (l *Link) close(code uint32, reason string) {
 }
 
 // finish takes l out of its trunk. What has arrived can still be received.
-func (l *Link) finish(why error) {
+func (l *Lane) finish(why error) {
 	if l.err == nil {
 		l.err = why
 	}
@@ -176,19 +176,20 @@ func (l *Link) finish(why error) {
 	l.eased.Notify()
 	l.outbound = outbound{}
 	l.partial = nil
-	delete(l.t.links, l.id)
+	delete(l.t.lanes, l.id)
 	l.t.e.acceptor.Forget(l)
 	close(l.done)
 }
 
-// leave is finish, and tells the other end.
-func (l *Link) leave(why error) {
+// leave finishes the lane, and tells the other end that it has gone.
+func (l *Lane) leave(why error) {
 	l.finish(why)
 	l.owesGone = true
 	l.wake()
 }
 
-func (l *Link) sweep() {
+// sweep gives up on a close that has not flushed in time, and notes which reports are due.
+func (l *Lane) sweep() {
 	if !l.flushBy.IsZero() && time.Now().After(l.flushBy) {
 		l.leave(errGone)
 		return
@@ -203,7 +204,7 @@ func (l *Link) sweep() {
 }
 
 // Linger supports transport.Linger. It returns when the other end has had the close.
-func (l *Link) Linger(ctx context.Context) error {
+func (l *Lane) Linger(ctx context.Context) error {
 	select {
 	case <-l.done:
 		return nil
@@ -213,11 +214,11 @@ func (l *Link) Linger(ctx context.Context) error {
 }
 
 // Peer implements transport.Conn.
-func (l *Link) Peer() transport.Peer { return l.peer }
+func (l *Lane) Peer() transport.Peer { return l.peer }
 
 // Stats implements transport.Conn. The round trip, loss and totals are those of the connection
 // beyond the other end, as of the last second. The streams' progress is that of both legs.
-func (l *Link) Stats() transport.Stats {
+func (l *Lane) Stats() transport.Stats {
 	l.t.mu.Lock()
 	defer l.t.mu.Unlock()
 	s := l.remote
@@ -231,9 +232,10 @@ func (l *Link) Stats() transport.Stats {
 	return s
 }
 
-// progress is 0, for unknown, if there is a connection beyond whose own is unknown. A message that
-// had crossed the trunk would otherwise seem stuck.
-func (l *Link) progress(onTrunk, beyond uint64) uint64 {
+// progress adds the bytes that have crossed the trunk to those that have crossed the connection beyond it.
+// If that connection does not count its own, the result is 0, for unknown: a message that had crossed the
+// trunk would otherwise seem stuck.
+func (l *Lane) progress(onTrunk, beyond uint64) uint64 {
 	if l.hasRemote && beyond == 0 {
 		return 0
 	}

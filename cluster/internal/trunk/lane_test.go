@@ -69,8 +69,8 @@ func (p *player) Stats() transport.Stats {
 
 func newPlayer(backlog int) *player { return &player{inbox: queue.NewInbox(1), backlog: backlog} }
 
-// splice forwards a new link to p, whose Receive then ends with Forward's error.
-func (b *bus) splice(p *player, terms Terms) (atGateway, atRoom *Link) {
+// splice forwards a new lane to p, whose Receive then ends with Forward's error.
+func (b *bus) splice(p *player, terms Terms) (atGateway, atRoom *Lane) {
 	l := b.dial(arena, terms, p)
 	go func() { p.inbox.End(l.Forward()) }()
 	return l, b.accept()
@@ -91,8 +91,8 @@ func TestStalledPlayerHoldsTheRoomBack(t *testing.T) {
 		require.ErrorIs(b, atRoom.Send(payload(sent, size)), transport.ErrBacklog)
 		require.Equal(b, backlog/size, sent)
 		require.Equal(b, sent*size, atRoom.Stats().Queued)
-		_, inLink := atGateway.inbox.Held()
-		require.LessOrEqual(b, inLink+slow.Stats().Queued, linkWindow+size, "what the gateway holds")
+		_, inLane := atGateway.inbox.Held()
+		require.LessOrEqual(b, inLane+slow.Stats().Queued, laneWindow+size, "what the gateway holds")
 
 		require.NoError(b, atRoom.SendDatagram([]byte("position")))
 		b.relay(otherRoom, otherGateway)
@@ -110,12 +110,12 @@ func TestStalledPlayerHoldsTheRoomBack(t *testing.T) {
 func TestEmptyMessagesHaveAWindow(t *testing.T) {
 	onBus(t, func(b *bus) {
 		atGateway, atRoom := b.pair(arena)
-		for range 3 * linkWindowMessages {
+		for range 3 * laneWindowMessages {
 			require.NoError(b, atRoom.Send(nil))
 		}
 		time.Sleep(time.Second)
 		held, _ := atGateway.inbox.Held()
-		require.Equal(b, linkWindowMessages, held)
+		require.Equal(b, laneWindowMessages, held)
 	})
 }
 
@@ -194,7 +194,7 @@ func TestRelayWaitsForTheRoom(t *testing.T) {
 				}
 			}()
 			time.Sleep(time.Second)
-			require.LessOrEqual(b, atGateway.Stats().Queued, linkWindow+size)
+			require.LessOrEqual(b, atGateway.Stats().Queued, laneWindow+size)
 			for i := range count {
 				b.expect(atRoom, payload(i, size))
 			}
@@ -202,15 +202,15 @@ func TestRelayWaitsForTheRoom(t *testing.T) {
 	}
 }
 
-func TestRelayStopsWaitingWhenTheLinkEnds(t *testing.T) {
-	for _, end := range []func(*bus, *Link){
-		func(_ *bus, l *Link) { l.CloseSend(1, "") },
-		func(b *bus, _ *Link) { b.gateway.Fence(Route{Room: arena.Room, Lease: arena.Lease + 1}) },
+func TestRelayStopsWaitingWhenTheLaneEnds(t *testing.T) {
+	for _, end := range []func(*bus, *Lane){
+		func(_ *bus, l *Lane) { l.CloseSend(1, "") },
+		func(b *bus, _ *Lane) { b.gateway.Fence(Route{Room: arena.Room, Lease: arena.Lease + 1}) },
 	} {
 		onBus(t, func(b *bus) {
 			atGateway, _ := b.pair(arena)
 			b.setFate(losing(everything))
-			require.NoError(b, atGateway.Send(make([]byte, linkWindow)))
+			require.NoError(b, atGateway.Send(make([]byte, laneWindow)))
 			result := make(chan error, 1)
 			go func() { result <- atGateway.Relay(transport.Message{}) }()
 			synctest.Wait()
@@ -225,7 +225,7 @@ func TestRelayStopsWaitingWhenTheLinkEnds(t *testing.T) {
 
 func TestLastMessagesComeBeforeTheClose(t *testing.T) {
 	const count, size = 100, 10_000 // several windows
-	lastWords := func(b *bus, from *Link) {
+	lastWords := func(b *bus, from *Lane) {
 		for i := range count {
 			require.NoError(b, from.Send(payload(i, size)))
 		}
@@ -252,7 +252,7 @@ func TestLastMessagesComeBeforeTheClose(t *testing.T) {
 			p := newPlayer(count * size)
 			atGateway, atRoom := b.dial(arena, defaults, p), b.accept()
 			lastWords(b, atRoom)
-			// The gateway's reader fails, and ends the link, before Forward has passed anything on.
+			// The gateway's reader fails, and ends the lane, before Forward has passed anything on.
 			require.Error(b, atGateway.Relay(transport.Message{}))
 			atGateway.CloseSend(1, "")
 			p.inbox.End(atGateway.Forward())
@@ -270,7 +270,7 @@ func TestCloseGivesUpWhenNothingGetsThrough(t *testing.T) {
 	})
 }
 
-func TestLinksBeyondTheAcceptQueueAreBusy(t *testing.T) {
+func TestLanesBeyondTheAcceptQueueAreBusy(t *testing.T) {
 	onBus(t, func(b *bus) {
 		for range queue.MaxUnaccepted {
 			b.dial(arena, defaults, nil)

@@ -33,8 +33,8 @@ type Limits struct {
 	ConnsPerAddr int // by default, this machine's own clients are exempt
 }
 
-// A Gate counts connections from their first packet to their end. It is safe for concurrent use.
-type Gate struct {
+// A Quota counts connections from their first packet to their end. It is safe for concurrent use.
+type Quota struct {
 	limits         Limits
 	exemptLoopback bool
 
@@ -44,18 +44,18 @@ type Gate struct {
 	perAddr    map[netip.Addr]int
 }
 
-// A Ticket is what one connection holds of a Gate's counts.
+// A Ticket is what one connection holds of a Quota's counts.
 type Ticket struct {
-	gate        *Gate
+	quota       *Quota
 	addr        netip.Addr // invalid if ConnsPerAddr does not apply
 	handshaking bool
 	charged     bool // to addr
 	returned    bool
 }
 
-// NewGate returns a Gate with no connections.
-func NewGate(l Limits) *Gate {
-	return &Gate{
+// NewQuota returns a Quota with no connections.
+func NewQuota(l Limits) *Quota {
+	return &Quota{
 		limits: Limits{
 			Conns:        cmp.Or(max(l.Conns, 0), defaultConns),
 			Handshakes:   cmp.Or(max(l.Handshakes, 0), defaultHandshakes),
@@ -67,88 +67,72 @@ func NewGate(l Limits) *Gate {
 }
 
 // WantsProof reports whether new clients should prove their address before Admit.
-func (g *Gate) WantsProof() bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.handshakes >= min(maxUnproven, g.limits.Handshakes/2, g.limits.Conns/2)
+func (q *Quota) WantsProof() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.handshakes >= min(maxUnproven, q.limits.Handshakes/2, q.limits.Conns/2)
 }
 
 // Admit counts a handshake from a client at an IP address, with or without a port. Any other
 // kind of address is exempt from ConnsPerAddr.
-func (g *Gate) Admit(client string, proven bool) (*Ticket, error) {
-	t := &Ticket{gate: g, addr: Site(client, g.exemptLoopback), handshaking: true}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.conns >= g.limits.Conns || g.handshakes >= g.limits.Handshakes {
+func (q *Quota) Admit(client string, proven bool) (*Ticket, error) {
+	t := &Ticket{quota: q, addr: Site(client, q.exemptLoopback), handshaking: true}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.conns >= q.limits.Conns || q.handshakes >= q.limits.Handshakes {
 		return nil, errFull
 	}
 	// Charging an unproven address would let anyone lock its owner out.
 	if proven {
-		if err := g.charge(t); err != nil {
+		if err := q.charge(t); err != nil {
 			return nil, err
 		}
 	}
-	g.conns++
-	g.handshakes++
+	q.conns++
+	q.handshakes++
 	return t, nil
 }
 
 // Establish records a finished handshake, which proves the address. It can fail only if the
 // address was unproven.
 func (t *Ticket) Establish() error {
-	g := t.gate
-	g.mu.Lock()
-	defer g.mu.Unlock()
+	q := t.quota
+	q.mu.Lock()
+	defer q.mu.Unlock()
 	if t.returned {
 		return nil
 	}
 	t.handshaking = false
-	g.handshakes--
-	return g.charge(t)
+	q.handshakes--
+	return q.charge(t)
 }
 
-func (g *Gate) charge(t *Ticket) error {
+func (q *Quota) charge(t *Ticket) error {
 	if t.charged || !t.addr.IsValid() {
 		return nil
 	}
-	if g.perAddr[t.addr] >= g.limits.ConnsPerAddr {
+	if q.perAddr[t.addr] >= q.limits.ConnsPerAddr {
 		return errAddressFull
 	}
-	g.perAddr[t.addr]++
+	q.perAddr[t.addr]++
 	t.charged = true
 	return nil
 }
 
 // Release is called once, when the connection or its handshake has ended.
 func (t *Ticket) Release() {
-	g := t.gate
-	g.mu.Lock()
-	defer g.mu.Unlock()
+	q := t.quota
+	q.mu.Lock()
+	defer q.mu.Unlock()
 	t.returned = true
-	g.conns--
+	q.conns--
 	if t.handshaking {
-		g.handshakes--
+		q.handshakes--
 	}
 	if t.charged {
-		g.perAddr[t.addr]--
-		if g.perAddr[t.addr] == 0 {
-			delete(g.perAddr, t.addr)
+		q.perAddr[t.addr]--
+		if q.perAddr[t.addr] == 0 {
+			delete(q.perAddr, t.addr)
 		}
 	}
-}
-
-// Site returns the IPv4 address or IPv6 /64 of a client at an IP address, with or without a port.
-// It is invalid for any other kind of address, and for loopback if that is exempt.
-func Site(client string, exemptLoopback bool) netip.Addr {
-	addr, _ := netip.ParseAddr(client) // as a proxy's middleware leaves it; invalid otherwise
-	if withPort, err := netip.ParseAddrPort(client); err == nil {
-		addr = withPort.Addr()
-	}
-	switch addr = addr.Unmap(); {
-	case exemptLoopback && addr.IsLoopback():
-		return netip.Addr{}
-	case addr.Is6():
-		return netip.PrefixFrom(addr, ipv6SiteBits).Masked().Addr()
-	}
-	return addr
 }
