@@ -60,7 +60,7 @@ func (s *Server) reserve(o order) (*room, error) {
 	case len(s.rooms) >= s.cfg.MaxRooms:
 		return nil, fmt.Errorf("%w: this one has its %d", ErrNoServer, s.cfg.MaxRooms)
 	}
-	r := newRoom(directory.Room{Name: o.Name, Pool: o.Pool, Meta: maps.Clone(o.Meta), Server: s.id, Host: s.cfg.Name})
+	r := newRoom(directory.Room{Name: o.Name, Pool: o.Pool, Meta: maps.Clone(o.Meta), Server: s.id, Host: s.cfg.Name}, s.endpoint)
 	s.rooms[o.Name] = r
 	s.hosting.Add(1)
 	return r, nil

@@ -45,8 +45,9 @@ type booking struct {
 
 // JoinOrCreate finds a player a seat: in the fullest room that fits the rule, or else in a new one,
 // placed as by Create. The room holds the seat for ten seconds, for whoever joins it next, so a
-// crowd fills one room after another. Send the player there with the Listing's Name, as Join.Room or
-// in a Redirect.
+// crowd fills one room after another. It holds it for longer while a client that has arrived is
+// waiting for its turn to join. Send the player there with the Listing's Name, as Join.Room
+// or in a Redirect.
 func (c *Cluster) JoinOrCreate(ctx context.Context, rule Rule) (Listing, error) {
 	return listed(c.joinOrCreate(ctx, rule))
 }

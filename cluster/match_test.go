@@ -183,3 +183,53 @@ func TestMatchEndsWhenTheGatewayGivesUp(t *testing.T) {
 		require.Empty(cell, cell.list(), "no room for a client that has gone")
 	})
 }
+
+func TestASeatIsHeldWhileItsPlayerWaitsInLine(t *testing.T) {
+	inCell(t, func(cell *testCell) {
+		const crowd = 30
+		cell.game = facet.Config{Dedicated: true, TickRate: 1, JoinsPerTick: 1, MaxPlayers: crowd + 1}
+		cell.serve(cluster.ServerConfig{})
+		rule := cluster.Rule{Pool: "raid"}
+		var joining sync.WaitGroup
+		for range crowd {
+			room := cell.seat(rule)
+			joining.Go(func() {
+				_, err := cell.try(cell.door.Dial, facet.Join{Room: room})
+				assert.NoError(cell, err)
+			})
+		}
+		cell.seat(rule) // its player never comes
+
+		time.Sleep(15 * time.Second)
+		room := cell.list()[0]
+		require.Less(cell, room.Players, crowd-5, "many are still in line")
+		require.Equal(cell, crowd, room.Players+room.Seats, "only the unused seat has lapsed")
+		require.Equal(cell, []string{"raid-1", "raid-2"}, []string{cell.seat(rule), cell.seat(rule)})
+		joining.Wait()
+	})
+}
+
+func TestASuspendedPlayerHidesNobodyWhoWaits(t *testing.T) {
+	inCell(t, func(cell *testCell) {
+		cell.game.AcceptTimeout = time.Minute
+		cell.game.Accept = func(_ context.Context, a facet.Applicant) (facet.Admission, error) {
+			if a.Name == "slow" {
+				time.Sleep(20 * time.Second)
+			}
+			return facet.Admission{}, nil
+		}
+		cell.serve(cluster.ServerConfig{})
+		rule := cluster.Rule{Pool: "duel"}
+		gateway, door := cell.newGateway()
+		_, err := cell.try(door.Dial, facet.Join{Room: cell.seat(rule)})
+		require.NoError(cell, err)
+		gateway.Close()
+
+		var joining sync.WaitGroup
+		joining.Go(func() { cell.join(cell.seat(rule), "slow") })
+		time.Sleep(15 * time.Second)
+		room := cell.list()[0]
+		require.Equal(cell, []int{1, 1}, []int{room.Players, room.Seats})
+		joining.Wait()
+	})
+}

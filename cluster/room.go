@@ -3,16 +3,13 @@ package cluster
 import (
 	"context"
 	"maps"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/cluster/internal/directory"
+	"github.com/facet/facet/cluster/internal/trunk"
 )
-
-// seatTime is how long a seat is held, which is as long as a client waits for an answer.
-const seatTime = 10 * time.Second
 
 // Room is a room's hold on its entry in the directory. One that a test makes itself has no entry.
 type Room struct {
@@ -35,18 +32,23 @@ func (r *Room) SetMeta(meta Meta) error {
 type room struct {
 	name        string
 	ready, gone chan struct{}
+	endpoint    *trunk.Endpoint // the server's, at which the room's clients arrive
 
 	mu       sync.Mutex
 	entry    directory.Room
 	lease    *directory.Lease // nil until it is ready, as is game
 	game     *facet.Room
-	seats    []time.Time // when each was booked, the oldest first
+	seats    seats
+	linked   map[*facet.Player]struct{} // the players who are not suspended
 	usedAt   time.Time
 	draining bool
 }
 
-func newRoom(entry directory.Room) *room {
-	return &room{name: entry.Name, entry: entry, ready: make(chan struct{}), gone: make(chan struct{})}
+func newRoom(entry directory.Room, endpoint *trunk.Endpoint) *room {
+	return &room{
+		name: entry.Name, entry: entry, endpoint: endpoint, linked: map[*facet.Player]struct{}{},
+		ready: make(chan struct{}), gone: make(chan struct{}),
+	}
 }
 
 // change runs fn under the lock, and has the directory told.
@@ -67,7 +69,7 @@ func (r *room) snapshot() directory.Room {
 
 // refresh brings the entry up to date. The caller holds mu.
 func (r *room) refresh() directory.Room {
-	r.seats = slices.DeleteFunc(r.seats, func(booked time.Time) bool { return time.Since(booked) > seatTime })
+	r.seats.lapse(r.waiting)
 	r.entry.Seats = len(r.seats)
 	r.entry.Capacity = 0
 	if r.game != nil && !r.draining {
@@ -76,19 +78,38 @@ func (r *room) refresh() directory.Room {
 	return r.entry
 }
 
+// waiting returns how many clients have a connection to the room, and have neither joined nor been
+// refused yet. The caller holds mu.
+func (r *room) waiting() int {
+	return max(r.endpoint.OpenLanes(r.entry.Lease)-len(r.linked), 0)
+}
+
+// count follows the players who come to n and go.
 func (r *room) count(n *facet.Net) {
-	n.OnJoin(func(*facet.Player) {
+	n.OnJoin(func(p *facet.Player) {
 		r.change(func() {
 			r.entry.Players++
-			r.seats = r.seats[min(1, len(r.seats)):]
+			r.linked[p] = struct{}{}
+			r.seats.fill()
 			r.drainIfDue()
 		})
 	})
-	n.OnLeave(func(*facet.Player, *facet.Error) {
+	n.OnLeave(func(p *facet.Player, _ *facet.Error) {
 		r.change(func() {
 			r.entry.Players--
+			delete(r.linked, p)
 			r.usedAt = time.Now()
 		})
+	})
+	n.OnSuspend(func(p *facet.Player) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.linked, p)
+	})
+	n.OnResume(func(p *facet.Player) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.linked[p] = struct{}{}
 	})
 }
 
@@ -101,7 +122,7 @@ func (r *room) begin(lease *directory.Lease, game *facet.Room) directory.Room {
 	r.entry.Lease = lease.Number
 	r.usedAt = time.Now()
 	if r.entry.Pool != "" {
-		r.seats = append(r.seats, r.usedAt)
+		r.seats.book()
 	}
 	r.drainIfDue()
 	close(r.ready)
@@ -121,7 +142,7 @@ func (r *room) book(ctx context.Context, b booking) (directory.Room, error) {
 	if e := r.refresh(); e.Players+e.Seats >= e.Capacity || e.Pool != b.Pool || !maps.Equal(e.Meta, b.Meta) || !r.lease.Held() {
 		return e, errNoSeat
 	}
-	r.seats = append(r.seats, time.Now())
+	r.seats.book()
 	r.lease.Changed()
 	return r.refresh(), nil
 }

@@ -176,6 +176,16 @@ func (e *Endpoint) Disown(lease uint64) {
 	}
 }
 
+// OpenLanes counts the lanes under a lease that neither end has closed.
+func (e *Endpoint) OpenLanes(lease uint64) (count int) {
+	for _, t := range e.all() {
+		if t.lease == lease {
+			count += t.openLanes()
+		}
+	}
+	return count
+}
+
 func (e *Endpoint) all() []*trunk { return e.appendAll(nil) }
 
 func (e *Endpoint) appendAll(dst []*trunk) []*trunk {

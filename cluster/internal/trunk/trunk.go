@@ -78,6 +78,17 @@ func (t *trunk) allLanes() []*Lane {
 	return slices.Collect(maps.Values(t.lanes))
 }
 
+func (t *trunk) openLanes() (count int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, l := range t.lanes {
+		if l.err == nil {
+			count++
+		}
+	}
+	return count
+}
+
 // schedule has the trunk's next batch sent within hold. The caller holds mu.
 func (t *trunk) schedule() {
 	if !t.scheduled {
