@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -230,10 +231,12 @@ func TestBrowsersGetTheirCertificateAndTheOriginsAndLimitsHold(t *testing.T) {
 
 		dial := webtransport.Dialer(webtransport.Config{TLS: trust})
 		join(t, dial, facet.Join{Addr: udp})
-		extra, err := facet.New(rules, facet.Config{})
-		require.NoError(t, err)
-		require.Error(t, extra.Connect(t.Context(), dial, facet.Join{Addr: udp}))
-		extra.Close()
+		_, err = dial(t.Context(), udp, "")                              // a Net would dial again until the first player had timed out
+		if closed, ok := errors.AsType[*transport.CloseError](err); ok { // the limit for an address applies after the handshake
+			require.Equal(t, transport.CodeBusy, closed.Code)
+		} else {
+			require.ErrorIs(t, err, transport.ErrBusy)
+		}
 	}
 }
 
