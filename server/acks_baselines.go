@@ -20,7 +20,7 @@ type cohort struct {
 type progress struct {
 	page *page // nil once it is dropped
 	slot uint32
-	life uint64 // counts its uses, so that a late acknowledgement finds no stranger
+	life uint64 // counts the record's uses, so that a late acknowledgement cannot reach a later one
 
 	cohorts []cohort // of an acked page; together they cover every slot
 	idle    int      // collects with nothing to send
@@ -42,32 +42,35 @@ func (g *page) findViewer(slot uint32) (int, bool) {
 	return low, low < len(g.viewers) && g.viewers[low].slot == slot
 }
 
-// progressOf returns l's progress with g, and starts one if need be.
-func (p *pager) progressOf(l *link, g *page) *progress {
-	i, ok := g.findViewer(l.slot)
+// progressOf returns a recipient's progress with g, and starts one if need be.
+func (p *pager) progressOf(to *recipient, g *page) *progress {
+	i, ok := g.findViewer(to.slot)
 	if ok {
 		return g.viewers[i]
 	}
 	var v *progress
 	if last := len(p.spare) - 1; last >= 0 {
-		v, p.spare = p.spare[last], p.spare[:last]
+		v = p.spare[last]
+		p.spare = p.spare[:last]
 	} else {
 		v = new(progress)
 	}
 	*v = progress{
-		page: g, slot: l.slot, life: v.life + 1, pass: l.clock,
-		cohorts: append(v.cohorts[:0], cohort{slots: ^uint64(0), seq: max(p.previous(), l.since)}),
+		page: g, slot: to.slot, life: v.life + 1, pass: to.clock,
+		cohorts: append(v.cohorts[:0], cohort{slots: ^uint64(0), seq: max(p.previous(), to.since)}),
 	}
-	g.viewers, l.progress = slices.Insert(g.viewers, i, v), append(l.progress, v)
-	p.busy.Add(l.slot)
+	g.viewers = slices.Insert(g.viewers, i, v)
+	to.progress = append(to.progress, v)
+	p.busy.Add(to.slot)
 	return v
 }
 
-// drop takes v off its page. Its link recycles it.
+// drop takes v off its page. Its recipient recycles it.
 func (v *progress) drop() {
 	if g := v.page; g != nil {
 		i, _ := g.findViewer(v.slot)
-		g.viewers, v.page = slices.Delete(g.viewers, i, i+1), nil
+		g.viewers = slices.Delete(g.viewers, i, i+1)
+		v.page = nil
 	}
 }
 
@@ -75,21 +78,23 @@ func (v *progress) drop() {
 const maxSpare = 1 << 14
 
 func (p *pager) recycle(v *progress) {
-	if v.drop(); len(p.spare) < maxSpare {
+	v.drop()
+	if len(p.spare) < maxSpare {
 		p.spare = append(p.spare, v)
 	}
 }
 
-// resetLink forgets what a player has acknowledged or has in flight. Its datagram numbers go on.
-func (p *pager) resetLink(l *link) {
-	if l == nil {
+// forget forgets what a player has acknowledged or has in flight. Its datagram numbers go on.
+func (p *pager) forget(to *recipient) {
+	if to == nil {
 		return
 	}
-	for _, v := range l.progress {
+	for _, v := range to.progress {
 		p.recycle(v)
 	}
-	l.progress, l.saved = slices.Delete(l.progress, 0, len(l.progress)), 0
-	l.flights.reset()
+	to.progress = slices.Delete(to.progress, 0, len(to.progress))
+	to.saved = 0
+	to.flights.reset()
 }
 
 // restartViewers drops the progress of those who came to or left an audience: the stream gives
@@ -134,7 +139,8 @@ func (v *progress) acknowledge(slots, seq uint64) {
 			kept = append(kept, c)
 		}
 	}
-	if v.cohorts = kept; slots != 0 {
+	v.cohorts = kept
+	if slots != 0 {
 		v.cohorts = append(kept, cohort{slots, seq, true})
 	}
 }

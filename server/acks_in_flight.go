@@ -1,11 +1,9 @@
 package server
 
 import (
-	"fmt"
 	"math/bits"
 	"slices"
 
-	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/wire"
 )
 
@@ -29,7 +27,7 @@ type cargo struct {
 
 type flight struct {
 	seq        uint64
-	sent       uint64 // flights.sent with this one
+	sent       uint64 // flights.sent once this datagram had gone
 	start, end int    // in flights.cargo
 	acked      bool
 }
@@ -44,7 +42,7 @@ type flights struct {
 	sent, arrived uint64 // bytes in all, and up to the newest acknowledged datagram
 	newestAcked   uint64
 	unanswered    int // collects that wanted to send since the last acknowledgement
-	waited        int // and since the last datagram
+	waited        int // collects that wanted to send since the last datagram
 }
 
 func (f *flights) reset() {
@@ -87,7 +85,9 @@ func (f *flights) retire() {
 		return
 	}
 	gone := f.list[f.head-1].end
-	f.list, f.cargo, f.head = slices.Delete(f.list, 0, f.head), slices.Delete(f.cargo, 0, gone), 0
+	f.list = slices.Delete(f.list, 0, f.head)
+	f.cargo = slices.Delete(f.cargo, 0, gone)
+	f.head = 0
 	for i := range f.list {
 		f.list[i].start -= gone
 		f.list[i].end -= gone
@@ -97,9 +97,10 @@ func (f *flights) retire() {
 func (f *flights) acknowledge(a wire.AckRange) {
 	left := uint64(len(f.list) - f.head)
 	if behind := f.newest - a.Newest; a.Bits == 0 && behind < left {
-		// The link is alive and has carried that much, so a stalled stream slows nothing down.
+		// The connection is alive and has carried that much, so a stalled stream slows nothing down.
 		if sent := f.list[len(f.list)-1-int(behind)].sent; sent > f.arrived {
-			f.arrived, f.unanswered = sent, 0
+			f.arrived = sent
+			f.unanswered = 0
 		}
 	}
 	for set := a.Bits; set != 0; set &= set - 1 {
@@ -111,37 +112,14 @@ func (f *flights) acknowledge(a wire.AckRange) {
 		if sent.acked {
 			continue
 		}
-		sent.acked, f.unanswered = true, 0
-		f.newestAcked, f.arrived = max(f.newestAcked, number), max(f.arrived, sent.sent)
+		sent.acked = true
+		f.unanswered = 0
+		f.newestAcked = max(f.newestAcked, number)
+		f.arrived = max(f.arrived, sent.sent)
 		for _, c := range f.cargo[sent.start:sent.end] {
 			if c.progress.page != nil && c.progress.life == c.life {
 				c.progress.acknowledge(c.slots, sent.seq)
 			}
 		}
 	}
-}
-
-// ApplyUpstream takes a buffer from p's CollectUpstream. One that is malformed, or acknowledges
-// what was never sent, changes nothing and returns an error that wraps ErrBadBuffer. Repeats, and
-// acknowledgements of what is gone, are ignored. It does not retain buf.
-func (s *Server) ApplyUpstream(p filter.Player, buf []byte) error {
-	slot, err := s.slot(p)
-	if err != nil {
-		return err
-	}
-	f := &s.roster.players[slot].link.flights
-	var room [wire.MaxAckRanges]wire.AckRange
-	ranges, err := wire.ParseAck(room[:0], buf)
-	for _, a := range ranges {
-		if err == nil && a.Newest > f.newest {
-			err = fmt.Errorf("it acknowledges datagram %d, which was never sent", a.Newest)
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("player %d: %w: %w", p, ErrBadBuffer, err)
-	}
-	for _, a := range ranges {
-		f.acknowledge(a)
-	}
-	return nil
 }

@@ -15,8 +15,8 @@ type audienceID uint32
 type audience struct {
 	told       bitset.Players // who held the items after the last CollectUpdates
 	mode       schema.Mode
-	changed    bool
-	writes     groupID // of the collect with the sequence number writesAsOf
+	changed    bool    // on audiences.changed
+	writes     groupID // the group of its written items, in the collect numbered writesAsOf
 	writesAsOf uint64
 
 	node *graph.Node // its Value is who should hold the items now
@@ -40,7 +40,7 @@ type audience struct {
 type list struct {
 	track *track
 	count int
-	rows  bitset.Sparse // short of audience.edits
+	rows  bitset.Sparse // before audience.edits are applied
 }
 
 // edit is a change to a list that has not been made yet. Items move far more often than a list is
@@ -68,12 +68,16 @@ func (a *audience) put(t *track, row uint32, member bool) {
 	l := &a.lists[i]
 	switch was := l.count; {
 	case member:
-		if l.count++; was == 0 {
-			t.audiences, t.sole = t.audiences+1, t.sole^a.id
+		l.count++
+		if was == 0 {
+			t.audiences = t.audiences + 1
+			t.sole = t.sole ^ a.id
 		}
 	default:
-		if l.count--; was == 1 {
-			t.audiences, t.sole = t.audiences-1, t.sole^a.id
+		l.count--
+		if was == 1 {
+			t.audiences = t.audiences - 1
+			t.sole = t.sole ^ a.id
 		}
 	}
 	if a.edited == maxEdits {
@@ -101,9 +105,9 @@ type audiences struct {
 	all     []*audience // by id; 0 is nobody's
 	free    []audienceID
 	byNode  []audienceID
-	changed []*audience // node and told may differ
-	open    []*audience // those that have a player whom no leaf names
-	idle    []audienceID
+	changed []*audience  // those whose node and told may differ
+	open    []*audience  // those that have a player whom no leaf names
+	idle    []audienceID // those that sweep may free
 }
 
 func (as *audiences) init(g *graph.Graph) {
@@ -121,10 +125,12 @@ func (as *audiences) get(node, scope *graph.Node, mode schema.Mode) audienceID {
 	as.byNode = bitset.Extend(as.byNode, int(node.ID)+1)
 	a := &audience{node: node.Retain(), scope: scope.Retain(), mode: mode, sibling: as.byNode[node.ID]}
 	if last := len(as.free) - 1; last >= 0 {
-		a.id, as.free = as.free[last], as.free[:last]
+		a.id = as.free[last]
+		as.free = as.free[:last]
 		as.all[a.id] = a
 	} else {
-		a.id, as.all = audienceID(len(as.all)), append(as.all, a)
+		a.id = audienceID(len(as.all))
+		as.all = append(as.all, a)
 	}
 	as.byNode[node.ID] = a.id
 	as.idle = append(as.idle, a.id)
@@ -143,7 +149,8 @@ func (as *audiences) retain(id audienceID) { as.all[id].refs++ }
 
 func (as *audiences) release(id audienceID) {
 	a := as.all[id]
-	if a.refs--; a.refs == 0 && id != 0 {
+	a.refs--
+	if a.refs == 0 && id != 0 {
 		as.idle = append(as.idle, id)
 	}
 }
@@ -173,7 +180,8 @@ func (as *audiences) setOpen(a *audience, open bool) {
 	case !open && a.openAt != 0:
 		last := len(as.open) - 1
 		as.open[a.openAt-1], as.open[last].openAt = as.open[last], a.openAt
-		as.open, a.openAt = slices.Delete(as.open, last, last+1), 0
+		as.open = slices.Delete(as.open, last, last+1)
+		a.openAt = 0
 	}
 }
 
@@ -195,15 +203,17 @@ func (as *audiences) sweep() (freed bool) {
 		if a == nil || a.refs > 0 {
 			continue
 		}
-		link := &as.byNode[a.node.ID]
-		for *link != id {
-			link = &as.all[*link].sibling
+		at := &as.byNode[a.node.ID]
+		for *at != id {
+			at = &as.all[*at].sibling
 		}
-		*link = a.sibling
+		*at = a.sibling
 		as.setOpen(a, false)
 		a.node.Release()
 		a.scope.Release()
-		as.all[id], as.free, freed = nil, append(as.free, id), true
+		as.all[id] = nil
+		as.free = append(as.free, id)
+		freed = true
 	}
 	as.idle = as.idle[:0]
 	as.graph.Sweep()

@@ -1,71 +1,13 @@
 package server
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math"
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/core/graph"
 	"github.com/facet/facet/internal/core/store"
 )
-
-// priority is how often an entity's values are sent under a budget. Its zero value is the default.
-type priority struct {
-	weight, factor float32 // 0 stands for 1
-	favoured       *graph.Node
-}
-
-func (p priority) of(slot uint32) float64 {
-	weight := 1.0
-	if p.weight != 0 {
-		weight = float64(p.weight)
-	}
-	if p.favoured != nil && p.favoured.Value.Has(slot) {
-		weight *= float64(p.factor)
-	}
-	return weight
-}
-
-func (p priority) appendKey(key []byte) []byte {
-	var favoured uint32
-	if p.favoured != nil {
-		favoured = p.favoured.ID
-	}
-	for _, n := range [...]uint32{math.Float32bits(p.weight), math.Float32bits(p.factor), favoured} {
-		key = binary.LittleEndian.AppendUint32(key, n)
-	}
-	return key
-}
-
-func (p priority) retain() priority {
-	if p.favoured != nil {
-		p.favoured.Retain()
-	}
-	return p
-}
-
-func (p priority) release() {
-	if p.favoured != nil {
-		p.favoured.Release()
-	}
-}
-
-func (p *pager) setPriority(index uint32, to priority) {
-	old := p.priorities[index]
-	if old == to {
-		return
-	}
-	if p.priorities == nil {
-		p.priorities = map[uint32]priority{}
-	}
-	if p.priorities[index] = to.retain(); to == (priority{}) {
-		delete(p.priorities, index)
-	}
-	old.release()
-	p.stale.Add(index)
-}
 
 // checkWeight returns w, with 0 raised to the least number above it.
 func checkWeight(w float32) (float32, error) {
@@ -83,9 +25,9 @@ func (s *Server) SetBudget(p filter.Player, bytes int) {
 	switch {
 	case err != nil:
 	case bytes < 0:
-		s.report(fmt.Errorf("player %d: %w: a budget of %d bytes", p, ErrOutOfRange, bytes))
+		s.faults.report(fmt.Errorf("player %d: %w: a budget of %d bytes", p, ErrOutOfRange, bytes))
 	default:
-		s.roster.players[slot].link.budget = bytes
+		s.datagrams.setBudget(slot, bytes)
 	}
 }
 
@@ -99,14 +41,16 @@ func (s *Server) SetPriority(e ecs.Entity, weight float32) {
 		return
 	}
 	weight, err := checkWeight(weight)
-	if s.report(aboutEntity(entity, err)); err != nil {
+	s.faults.report(aboutEntity(entity, err))
+	if err != nil {
 		return
 	}
-	p := s.pager.priorities[entity.Index()]
-	if p.weight = weight; weight == 1 {
+	p := s.datagrams.priorityOf(entity.Index())
+	p.weight = weight
+	if weight == 1 {
 		p.weight = 0
 	}
-	s.pager.setPriority(entity.Index(), p)
+	s.datagrams.setPriority(entity.Index(), p)
 }
 
 // SetPriorityFor multiplies e's priority by factor for the players that viewers has, such as those
@@ -121,13 +65,15 @@ func (s *Server) SetPriorityFor(e ecs.Entity, viewers filter.Input, factor float
 	if err != nil {
 		return aboutEntity(entity, err)
 	}
-	p := priority{weight: s.pager.priorities[entity.Index()].weight}
+	p := priority{weight: s.datagrams.priorityOf(entity.Index()).weight}
 	if viewers != nil {
 		p.factor = factor
-		if p.favoured, err = s.compile(viewers); p.favoured.Relative() {
-			p.favoured, err = s.graph.Bad, fmt.Errorf("%w: the viewers of a priority cannot be relative", filter.ErrBad)
+		p.favoured, err = s.compile(viewers)
+		if p.favoured.Relative() {
+			p.favoured = s.graph.Bad
+			err = fmt.Errorf("%w: the viewers of a priority cannot be relative", filter.ErrBad)
 		}
 	}
-	s.pager.setPriority(entity.Index(), p)
+	s.datagrams.setPriority(entity.Index(), p)
 	return aboutEntity(entity, err)
 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/wire"
 )
 
 // CollectUpdates yields, for each ready player with something new, one buffer for its reliable
@@ -23,22 +24,59 @@ func (s *Server) collectUpdates(yield func(filter.Player, []byte) bool) {
 	}
 	defer s.endCollect()
 
-	// The numbers are those of the files. Step 1, the journal, ran as the game wrote.
+	// The journal has marked what changed as the game wrote.
 	s.trimScratch()
-	s.rebind()       // 2: bind what changed to its audience, and pull the filters
-	s.compare()      // 3: group the items by who gains, keeps and loses them
-	s.encodeGroups() // 4: one chunk for each group, routed to its players
-	s.catchUp()      // 5: frames of their own for those who are not on the shared path
-	s.commit()       // what they are about to be told is the new baseline
-	s.holdPlayers()
-	s.finishWork()  // from here on the game's code runs
-	s.fanOut(yield) // 6
+	s.rebind()                     // bind what changed to its audience, and pull the filters
+	groups := s.comparer.compare() // group the items by who gains, keeps and loses them
+	s.sight.noteGroups(groups)
+	s.outbox.reset(len(s.roster.players), s.seq.header(wire.Update))
+	s.encoder.encodeGroups(groups, &s.outbox, s.roster.synced) // one chunk for each group
+	if len(s.roster.waiting) > 0 {
+		s.catalog.Freeze()
+		s.catchUp.makeFrames(&s.outbox) // for those who cannot share the groups' chunks
+	}
+	s.commit(groups)
+	s.catchUp.holdPlayers()
+	s.finishWork() // from here on the game's code runs
+
+	if s.cfg.Audit {
+		s.outbox.fanOut(&s.roster, func(p filter.Player, buf []byte) bool { return yieldCopy(yield, p, buf) })
+	} else {
+		s.outbox.fanOut(&s.roster, yield)
+	}
 }
 
-// beginCollect runs the game's code that a collect depends on, before anything is half done.
+// CollectUnreliable yields, for each ready player, as many datagrams as it takes to carry its
+// unreliable values and the acked values that it lacks, within its budget. A player gets only
+// values that the stream has told it of and that its filters still allow. Each datagram stands
+// alone and is at most Config.MaxDatagram bytes. The rules of CollectUpdates' loop apply, except
+// that what a break skips is simply lost.
+func (s *Server) CollectUnreliable() iter.Seq2[filter.Player, []byte] {
+	return func(yield func(filter.Player, []byte) bool) { s.collectUnreliable(yield) }
+}
+
+func (s *Server) collectUnreliable(yield func(filter.Player, []byte) bool) {
+	if !s.beginCollect() {
+		return
+	}
+	defer s.endCollect()
+
+	s.rebind()
+	s.datagrams.plan()
+	s.finishWork() // from here on the game's code runs
+
+	if s.cfg.Audit {
+		s.datagrams.deliver(func(p filter.Player, buf []byte) bool { return yieldCopy(yield, p, buf) })
+	} else {
+		s.datagrams.deliver(yield)
+	}
+}
+
+// beginCollect runs the game's code that a collect depends on, before anything is half done. It
+// reports whether the collect may go on.
 func (s *Server) beginCollect() bool {
 	if s.collecting || s.busy {
-		s.report(ErrNestedCollect)
+		s.faults.report(ErrNestedCollect)
 		return false
 	}
 	if s.closed {
@@ -46,32 +84,54 @@ func (s *Server) beginCollect() bool {
 	}
 	s.collecting = true
 	begun := false
-	defer func() { s.collecting = begun }() // in case a Func panics
+	defer func() { s.collecting = begun }() // in case a filter.Func panics
 	s.takeMarkers()
 	s.graph.Ask()
-	begun = !s.closed // that code may have closed the server
-	s.busy = begun
+	begun = !s.closed // the game's code may have closed the server
+	s.setBusy(begun)
 	return begun
 }
 
+// setBusy says whether the server's state is half changed. Faults wait while it is.
+func (s *Server) setBusy(busy bool) {
+	s.busy = busy
+	s.faults.held = busy
+}
+
+// finishWork lets the game's code run again, beginning with Config.OnError.
 func (s *Server) finishWork() {
-	if s.busy = false; len(s.faults) > 0 {
-		s.deliverFaults()
+	s.setBusy(false)
+	if len(s.faults.queue) > 0 {
+		s.faults.deliver()
 	}
 }
 
-// endCollect also runs after a break or a panic. Whoever was not reached starts again.
+// endCollect runs after a break or a panic too. A player whom the loop did not reach starts again.
 func (s *Server) endCollect() {
 	s.outbox.eachDue(s.restart)
-	s.collecting, s.busy = false, false
+	s.collecting = false
+	s.setBusy(false)
 }
 
-func (s *Server) commit() {
+// rebind brings the audiences up to the present, and takes the next sequence number. It tells no
+// player anything, so GetFull and CollectUnreliable can run it between two CollectUpdates.
+func (s *Server) rebind() {
+	if s.binder.rebind() {
+		s.fulls.outdated = true
+	}
+	s.datagrams.placeItems()
+	s.audiences.refresh()
+	s.seq.current++
+}
+
+// commit makes what the players are about to be told the baseline of the next collect.
+func (s *Server) commit(groups *batch) {
 	s.outbox.seal()
 	s.audiences.commit()
-	s.buryGraves()
+	s.graves.clear()
+	groups.unpinPairs()
 	if s.audiences.sweep() {
 		s.fulls.outdated = true
 	}
-	s.lastCollect = s.seq
+	s.seq.lastCollect = s.seq.current
 }

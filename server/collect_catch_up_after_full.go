@@ -1,8 +1,6 @@
 package server
 
-import (
-	"github.com/facet/facet/internal/core/bitset"
-)
+import "github.com/facet/facet/internal/core/bitset"
 
 // holding is what a player got from GetFull, or had when it was held: keys and a sequence
 // number. Bytes queued for it would become a leak when a filter changed before it was ready.
@@ -14,30 +12,32 @@ type holding struct {
 }
 
 // gather returns the items of these audiences, by track.
-func (s *Server) gather(view []audienceID) []bitset.Sparse {
+func (cu *catchUp) gather(view []audienceID) []bitset.Sparse {
 	words := 0
 	for _, id := range view {
-		for _, l := range s.audiences.all[id].items() {
+		for _, l := range cu.audiences.all[id].items() {
 			words += len(l.rows)
 			for _, w := range l.rows {
 				l.track.gathered.AddWord(w)
 			}
 		}
 	}
-	rows, all := make([]bitset.Sparse, len(s.tracks.all)), make(bitset.Sparse, 0, words)
-	for i, t := range s.tracks.all {
+	rows := make([]bitset.Sparse, len(cu.tracks.all))
+	all := make(bitset.Sparse, 0, words)
+	for i, t := range cu.tracks.all {
 		rows[i] = t.gathered.Drain(all[len(all):])
 		all = all[:len(all)+len(rows[i])]
 	}
 	return rows
 }
 
-func (s *Server) startHolding(slot uint32, view []audienceID) {
-	p := &s.roster.players[slot]
-	p.holding = &holding{seq: s.seq, rows: s.gather(view)}
-	p.link.since = s.seq
-	s.roster.holders++
-	for i, t := range s.tracks.all {
+// startHolding records that the player in slot has everything in these audiences.
+func (cu *catchUp) startHolding(slot uint32, view []audienceID) {
+	p := &cu.roster.players[slot]
+	p.holding = &holding{seq: cu.seq.current, rows: cu.gather(view)}
+	cu.datagrams.hasEverything(slot)
+	cu.roster.holders++
+	for i, t := range cu.tracks.all {
 		if t.links != nil {
 			for row := range p.holding.rows[i].All() {
 				t.links.Pin(row)
@@ -46,27 +46,29 @@ func (s *Server) startHolding(slot uint32, view []audienceID) {
 	}
 }
 
-func (s *Server) dropHolding(p *player) {
+// dropHolding forgets the holding of the player in slot, if it has one.
+func (cu *catchUp) dropHolding(slot uint32) {
+	p := &cu.roster.players[slot]
 	if p.holding == nil {
 		return
 	}
-	s.roster.holders--
-	for i, t := range s.tracks.all {
+	cu.roster.holders--
+	for i, t := range cu.tracks.all {
 		if t.links != nil {
 			for row := range p.holding.rows[i].All() {
 				t.links.Unpin(row)
 			}
 		}
-		if s.roster.holders == 0 {
+		if cu.roster.holders == 0 {
 			t.changedAt = bitset.Paged[uint64]{}
 		}
 	}
 	p.holding = nil
 }
 
-// holds reports whether the player got the item at row, and not an earlier one in its place.
-func (s *Server) holds(h *holding, t *track, row uint32) bool {
-	return h.rows[t.index].Has(row) && s.tracks.all[existence].changedAt.Get(t.source(row)) <= h.seq
+// has reports whether the player got the item at row, and not an earlier one in its place.
+func (h *holding) has(ts *tracks, t *track, row uint32) bool {
+	return h.rows[t.index].Has(row) && ts.all[existence].changedAt.Get(t.source(row)) <= h.seq
 }
 
 // changedSince returns the rows of one word that changed after seq.
@@ -81,21 +83,23 @@ func (t *track) changedSince(key uint32, seq uint64) (rows uint64) {
 	return rows
 }
 
-// appendCatchUp appends the difference between what the player in slot holds and its view.
-func (s *Server) appendCatchUp(dst []byte, slot uint32, view []audienceID) []byte {
-	h, now := s.roster.players[slot].holding, s.gather(view)
-	entities := s.tracks.all[existence]
+// appendDifference appends the difference between what the player in slot holds and its view.
+func (cu *catchUp) appendDifference(dst []byte, slot uint32, view []audienceID) []byte {
+	h, now := cu.roster.players[slot].holding, cu.gather(view)
+	entities := cu.tracks.all[existence]
 	staying := make(bitset.Sparse, 0, len(now[existence]))
 	for _, w := range now[existence] {
 		staying = staying.AppendWord(w.Key, w.Bits&h.rows[existence].Word(w.Key)&^entities.changedSince(w.Key, h.seq))
 	}
 	tell := func(t *track, what news, among bitset.Sparse, pick func(w bitset.Word) uint64) {
-		rows := s.coder.words[:0]
+		rows := cu.words[:0]
 		for _, w := range among {
 			rows = rows.AppendWord(w.Key, pick(w))
 		}
-		s.coder.words, s.coder.rows = rows, rows.AppendMembers(s.coder.rows[:0])
-		dst = s.appendNews(dst, t, s.coder.rows, what)
+		cu.words = rows
+		cu.rows = rows.AppendMembers(cu.rows[:0])
+		dst = cu.encoder.appendNews(dst, t, cu.rows, what)
+		cu.sight.note(slot, t, cu.rows, what)
 	}
 	// onStaying returns those of the items whose entities the player keeps.
 	onStaying := func(t *track, key uint32, items uint64) uint64 {
@@ -105,19 +109,19 @@ func (s *Server) appendCatchUp(dst []byte, slot uint32, view []audienceID) []byt
 		return pickRows(key, items, func(row uint32) bool { return staying.Has(t.source(row)) })
 	}
 	sawEnd := func(w bitset.Word) uint64 {
-		return pickRows(w.Key, w.Bits&s.graves.rows.Word(w.Key), func(index uint32) bool {
-			g := s.graves.at.Get(index)
-			return g.born <= h.seq && h.seq < g.died && s.audiences.all[g.last].node.Value.Has(slot)
+		return pickRows(w.Key, w.Bits&cu.graves.rows.Word(w.Key), func(index uint32) bool {
+			g := cu.graves.at.Get(index)
+			return g.born <= h.seq && h.seq < g.died && cu.audiences.all[g.last].node.Value.Has(slot)
 		})
 	}
 	tell(entities, destroyed, h.rows[existence], sawEnd)
 	tell(entities, lost, h.rows[existence], func(w bitset.Word) uint64 { return w.Bits &^ staying.Word(w.Key) &^ sawEnd(w) })
-	for i, t := range s.tracks.all {
+	for i, t := range cu.tracks.all {
 		if i != existence {
 			tell(t, lost, h.rows[i], func(w bitset.Word) uint64 { return onStaying(t, w.Key, w.Bits&^now[i].Word(w.Key)) })
 		}
 		tell(t, gained, now[i], func(w bitset.Word) uint64 {
-			stale := t.changedSince(w.Key, h.seq) | s.doubtful(h, t, w)
+			stale := t.changedSince(w.Key, h.seq) | cu.doubtful(h, t, w)
 			return w.Bits &^ onStaying(t, w.Key, w.Bits&h.rows[i].Word(w.Key)&^stale)
 		})
 	}

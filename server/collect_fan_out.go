@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"math/bits"
 	"slices"
 
@@ -15,7 +14,7 @@ type span struct{ start, end int }
 
 func (c span) size() int { return c.end - c.start }
 
-// route is one link in a player's list of chunks.
+// route is one entry in a player's list of chunks.
 type route struct {
 	start, end uint32
 	next       int32
@@ -26,7 +25,7 @@ type parcel struct {
 	takes int32 // its list of narrow chunks
 	skips int32 // its list of the wide chunks that leave it out, last first
 	alone bool  // it gets no wide chunk
-	full  bool
+	full  bool  // its frame is a full state
 }
 
 // outbox holds a collect's chunks, and puts each player's frame together with as little copying
@@ -50,18 +49,22 @@ type outbox struct {
 
 	stamp  wire.Header // what all of the collect's headers have in common
 	header []byte
-	after  uint64 // in header
-	headed bool   // frame has header
+	after  uint64 // the After in header
+	headed bool   // header has been copied into frame
 }
 
 func (o *outbox) reset(slots int, stamp wire.Header) {
 	o.stamp = stamp
-	o.wide, o.narrow, o.apartOf = o.wide[:0], o.narrow[:0], o.apartOf[:0]
+	o.wide = o.wide[:0]
+	o.narrow = o.narrow[:0]
+	o.apartOf = o.apartOf[:0]
 	o.routes = append(o.routes[:0], route{})
 	o.parcels = bitset.Extend(o.parcels, slots)
 	o.due = bitset.Extend(o.due, (slots+63)/64)
 	o.special = bitset.Extend(o.special[:0], len(o.due))
-	o.skipped, o.covered, o.after = false, [2]span{}, 0
+	o.skipped = false
+	o.covered = [2]span{}
+	o.after = 0
 }
 
 func (o *outbox) push(head *int32, chunk span) {
@@ -72,7 +75,8 @@ func (o *outbox) push(head *int32, chunk span) {
 // route notes a wide chunk by the synced players that it leaves out, and a narrow one by those
 // that it is for.
 func (o *outbox) route(chunk span, players bitset.Players, synced []uint64) {
-	routes, link := o.routes, route{start: uint32(chunk.start), end: uint32(chunk.end)}
+	routes := o.routes
+	added := route{start: uint32(chunk.start), end: uint32(chunk.end)}
 	for _, w := range players.Listed {
 		set := w.Bits & synced[w.Key]
 		o.special[w.Key] |= set
@@ -80,10 +84,12 @@ func (o *outbox) route(chunk span, players bitset.Players, synced []uint64) {
 			p := &o.parcels[int(w.Key)<<6|bits.TrailingZeros64(set)]
 			head := &p.takes
 			if players.Open {
-				head, o.skipped = &p.skips, true
+				head = &p.skips
+				o.skipped = true
 			}
-			link.next, *head = *head, int32(len(routes))
-			routes = append(routes, link)
+			added.next = *head
+			*head = int32(len(routes))
+			routes = append(routes, added)
 		}
 	}
 	o.routes = routes
@@ -118,9 +124,9 @@ func (o *outbox) eachDue(fn func(slot uint32)) {
 	}
 }
 
-// fanOut yields the frames.
-func (s *Server) fanOut(yield func(filter.Player, []byte) bool) {
-	o, seq := &s.outbox, s.outbox.stamp.Seq
+// fanOut yields the frame of each player of r that is due.
+func (o *outbox) fanOut(r *roster, yield func(filter.Player, []byte) bool) {
+	seq := o.stamp.Seq
 	o.frame = append(bitset.Extend(o.frame[:0], wire.MaxHeader), o.wide...)
 	if o.skipped {
 		o.frame = append(o.frame, o.wide...)
@@ -131,16 +137,12 @@ func (s *Server) fanOut(yield func(filter.Player, []byte) bool) {
 		for o.due[i]&^special != 0 { // the loop's body may clear bits
 			bit := bits.TrailingZeros64(o.due[i] &^ special)
 			o.due[i] &^= 1 << (bit & 63)
-			p := &s.roster.players[i<<6|bit]
+			p := &r.players[i<<6|bit]
 			if plain == nil || p.last != o.after {
 				plain = o.assemble(parcel{}, p.last)
 			}
 			p.last = seq
-			if s.cfg.Audit {
-				if !s.hand(yield, p.id, plain) {
-					return
-				}
-			} else if !yield(p.id, plain) { // spelt out, as a call to hand would double an idle tick
+			if !yield(p.id, plain) {
 				return
 			}
 		}
@@ -149,10 +151,11 @@ func (s *Server) fanOut(yield func(filter.Player, []byte) bool) {
 		for o.due[i] != 0 {
 			slot := i<<6 | bits.TrailingZeros64(o.due[i])
 			o.due[i] &= o.due[i] - 1
-			p, own := &s.roster.players[slot], o.parcels[slot]
+			p, own := &r.players[slot], o.parcels[slot]
 			o.parcels[slot] = parcel{}
 			if frame := o.assemble(own, p.last); frame != nil {
-				if p.last = seq; !s.hand(yield, p.id, frame) {
+				p.last = seq
+				if !yield(p.id, frame) {
 					return
 				}
 			}
@@ -160,24 +163,18 @@ func (s *Server) fanOut(yield func(filter.Player, []byte) bool) {
 	}
 }
 
-// hand yields a buffer. Under Config.Audit it yields a copy, and spoils that afterwards.
-func (s *Server) hand(yield func(filter.Player, []byte) bool, p filter.Player, buf []byte) bool {
-	if !s.cfg.Audit {
-		return yield(p, buf)
-	}
-	buf = bytes.Clone(buf)
-	defer func() { copy(buf, bytes.Repeat([]byte{0xdd}, len(buf))) }()
-	return yield(p, buf)
-}
-
 // assemble returns a player's frame, or nil if it would say nothing.
 func (o *outbox) assemble(p parcel, after uint64) []byte {
 	if after != o.after || p.full {
 		header := o.stamp
-		if header.After = after; p.full {
-			header.Kind, header.After = wire.Restart, 0
+		header.After = after
+		if p.full {
+			header.Kind = wire.Restart
+			header.After = 0
 		}
-		o.header, o.after, o.headed = header.Append(o.header[:0]), header.After, false
+		o.header = header.Append(o.header[:0])
+		o.after = header.After
+		o.headed = false
 	}
 	if p.alone || o.routes[p.skips].next != 0 {
 		return o.assembleApart(p)
@@ -186,7 +183,8 @@ func (o *outbox) assemble(p parcel, after uint64) []byte {
 		o.uncover()
 	}
 	skip := o.routes[p.skips]
-	start, end := wire.MaxHeader+int(skip.end), wire.MaxHeader+int(skip.start)+len(o.wide)
+	start := wire.MaxHeader + int(skip.end)
+	end := wire.MaxHeader + int(skip.start) + len(o.wide)
 	if start == end && p.takes == 0 {
 		return nil
 	}
@@ -244,13 +242,15 @@ func (o *outbox) assembleApart(p parcel) []byte {
 	}
 	// A crowd of joiners with the same view shares one frame.
 	if !p.alone || len(o.list) == 0 || !slices.Equal(o.list, o.apartOf) {
-		o.apart, o.apartOf = bitset.Extend(o.apart[:0], wire.MaxHeader), o.apartOf[:0]
+		o.apart = bitset.Extend(o.apart[:0], wire.MaxHeader)
+		o.apartOf = o.apartOf[:0]
 		if p.alone {
 			o.apartOf = append(o.apartOf, o.list...)
 		} else {
 			end := len(o.wide)
 			for r := p.skips; r != 0; r = o.routes[r].next {
-				o.apart, end = append(o.apart, o.wide[o.routes[r].end:end]...), int(o.routes[r].start)
+				o.apart = append(o.apart, o.wide[o.routes[r].end:end]...)
+				end = int(o.routes[r].start)
 			}
 			o.apart = append(o.apart, o.wide[:end]...)
 		}

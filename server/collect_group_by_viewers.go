@@ -61,24 +61,13 @@ type pin struct {
 func (b *batch) reset() {
 	b.groups = append(b.groups[:0], group{})
 	b.buckets = append(b.buckets[:0], bucket{}, bucket{})
-	b.rows, b.values, b.passStart = b.rows[:0], b.values[:0], discard+1
+	b.rows = b.rows[:0]
+	b.values = b.values[:0]
+	b.passStart = discard + 1
 	b.sets.Reset()
 	if len(b.transitions) > 0 {
 		clear(b.transitions)
 	}
-}
-
-// newGroup returns a group for those of players who are synced.
-func (s *Server) newGroup(players bitset.Players, what news) groupID {
-	some, all := s.roster.among(players)
-	if !some {
-		return 0
-	}
-	if all {
-		players = bitset.Players{Open: true}
-	}
-	s.batch.groups = append(s.batch.groups, group{players: players, news: what})
-	return groupID(len(s.batch.groups) - 1)
 }
 
 // bucket returns the group's bucket in the present pass.
@@ -133,7 +122,10 @@ func (b *batch) endPass() {
 		}
 		for i := int(b.passStart); i < len(buckets); i++ {
 			k := &buckets[i]
-			k.start, k.end, at = at, at, at+k.end
+			count := k.end
+			k.start = at
+			k.end = at
+			at += count
 		}
 		for _, e := range b.entries {
 			k := &buckets[e.bucket]
@@ -141,5 +133,15 @@ func (b *batch) endPass() {
 			k.end++
 		}
 	}
-	b.rows, b.entries, b.passStart = rows, b.entries[:0], bucketID(len(buckets))
+	b.rows = rows
+	b.entries = b.entries[:0]
+	b.passStart = bucketID(len(buckets))
+}
+
+// unpinPairs lets go of the pairs that were kept only to encode their removal.
+func (b *batch) unpinPairs() {
+	for _, p := range b.unpin {
+		p.links.Unpin(p.row)
+	}
+	b.unpin = b.unpin[:0]
 }

@@ -1,78 +1,99 @@
 package server
 
 import (
+	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/core/graph"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/schema"
 )
 
-// rebind takes the next sequence number and brings the audiences up to the present. It tells no
-// player anything, so GetFull and CollectUnreliable can run it between two CollectUpdates.
-func (s *Server) rebind() {
-	if !s.tracks.started {
-		s.start()
+// binder keeps each item in the audience of the players who are to have it. It takes what the journal
+// has marked as stale or written, and leaves what has moved for the comparer.
+type binder struct {
+	auditing bool // Config.Audit
+
+	world     *store.World
+	graph     *graph.Graph
+	seq       *sequence
+	faults    *faults
+	roster    *roster
+	entities  *entities
+	tracks    *tracks
+	audiences *audiences
+	graves    *graves
+	datagrams *datagrams
+
+	// Scratch.
+	words   bitset.Sparse // rows of one track
+	indexes bitset.Sparse // entities
+	family  []uint32      // stale entities, and the descendants that follow them
+	line    []uint32      // one entity and its stale ancestors
+	value   []byte
+}
+
+// rebind binds every stale item to its audience, and takes the writes. It reports whether any item
+// may have changed.
+func (bn *binder) rebind() (changed bool) {
+	ts := bn.tracks
+	if !ts.started {
+		ts.start()
 	}
-	s.world.Flush()
-	if s.cfg.Audit {
-		s.audit()
+	bn.world.Flush()
+	if bn.auditing {
+		bn.audit()
 	}
-	s.bindEntities()
-	for i := 0; i < len(s.tracks.awake); i++ {
-		t := s.tracks.awake[i]
-		s.takeWrites(t)
-		s.bindItems(t)
-		if t.awake = false; !t.pending {
+	bn.bindEntities()
+	for i := 0; i < len(ts.awake); i++ {
+		t := ts.awake[i]
+		bn.takeWrites(t)
+		bn.bindItems(t)
+		t.awake = false
+		if !t.pending {
 			t.pending = true
-			s.tracks.pending = append(s.tracks.pending, t)
+			ts.pending = append(ts.pending, t)
 		}
-		s.fulls.outdated = true
 	}
-	s.tracks.awake = s.tracks.awake[:0]
-	s.placeItems()
-	s.audiences.refresh()
-	s.seq++
+	changed = len(ts.awake) > 0
+	ts.awake = ts.awake[:0]
+	return changed
 }
 
 // bind returns what n stands for on the entity at index.
-func (s *Server) bind(n *graph.Node, index uint32) *graph.Node {
+func (bn *binder) bind(n *graph.Node, index uint32) *graph.Node {
 	if !n.Relative() {
 		return n
 	}
-	viewers := s.graph.Nobody
+	viewers := bn.graph.Nobody
 	if n.NeedsParent() {
-		if parent, ok := s.parent(index); ok {
-			viewers = s.seenBy(parent).node
+		if parent, ok := bn.entities.parent(index); ok {
+			viewers = bn.audiences.all[bn.tracks.entityAudience(parent)].node
 		}
 	}
-	return s.graph.Bind(n, graph.Player(s.entities.records.Get(index).owner), viewers)
+	return bn.graph.Bind(n, graph.Player(bn.entities.records.Get(index).owner), viewers)
 }
 
-// seenBy returns the present audience of the entity at index.
-func (s *Server) seenBy(index uint32) *audience {
-	return s.audiences.all[s.tracks.all[existence].items.Get(index).now]
-}
-
-func (s *Server) audienceOf(node, scope *graph.Node, mode schema.Mode) audienceID {
-	if node == s.graph.Bad {
+func (bn *binder) audienceOf(node, scope *graph.Node, mode schema.Mode) audienceID {
+	if node == bn.graph.Bad {
 		return 0
 	}
-	return s.audiences.get(node, scope, mode)
+	return bn.audiences.get(node, scope, mode)
 }
 
 // move puts the item at row in another audience.
-func (s *Server) move(t *track, row uint32, to audienceID) {
+func (bn *binder) move(t *track, row uint32, to audienceID) {
 	was := t.items.Get(row)
 	if was.now == to {
 		return
 	}
-	s.leave(t, row, was.now)
+	bn.leave(t, row, was.now)
 	t.items.At(row).now = to
 	t.moved.Add(row)
-	s.tracks.wake(t)
-	from, next := s.audiences.all[was.now], s.audiences.all[to]
-	// A player who is holding must hear of a new mode. Being nobody's for a while counts as one only
-	// next to a mode whose writes are not stamped.
+	bn.tracks.wake(t)
+	from, next := bn.audiences.all[was.now], bn.audiences.all[to]
+	// A player who is holding must hear of a new mode. A spell in no audience counts as a new mode only
+	// before or after a mode whose writes are not stamped.
 	if from.mode != next.mode && (was.now != 0 && to != 0 || unstamped(from.mode) || unstamped(next.mode)) {
-		s.stamp(t, row)
+		bn.stamp(t, row)
 	}
 	if to == 0 {
 		if t.kept {
@@ -88,11 +109,10 @@ func (s *Server) move(t *track, row uint32, to audienceID) {
 	if t.links != nil && was == (item{}) {
 		t.links.Pin(row)
 	}
-	s.entities.used.Add(t.source(row), t.index)
+	bn.entities.used.Add(t.source(row), t.index)
 	if byDatagram(next.mode) {
-		t.datagrams = true
-		s.pager.stale.Add(t.source(row))
-		if was.told != 0 && s.audiences.all[was.told].mode != next.mode {
+		bn.datagrams.itemEntered(t, row)
+		if was.told != 0 && bn.audiences.all[was.told].mode != next.mode {
 			// Even if the mode changes back, a datagram may have gone out meanwhile.
 			t.forced.Add(row)
 		}
@@ -100,14 +120,26 @@ func (s *Server) move(t *track, row uint32, to audienceID) {
 }
 
 // leave takes the item at row out of its present audience.
-func (s *Server) leave(t *track, row uint32, from audienceID) {
+func (bn *binder) leave(t *track, row uint32, from audienceID) {
 	if from == 0 {
 		return
 	}
-	s.audiences.all[from].put(t, row, false)
-	s.audiences.release(from)
-	s.fulls.outdated = true
-	if t.placed > 0 {
-		s.pager.remove(t, row)
+	bn.audiences.all[from].put(t, row, false)
+	bn.audiences.release(from)
+	bn.datagrams.itemLeft(t, row)
+}
+
+// force sends the item whole, on the stream, to those who keep it.
+func (bn *binder) force(t *track, row uint32) {
+	t.moved.Add(row)
+	t.forced.Add(row)
+	bn.tracks.wake(t)
+	bn.stamp(t, row)
+}
+
+// stamp dates a change to the item at row, for the players who are holding.
+func (bn *binder) stamp(t *track, row uint32) {
+	if bn.roster.holders > 0 {
+		*t.changedAt.At(row) = bn.seq.next()
 	}
 }

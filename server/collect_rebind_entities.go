@@ -9,108 +9,111 @@ import (
 
 // bindEntities works out the audience of each stale entity, parents before the children that
 // follow them. It visits an entity once and does not recurse, however deep the tree.
-func (s *Server) bindEntities() {
-	s.reap()
-	es := &s.entities
+func (bn *binder) bindEntities() {
+	bn.reap()
+	es := bn.entities
 	if es.stale.Empty() {
 		return
 	}
 	if es.followParents {
-		s.bindFamilies()
+		bn.bindFamilies()
 	} else {
-		es.words = es.stale.Drain(es.words[:0])
-		for _, w := range es.words {
-			s.bindStrangers(w)
+		bn.indexes = es.stale.Drain(bn.indexes[:0])
+		for _, w := range bn.indexes {
+			bn.bindStrangers(w)
 		}
 	}
-	for _, w := range es.words {
-		s.staleItemsOf(w)
+	for _, w := range bn.indexes {
+		bn.staleItemsOf(w)
 	}
 }
 
-// bindStrangers binds entities that do not depend on each other. Neighbours tend to be alike.
-func (s *Server) bindStrangers(w bitset.Word) {
+// bindStrangers binds entities that do not depend on each other. Neighbours tend to have the same
+// record, and then share the answer.
+func (bn *binder) bindStrangers(w bitset.Word) {
 	var last record
 	var seen, owned audienceID
-	entities, owners := s.tracks.all[existence], s.tracks.all[ownership]
+	entities, owners := bn.tracks.all[existence], bn.tracks.all[ownership]
 	for row := range w.All() {
-		if r := s.entities.records.Get(row); r != last {
+		if r := bn.entities.records.Get(row); r != last {
 			last = r
-			seen, owned = s.entityAudiences(row)
+			seen, owned = bn.entityAudiences(row)
 		}
 		if entities.items.Get(row).now != seen {
-			s.move(entities, row, seen)
+			bn.move(entities, row, seen)
 		}
 		if owners.items.Get(row).now != owned {
-			s.move(owners, row, owned)
+			bn.move(owners, row, owned)
 		}
 	}
 }
 
-// bindFamilies leaves the entities whose items it may have affected in entities.words.
-func (s *Server) bindFamilies() {
-	es := &s.entities
-	es.words = es.stale.Peek(es.words[:0])
-	es.rows = es.words.AppendMembers(es.rows[:0])
-	for i := 0; i < len(es.rows); i++ {
-		s.staleChildren(es.rows[i])
+// bindFamilies binds the stale entities and the descendants that follow them.
+// It leaves the entities whose items it may have affected in binder.indexes.
+func (bn *binder) bindFamilies() {
+	es := bn.entities
+	bn.indexes = es.stale.Peek(bn.indexes[:0])
+	bn.family = bn.indexes.AppendMembers(bn.family[:0])
+	for i := 0; i < len(bn.family); i++ {
+		bn.staleChildren(bn.family[i])
 	}
-	es.words = es.stale.Peek(es.words[:0])
-	for _, row := range es.rows {
-		es.line = es.line[:0]
-		for ok := true; ok && es.stale.Has(row); row, ok = s.dependsOn(row) {
-			es.line = append(es.line, row)
+	bn.indexes = es.stale.Peek(bn.indexes[:0])
+	for _, row := range bn.family {
+		bn.line = bn.line[:0]
+		for ok := true; ok && es.stale.Has(row); row, ok = bn.entities.dependsOn(row) {
+			bn.line = append(bn.line, row)
 		}
-		for _, row := range slices.Backward(es.line) {
+		for _, row := range slices.Backward(bn.line) {
 			es.stale.Remove(row)
-			s.bindStrangers(bitset.Single(row))
+			bn.bindStrangers(bitset.Single(row))
 		}
 	}
-	s.coder.words = es.stale.Drain(s.coder.words[:0])
+	bn.words = es.stale.Drain(bn.words[:0])
 }
 
-func (s *Server) staleChildren(row uint32) {
-	es := &s.entities
-	if !s.world.InUse(row) {
+// staleChildren makes stale whatever may depend on the entity at row through filter.Parent.
+func (bn *binder) staleChildren(row uint32) {
+	es := bn.entities
+	if !bn.world.InUse(row) {
 		return
 	}
-	for pair := range es.childOf.To(s.world.At(row)) {
+	for pair := range es.childOf.To(bn.world.At(row)) {
 		switch child := es.childOf.Source(pair); {
-		case !s.world.Alive(child) || es.stale.Has(child.Index()):
-		case s.followsParent(child.Index()):
+		case !bn.world.Alive(child) || es.stale.Has(child.Index()):
+		case bn.entities.followsParent(child.Index()):
 			es.stale.Add(child.Index())
-			es.rows = append(es.rows, child.Index())
+			bn.family = append(bn.family, child.Index())
 		default:
-			s.staleItemsOf(bitset.Single(child.Index()))
+			bn.staleItemsOf(bitset.Single(child.Index()))
 		}
 	}
 }
 
 // entityAudiences returns who sees the entity at row, and who sees that it owns it.
-func (s *Server) entityAudiences(row uint32) (seen, owned audienceID) {
-	record := s.entities.records.Get(row)
+func (bn *binder) entityAudiences(row uint32) (seen, owned audienceID) {
+	record := bn.entities.records.Get(row)
 	if record.filter == 0 {
 		return 0, 0
 	}
-	node := s.bind(s.graph.ByID(record.filter), row)
+	node := bn.bind(bn.graph.ByID(record.filter), row)
 	if record.owner != 0 {
-		owned = s.audienceOf(s.graph.Intersect(node, s.bind(s.graph.Owner, row)), node, schema.Reliable)
+		owned = bn.audienceOf(bn.graph.Intersect(node, bn.bind(bn.graph.Owner, row)), node, schema.Reliable)
 	}
-	return s.audiences.get(node, node, schema.Reliable), owned
+	return bn.audiences.get(node, node, schema.Reliable), owned
 }
 
 // staleItemsOf makes stale every item whose audience depends on that of these entities.
-func (s *Server) staleItemsOf(indexes bitset.Word) {
-	for rows := range s.world.TablesOfAny(indexes) {
-		switch sh := s.tracks.shareOf(rows); {
+func (bn *binder) staleItemsOf(indexes bitset.Word) {
+	for rows := range bn.world.TablesOfAny(indexes) {
+		switch sh := bn.tracks.shareOf(rows); {
 		case sh == nil:
 		case sh.links == nil:
-			s.staleRows(sh, bitset.Word{Key: indexes.Key, Bits: indexes.Bits & rows.Word(indexes.Key)})
+			bn.tracks.staleRows(sh, bitset.Word{Key: indexes.Key, Bits: indexes.Bits & rows.Word(indexes.Key)})
 		default:
 			for index := range indexes.All() {
-				s.staleItems(sh, s.world.At(index))
-				for row := range sh.links.To(s.world.At(index)) {
-					s.staleRows(sh, bitset.Single(row))
+				bn.tracks.staleItems(sh, bn.world.At(index))
+				for row := range sh.links.To(bn.world.At(index)) {
+					bn.tracks.staleRows(sh, bitset.Single(row))
 				}
 			}
 		}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"fmt"
 	"math/bits"
 
 	"github.com/facet/facet/internal/core/bitset"
@@ -14,16 +15,17 @@ type binding struct {
 	rule           mark
 }
 
-func (s *Server) bindItems(t *track) {
-	s.coder.words = t.stale.Drain(s.coder.words[:0])
-	entities := &s.tracks.all[existence].items
+// bindItems moves each stale item of t to its audience.
+func (bn *binder) bindItems(t *track) {
+	bn.words = t.stale.Drain(bn.words[:0])
+	entities := &bn.tracks.all[existence].items
 	var last binding
 	var chosen audienceID
-	for _, w := range s.coder.words {
+	for _, w := range bn.words {
 		present := t.share.rows.Word(w.Key)
 		for row := range (bitset.Word{Key: w.Key, Bits: w.Bits &^ present}).All() {
-			s.forgetAbsent(t, row)
-			s.move(t, row, 0)
+			bn.forgetAbsent(t, row)
+			bn.move(t, row, 0)
 		}
 		set := w.Bits & present
 		if set == 0 {
@@ -36,66 +38,85 @@ func (s *Server) bindItems(t *track) {
 			i := uint32(bits.TrailingZeros64(set)) & 63
 			row, b := w.Key<<6|i, binding{rule: mark{mode: t.share.entry.Mode}}
 			if plain {
-				b.entity, b.target = owners[i].now, owners[i].now
+				b.entity = owners[i].now
+				b.target = owners[i].now
 			} else {
-				b = s.bindingOf(t, row)
+				b = bn.bindingOf(t, row)
 			}
 			if b != last {
 				var reusable bool
-				if chosen, reusable = s.chooseAudience(t, row, b); !reusable {
-					b.entity = ^audienceID(0)
+				chosen, reusable = bn.chooseAudience(t, row, b)
+				if !reusable {
+					b.entity = ^audienceID(0) // so that no later binding equals it
 				}
 				last = b
 			}
 			if items[i].now != chosen {
-				s.move(t, row, chosen)
+				bn.move(t, row, chosen)
 			}
 		}
 	}
 }
 
-func (s *Server) bindingOf(t *track, row uint32) binding {
-	index, entities := t.source(row), &s.tracks.all[existence].items
+func (bn *binder) bindingOf(t *track, row uint32) binding {
+	index, entities := t.source(row), &bn.tracks.all[existence].items
 	b := binding{entity: entities.Get(index).now, rule: t.share.rule(index, row)}
-	if b.target = b.entity; t.links != nil {
+	b.target = b.entity
+	if t.links != nil {
 		b.target = entities.Get(t.links.Target(row).Index()).now
 	}
 	return b
 }
 
-// chooseAudience intersects the entity's audience, the item's filter, its ceiling and a pair's
-// target's audience. It also reports whether the answer holds for any row with the same binding.
-func (s *Server) chooseAudience(t *track, row uint32, b binding) (chosen audienceID, reusable bool) {
-	mode := b.rule.mode
-	if b.entity == 0 || b.target == 0 || mode == unmarked || mode == stopped {
+// chooseAudience returns the audience of those who meet all of an item's conditions. It also reports
+// whether the answer holds for any row with the same binding.
+func (bn *binder) chooseAudience(t *track, row uint32, b binding) (chosen audienceID, reusable bool) {
+	if b.entity == 0 || b.target == 0 || !b.rule.sends() {
 		return 0, true
 	}
-	scope := s.audiences.all[b.entity].node
-	node := s.graph.Intersect(scope, s.audiences.all[b.target].node)
+	mode := b.rule.mode
+	scope := bn.audiences.all[b.entity].node
 	reusable = !t.kept && !byDatagram(mode)
-	for _, limit := range [...]*graph.Node{s.graph.ByID(b.rule.filter), t.ceiling} {
-		if limit != nil {
-			node = s.graph.Intersect(node, s.bind(limit, t.source(row)))
-			reusable = reusable && !limit.Relative()
+	var node *graph.Node
+	var room [maxConditions]condition
+	for _, c := range t.appendConditions(room[:0], bn.graph, t.links != nil, b.rule) {
+		switch {
+		case c.kind == seesEntity:
+			node = scope
+		case c.kind == seesTarget:
+			node = bn.graph.Intersect(node, bn.audiences.all[b.target].node)
+		case c.filter != nil:
+			node = bn.graph.Intersect(node, bn.bind(c.filter, t.source(row)))
+			reusable = reusable && !c.filter.Relative()
 		}
 	}
-	if node == s.graph.Bad {
+	if node == bn.graph.Bad {
 		return 0, reusable
 	}
 	if t.kept && t.items.Get(row).now == 0 {
-		s.keep(t, row)
+		bn.keep(t, row)
 	}
-	if byDatagram(mode) && !s.fitsDatagram(t, row) {
+	if byDatagram(mode) && !bn.fitsDatagram(t, row) {
 		mode = schema.Reliable
 	}
-	return s.audiences.get(node, scope, mode), reusable
+	return bn.audiences.get(node, scope, mode), reusable
+}
+
+// fitsDatagram reports whether the value at row can go in datagrams. One that cannot is reported once.
+func (bn *binder) fitsDatagram(t *track, row uint32) bool {
+	size, room := t.valueSize(row), bn.datagrams.room(t, row)
+	if size > room && !t.tooLarge.Has(row) {
+		t.tooLarge.Add(row)
+		bn.faults.report(t.describe(bn.world, row, fmt.Errorf("%w: %d bytes where %d fit, so it travels on the stream", ErrTooLarge, size, room)))
+	}
+	return size <= room
 }
 
 // forgetAbsent ends what lasts only as long as the value at row, or as a pair's two entities.
-func (s *Server) forgetAbsent(t *track, row uint32) {
+func (bn *binder) forgetAbsent(t *track, row uint32) {
 	t.forgetValue(row)
 	if t.links != nil && t.share.pairMarks.Get(row).mode != unmarked &&
-		(!s.world.Alive(t.links.Source(row)) || !s.world.Alive(t.links.Target(row))) {
-		s.putPairMark(t.share, row, unmarked, nil)
+		(!bn.world.Alive(t.links.Source(row)) || !bn.world.Alive(t.links.Target(row))) {
+		t.share.putPairMark(bn.graph, row, unmarked, nil)
 	}
 }

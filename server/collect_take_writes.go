@@ -8,51 +8,46 @@ import (
 )
 
 // takeWrites moves the rows written since the last rebind into the journal for the next
-// CollectUpdates, and tells whatever cannot wait for that.
-func (s *Server) takeWrites(t *track) {
-	if !t.kept && s.roster.holders == 0 && t.placed > 0 { // only pages need to hear
-		s.coder.rows = t.fresh.AppendMembers(s.coder.rows[:0])
-		for _, row := range s.coder.rows {
-			if g := t.places.Get(row).page; g != nil && g.acked {
-				s.pager.touch(t, row, s.seq+1, false)
-			}
-		}
-	} else if t.kept || s.roster.holders > 0 {
+// CollectUpdates, and does what cannot wait for that: it encodes kept values, and tells the datagrams.
+func (bn *binder) takeWrites(t *track) {
+	if t.kept || bn.roster.holders > 0 {
 		changed := t.fresh[:0]
 		for _, w := range t.fresh {
-			changed = changed.AppendWord(w.Key, pickRows(w.Key, w.Bits, func(row uint32) bool { return s.takeWrite(t, row) }))
+			changed = changed.AppendWord(w.Key, pickRows(w.Key, w.Bits, func(row uint32) bool { return bn.takeWrite(t, row) }))
 		}
 		t.fresh = changed
+	} else if t.placed > 0 { // only the datagrams need to hear
+		bn.datagrams.valuesWritten(t, t.fresh)
 	}
 	if len(t.written) == 0 {
 		t.written, t.fresh = t.fresh, t.written
 	} else {
-		t.written.Include(t.fresh, &s.coder.words)
+		t.written.Include(t.fresh, &bn.words)
 	}
 	t.fresh = t.fresh[:0]
 }
 
-// takeWrite reports whether the write counts.
-func (s *Server) takeWrite(t *track, row uint32) bool {
-	a := s.audiences.all[t.items.Get(row).now]
+// takeWrite takes the write to one row, and reports whether there is something new to send.
+func (bn *binder) takeWrite(t *track, row uint32) bool {
+	a := bn.audiences.all[t.items.Get(row).now]
 	if t.kept && a.id != 0 && t.share.rows.Has(row) {
 		failed := t.history.At(row).Empty()
-		if !s.keep(t, row) {
+		if !bn.keep(t, row) {
 			return false
 		}
 		if failed {
-			s.force(t, row) // some viewers have never had it
+			bn.force(t, row) // some viewers have never had it
 		}
 		if t.codec.Layout.Size() < 0 && (byDatagram(a.mode) || t.tooLarge.Has(row)) &&
-			(s.valueSize(t, row) <= s.datagramRoom(t, row)) != byDatagram(a.mode) {
+			(t.valueSize(row) <= bn.datagrams.room(t, row)) != byDatagram(a.mode) {
 			t.stale.Add(row)
 		}
 	}
 	if a.mode == schema.Acked {
-		s.pager.touch(t, row, s.seq+1, false)
+		bn.datagrams.ackedWritten(t, row)
 	}
 	if !unstamped(a.mode) {
-		s.stamp(t, row)
+		bn.stamp(t, row)
 	}
 	return true
 }
@@ -62,27 +57,27 @@ func unstamped(mode schema.Mode) bool { return mode == schema.Once || mode == sc
 
 // keep encodes the value at row and reports whether there is something new to send. A value that
 // fails has no history, and is left out of every section until it is written again.
-func (s *Server) keep(t *track, row uint32) bool {
+func (bn *binder) keep(t *track, row uint32) bool {
 	history := t.history.At(row)
-	data, err := t.codec.Append(s.coder.value[:0], t.table.Value(row))
-	s.coder.value = data
+	data, err := t.codec.Append(bn.value[:0], t.table.Value(row))
+	bn.value = data
 	switch {
 	case err != nil:
 		history.Clear()
-		s.pager.withdraw(t, row)
-		s.report(s.describe(t, row, fmt.Errorf("%w: %w", ErrBadValue, err)))
+		bn.datagrams.valueFailed(t, row)
+		bn.faults.report(t.describe(bn.world, row, fmt.Errorf("%w: %w", ErrBadValue, err)))
 		return false
 	case t.subject.Fields != 0 && !history.Empty() && bytes.Equal(data, history.Newest()):
 		// Sending it again would tell these viewers that a field hidden from them has changed.
 		return false
 	case !t.delta:
 		history.Clear()
-	case s.audiences.all[t.items.Get(row).now].mode == schema.Acked:
-		history.Forget(s.pager.horizon())
+	case bn.audiences.all[t.items.Get(row).now].mode == schema.Acked:
+		history.Forget(bn.datagrams.oldestBase())
 	default:
-		history.Forget(s.lastCollect)
+		history.Forget(bn.seq.lastCollect)
 	}
-	history.Add(s.seq+1, data)
+	history.Add(bn.seq.next(), data)
 	return true
 }
 

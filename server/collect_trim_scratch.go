@@ -11,7 +11,6 @@ const (
 type peaks struct {
 	collects    int
 	rows, bytes int
-	fulls       bool
 }
 
 func trim[S ~[]T, T any](s *S, peak int) {
@@ -22,29 +21,62 @@ func trim[S ~[]T, T any](s *S, peak int) {
 
 // trimScratch runs before a collect's work, when no scratch memory is in use.
 func (s *Server) trimScratch() {
-	p, o, b := &s.peaks, &s.outbox, &s.batch
-	p.rows = max(p.rows, len(b.rows), len(b.groups), len(o.routes), len(s.entities.rows))
-	p.bytes = max(p.bytes, len(o.wide)+len(o.narrow))
-	s.entities.rows = s.entities.rows[:0]
-	if p.collects++; p.collects < trimEvery {
+	p := &s.peaks
+	b := &s.comparer.batch
+	p.rows = max(p.rows, len(b.rows), len(b.groups), len(s.outbox.routes), len(s.binder.family))
+	p.bytes = max(p.bytes, len(s.outbox.wide)+len(s.outbox.narrow))
+	s.binder.family = s.binder.family[:0]
+	p.collects++
+	if p.collects < trimEvery {
 		return
 	}
-	for _, buf := range [...]*[]byte{&o.wide, &o.narrow, &o.frame, &o.apart, &s.coder.value, &b.values} {
-		trim(buf, p.bytes)
-	}
-	c := &s.coder
-	for _, rows := range [...]*[]uint32{&b.rows, &s.entities.rows, &s.entities.line, &c.rows, &c.kept, &c.deltas, &c.numbers} {
+	s.binder.trim(p)
+	s.comparer.trim(p)
+	s.encoder.trim(p)
+	s.fulls.trim(p)
+	s.outbox.trim(p)
+	p.trimRows(&s.catchUp.rows, &s.datagrams.rows, &s.sight.rows, &s.sight.encoded)
+	*p = peaks{}
+}
+
+func (p *peaks) trimRows(lists ...*[]uint32) {
+	for _, rows := range lists {
 		trim(rows, max(p.rows, p.bytes/4))
 	}
-	if cap(b.groups) > max(trimFloor, 4*p.rows) {
-		b.groups, b.buckets, b.transitions = nil, nil, nil
-	}
+}
+
+func (bn *binder) trim(p *peaks) {
+	trim(&bn.value, p.bytes)
+	p.trimRows(&bn.family, &bn.line)
+}
+
+func (cm *comparer) trim(p *peaks) {
+	b := &cm.batch
+	p.trimRows(&b.rows, &cm.rows, &cm.numbers, &cm.visited)
+	trim(&b.values, p.bytes)
 	trim(&b.entries, p.rows)
 	trim(&b.unpin, p.rows)
-	trim(&o.routes, p.rows)
-	if !p.fulls {
-		s.fulls.expire()
-		s.fulls.spare = nil
+	if cap(b.groups) > max(trimFloor, 4*p.rows) {
+		b.groups = nil
+		b.buckets = nil
+		b.transitions = nil
 	}
-	*p = peaks{}
+}
+
+func (en *encoder) trim(p *peaks) { p.trimRows(&en.ends, &en.whole, &en.deltas) }
+
+func (f *fulls) trim(p *peaks) {
+	p.trimRows(&f.rows)
+	if !f.used {
+		f.expire()
+		f.spare = nil
+	}
+	f.used = false
+}
+
+func (o *outbox) trim(p *peaks) {
+	for _, buf := range [...]*[]byte{&o.wide, &o.narrow, &o.frame, &o.apart} {
+		trim(buf, p.bytes)
+	}
+	trim(&o.routes, p.rows)
 }

@@ -1,63 +1,160 @@
 package server
 
 import (
-	"iter"
+	"fmt"
 
-	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/wire"
 )
 
-// CollectUnreliable yields, for each ready player, as many datagrams as it takes to carry its
-// unreliable values and the acked values that it lacks, within its budget. A player gets only
-// values that the stream has told it of and that its filters still allow. Each datagram stands
-// alone and is at most Config.MaxDatagram bytes. The rules of CollectUpdates' loop apply, except
-// that what a break skips is simply lost.
-func (s *Server) CollectUnreliable() iter.Seq2[filter.Player, []byte] {
-	return func(yield func(filter.Player, []byte) bool) { s.collectUnreliable(yield) }
+// datagrams sends the unreliable and acked values. The rest of the server calls only the methods in
+// this file, and placeItems, room and deliver. It tells datagrams what has happened to items and to
+// players; how they are paged, scheduled and acknowledged stays in the files datagrams_* and acks_*.
+type datagrams struct {
+	maxDatagram, maxInFlight int // as in Config
+
+	world     *store.World
+	seq       *sequence
+	roster    *roster
+	entities  *entities
+	tracks    *tracks
+	audiences *audiences
+	encoder   *encoder
+
+	pager      pager
+	packer     packer
+	recipients []*recipient // by slot; nil for a free one
+
+	// Scratch.
+	words bitset.Sparse
+	rows  []uint32
+	sets  bitset.Arena
 }
 
-func (s *Server) collectUnreliable(yield func(filter.Player, []byte) bool) {
-	if !s.beginCollect() {
-		return
-	}
-	defer s.endCollect()
-
-	// The numbers are those of the files.
-	s.rebind() // 1: it also puts the items in pages
-	s.packer.reset(s.header(wire.Datagram))
-	s.findMoved() // 2: choose what each player is to get
-	s.offerUnreliable()
-	s.noteAckedChanges()
-	s.serveBusy() // 3 and 4: schedule and pack it
-	s.pager.noteCollect(s.seq)
-	s.finishWork()
-	s.deliverDatagrams(yield) // 5
-}
-
-// serveBusy packs the datagrams of the players with work, and never looks at the others.
-func (s *Server) serveBusy() {
-	p := &s.pager
-	p.serving = p.busy.Drain(p.serving[:0])
-	for slot := range p.serving.All() {
-		if l := s.roster.players[slot].link; l != nil && len(l.tasks)+len(l.progress) > 0 {
-			s.offerAcked(l)
-			if s.schedule(l); len(l.progress) > 0 {
-				p.busy.Add(slot)
-			}
-		}
-	}
-}
-
-// link is a player's datagram state.
-type link struct {
+// recipient is a player's datagram state.
+type recipient struct {
 	slot     uint32
-	since    uint64 // it has everything as of this sequence number
+	since    uint64 // the player has everything as of this sequence number
 	progress []*progress
 	tasks    []task
 	flights  flights
 
-	budget, saved int
-	heldBack      uint64 // the last collect that did not give it all that it lacks
-	clock         float64
-	crowded       bool // its last collect left something out
+	budget   int     // bytes for each collect, or 0 for no limit
+	saved    int     // budget left from earlier collects, towards a datagram that exceeds it
+	heldBack uint64  // the last collect that did not give the player all that it lacks
+	clock    float64 // under a budget: the pass whose turn it is
+	crowded  bool    // the player's last collect left something out
+}
+
+// plan chooses, schedules and packs what each player is to get, for deliver to yield. It never looks
+// at a player with no work.
+func (dg *datagrams) plan() {
+	p := &dg.pager
+	dg.packer.reset(dg.seq.header(wire.Datagram))
+	dg.findMoved()
+	dg.offerUnreliable()
+	dg.noteAckedChanges()
+	p.serving = p.busy.Drain(p.serving[:0])
+	for slot := range p.serving.All() {
+		to := dg.recipients[slot]
+		if to == nil || len(to.tasks)+len(to.progress) == 0 {
+			continue
+		}
+		dg.offerAcked(to)
+		dg.schedule(to)
+		if len(to.progress) > 0 {
+			p.busy.Add(slot)
+		}
+	}
+	p.noteCollect(dg.seq.current)
+}
+
+// itemEntered notes that the item at row has joined an audience whose mode uses datagrams.
+func (dg *datagrams) itemEntered(t *track, row uint32) {
+	t.datagrams = true
+	dg.pager.stale.Add(t.source(row))
+}
+
+// itemLeft notes that the item at row has left its audience, whatever its mode.
+func (dg *datagrams) itemLeft(t *track, row uint32) {
+	if t.placed > 0 {
+		dg.pager.remove(t, row)
+	}
+}
+
+// valuesWritten notes writes to rows of t, whatever their modes.
+func (dg *datagrams) valuesWritten(t *track, rows bitset.Sparse) {
+	dg.rows = rows.AppendMembers(dg.rows[:0])
+	seq := dg.seq.next()
+	for _, row := range dg.rows {
+		if g := t.places.Get(row).page; g != nil && g.acked {
+			dg.pager.touch(t, row, seq, false)
+		}
+	}
+}
+
+// ackedWritten notes a write to the acked item at row.
+func (dg *datagrams) ackedWritten(t *track, row uint32) { dg.pager.touch(t, row, dg.seq.next(), false) }
+
+// ackedMoved notes that this collect tells of the acked item's new audience. Its deltas start over.
+func (dg *datagrams) ackedMoved(t *track, row uint32) { dg.pager.touch(t, row, dg.seq.current, true) }
+
+// valueFailed notes that the value at row could not be encoded.
+func (dg *datagrams) valueFailed(t *track, row uint32) { dg.pager.withdraw(t, row) }
+
+// viewersChanged notes who came to an audience and who left it.
+func (dg *datagrams) viewersChanged(a *audience, came, left bitset.Players) {
+	dg.pager.restartViewers(a, came, left)
+}
+
+// oldestBase returns the sequence number from which on an acked value's history must be kept.
+func (dg *datagrams) oldestBase() uint64 { return dg.pager.horizon() }
+
+// anyPriority reports whether some entity has a priority other than the default.
+func (dg *datagrams) anyPriority() bool { return len(dg.pager.priorities) > 0 }
+
+// priorityOf returns the priority of the entity at index.
+func (dg *datagrams) priorityOf(index uint32) priority { return dg.pager.priorities[index] }
+
+// setPriority replaces the priority of the entity at index.
+func (dg *datagrams) setPriority(index uint32, to priority) { dg.pager.setPriority(index, to) }
+
+func (dg *datagrams) addPlayer(slot uint32) {
+	dg.recipients = bitset.Extend(dg.recipients, int(slot)+1)
+	dg.recipients[slot] = &recipient{slot: slot}
+}
+
+// removePlayer frees a slot that has been restarted.
+func (dg *datagrams) removePlayer(slot uint32) { dg.recipients[slot] = nil }
+
+// restart forgets what the player in slot has acknowledged or has in flight.
+func (dg *datagrams) restart(slot uint32) { dg.pager.forget(dg.recipients[slot]) }
+
+// hasEverything notes that the stream has given the player in slot all values as they are now.
+func (dg *datagrams) hasEverything(slot uint32) { dg.recipients[slot].since = dg.seq.current }
+
+// setBudget limits the bytes that the player in slot gets from one collect; 0 means no limit.
+func (dg *datagrams) setBudget(slot uint32, bytes int) { dg.recipients[slot].budget = bytes }
+
+// crowded reports whether the last collect held something back from the player in slot.
+func (dg *datagrams) crowded(slot uint32) bool { return dg.recipients[slot].heldBack == dg.seq.current }
+
+// acknowledge takes a buffer of acknowledgements from the player in slot. A bad one changes nothing.
+func (dg *datagrams) acknowledge(slot uint32, buf []byte) error {
+	f := &dg.recipients[slot].flights
+	var room [wire.MaxAckRanges]wire.AckRange
+	ranges, err := wire.ParseAck(room[:0], buf)
+	if err != nil {
+		return err
+	}
+	for _, a := range ranges {
+		if a.Newest > f.newest {
+			return fmt.Errorf("it acknowledges datagram %d, which was never sent", a.Newest)
+		}
+	}
+	for _, a := range ranges {
+		f.acknowledge(a)
+	}
+	return nil
 }

@@ -18,7 +18,7 @@ type fragment struct {
 
 // datagram is a plan: the fragments up to end in packer.spans.
 type datagram struct {
-	link          *link
+	to            *recipient
 	after, number uint64
 	end           int
 }
@@ -32,7 +32,7 @@ type packer struct {
 	buf       []byte
 
 	// For the present player.
-	link      *link
+	to        *recipient
 	after     uint64
 	overhead  int
 	capacity  int // for fragments in one datagram
@@ -48,20 +48,30 @@ type packer struct {
 
 func (k *packer) reset(header wire.Header) {
 	clear(k.datagrams)
-	k.header, k.encoded, k.spans, k.datagrams = header, k.encoded[:0], k.spans[:0], k.datagrams[:0]
+	k.header = header
+	k.encoded = k.encoded[:0]
+	k.spans = k.spans[:0]
+	k.datagrams = k.datagrams[:0]
 }
 
-func (k *packer) begin(s *Server, l *link, numbered int) {
-	k.link, k.after, k.numbered, k.spent, k.full = l, s.roster.players[l.slot].last, numbered, 0, false
-	k.header.After, k.header.Number = k.after, 0
-	if len(l.progress) > 0 {
-		k.header.Number = l.flights.newest + maxBurst
+// begin turns to a player whose last reliable frame has the sequence number after.
+func (k *packer) begin(to *recipient, after uint64, maxDatagram, numbered int) {
+	k.to = to
+	k.after = after
+	k.numbered = numbered
+	k.spent = 0
+	k.full = false
+	k.header.After = k.after
+	k.header.Number = 0
+	if len(to.progress) > 0 {
+		k.header.Number = to.flights.newest + maxBurst
 	}
 	k.buf = k.header.Append(k.buf[:0])
 	k.overhead = len(k.buf) + 1
-	k.capacity, k.allowance = s.cfg.MaxDatagram-k.overhead, math.MaxInt
-	if l.budget > 0 {
-		k.allowance = l.budget + l.saved
+	k.capacity = maxDatagram - k.overhead
+	k.allowance = math.MaxInt
+	if to.budget > 0 {
+		k.allowance = to.budget + to.saved
 	}
 }
 
@@ -69,31 +79,33 @@ func (k *packer) closeDatagram() {
 	if k.size == 0 {
 		return
 	}
-	d := datagram{link: k.link, after: k.after, end: len(k.spans)}
+	d := datagram{to: k.to, after: k.after, end: len(k.spans)}
 	if len(k.cargo) > 0 {
-		d.number = k.link.flights.launch(k.header.Seq, k.overhead+k.size, k.cargo)
+		d.number = k.to.flights.launch(k.header.Seq, k.overhead+k.size, k.cargo)
 	}
-	k.datagrams, k.size, k.cargo = append(k.datagrams, d), 0, k.cargo[:0]
+	k.datagrams = append(k.datagrams, d)
+	k.size = 0
+	k.cargo = k.cargo[:0]
 }
 
 // pack adds as many of the task's slots as fit, and returns them.
-func (s *Server) pack(t *task, slots uint64) (sent uint64) {
+func (dg *datagrams) pack(t *task, slots uint64) (sent uint64) {
 	if !t.page.deltas {
-		return s.packFragment(t, slots, 0)
+		return dg.packFragment(t, slots, 0)
 	}
 	for _, c := range t.progress.cohorts {
 		if c.acked {
-			sent |= s.packFragment(t, slots&c.slots, c.seq)
+			sent |= dg.packFragment(t, slots&c.slots, c.seq)
 			slots &^= c.slots
 		}
 	}
-	return sent | s.packFragment(t, slots, 0)
+	return sent | dg.packFragment(t, slots, 0)
 }
 
 // packFragment halves what does not fit, between entities where it can. The halves are the same
 // for all players, so they are still encoded once.
-func (s *Server) packFragment(t *task, slots, base uint64) (sent uint64) {
-	k, g := &s.packer, t.page
+func (dg *datagrams) packFragment(t *task, slots, base uint64) (sent uint64) {
+	k, g := &dg.packer, t.page
 	if slots == 0 || k.full {
 		return 0
 	}
@@ -101,7 +113,7 @@ func (s *Server) packFragment(t *task, slots, base uint64) (sent uint64) {
 	if acked && k.numbered == 0 && len(k.cargo) == 0 {
 		return 0
 	}
-	f := s.fragment(g, slots, base)
+	f := dg.fragment(g, slots, base)
 	size, left := f.size(), k.allowance-k.spent
 	single := func() bool { return slots&^g.slots[bits.TrailingZeros64(slots)].kin == 0 }
 	canOpen := !acked || k.numbered > 0
@@ -116,17 +128,20 @@ func (s *Server) packFragment(t *task, slots, base uint64) (sent uint64) {
 		k.full = canOpen
 		return 0
 	case slots&(slots-1) == 0 && base != 0: // a delta can be longer than its value, which fits
-		return s.packFragment(t, slots, 0)
+		return dg.packFragment(t, slots, 0)
 	case slots&(slots-1) == 0: // the counters have outgrown wire.DatagramOverhead
 		return 0
 	default:
 		first := g.half(slots, single())
-		if sent = s.packFragment(t, first, base); sent == first {
-			sent |= s.packFragment(t, slots&^first, base)
+		sent = dg.packFragment(t, first, base)
+		if sent == first {
+			sent |= dg.packFragment(t, slots&^first, base)
 		}
 		return sent
 	}
-	k.spans, k.size, k.spent = append(k.spans, f), k.size+size, k.spent+size
+	k.spans = append(k.spans, f)
+	k.size = k.size + size
+	k.spent = k.spent + size
 	if acked {
 		if len(k.cargo) == 0 {
 			k.numbered--
@@ -152,13 +167,13 @@ func (g *page) half(slots uint64, single bool) (first uint64) {
 }
 
 // fragment encodes slots of g, unless another player has needed the same.
-func (s *Server) fragment(g *page, slots, base uint64) span {
+func (dg *datagrams) fragment(g *page, slots, base uint64) span {
 	for _, f := range g.fragments {
 		if f.slots == slots && f.base == base {
 			return f.span
 		}
 	}
-	k := &s.packer
+	k := &dg.packer
 	start := len(k.encoded)
 	var recent uint64 // slots that have no base
 	if base != 0 {
@@ -168,12 +183,12 @@ func (s *Server) fragment(g *page, slots, base uint64) span {
 				recent |= set & -set
 			} else {
 				// The client keeps only so many versions, and it may get one at each collect.
-				at.track.history.At(at.row).Forget(s.pager.horizon())
+				at.track.history.At(at.row).Forget(dg.pager.horizon())
 			}
 		}
 	}
-	s.encodeSlots(g, slots&^recent, base)
-	s.encodeSlots(g, recent, 0)
+	dg.encodeSlots(g, slots&^recent, base)
+	dg.encodeSlots(g, recent, 0)
 	f := fragment{slots, base, span{start, len(k.encoded)}}
 	if len(g.fragments) < pageMemo {
 		g.fragments = append(g.fragments, f)
@@ -183,7 +198,7 @@ func (s *Server) fragment(g *page, slots, base uint64) span {
 	return f.span
 }
 
-func (s *Server) encodeSlots(g *page, slots, base uint64) {
+func (dg *datagrams) encodeSlots(g *page, slots, base uint64) {
 	if slots == 0 {
 		return
 	}
@@ -194,10 +209,11 @@ func (s *Server) encodeSlots(g *page, slots, base uint64) {
 		n += int(slots >> (item & 63) & 1)
 	}
 	for i := 0; i < n; {
-		t, rows := s.tracks.all[picked[i].track()], s.coder.rows[:0]
+		t, rows := dg.tracks.all[picked[i].track()], dg.rows[:0]
 		for ; i < n && picked[i].track() == t.index; i++ {
 			rows = append(rows, picked[i].row())
 		}
-		s.coder.rows, s.packer.encoded = rows, s.appendValues(s.packer.encoded, t, rows, base, true)
+		dg.rows = rows
+		dg.packer.encoded = dg.encoder.appendForDatagram(dg.packer.encoded, t, rows, base)
 	}
 }

@@ -96,7 +96,8 @@ type pager struct {
 const deltaWindow = 32
 
 func (p *pager) noteCollect(seq uint64) {
-	p.collects[p.count], p.count = seq, (p.count+1)%deltaWindow
+	p.collects[p.count] = seq
+	p.count = (p.count + 1) % deltaWindow
 }
 
 // horizon returns the sequence number from which on old values are kept.
@@ -122,11 +123,13 @@ func (p *pager) pageWithRoom(c *class, n int) *page {
 		if g.used != 0 && g.room() >= n {
 			return g
 		}
-		g.roomy, c.roomy = false, slices.Delete(c.roomy, len(c.roomy)-1, len(c.roomy))
+		g.roomy = false
+		c.roomy = slices.Delete(c.roomy, len(c.roomy)-1, len(c.roomy))
 	}
 	list := p.list(c)
 	g := &page{acked: c.acked(), class: c, parts: make([]uint64, len(c.audiences)), at: len(*list), roomy: true}
-	*list, c.roomy = append(*list, g), append(c.roomy, g)
+	*list = append(*list, g)
+	c.roomy = append(c.roomy, g)
 	c.pages++
 	return g
 }
@@ -167,7 +170,8 @@ func (p *pager) remove(t *track, row uint32) {
 	if g.used == 0 {
 		p.free(g)
 	} else if !g.roomy {
-		g.roomy, g.class.roomy = true, append(g.class.roomy, g)
+		g.roomy = true
+		g.class.roomy = append(g.class.roomy, g)
 	}
 }
 
@@ -180,7 +184,8 @@ func (p *pager) free(g *page) {
 		v.page = nil
 	}
 	g.viewers = nil
-	if g.class.pages--; g.class.pages == 0 {
+	g.class.pages--
+	if g.class.pages == 0 {
 		delete(p.classes, g.class.key)
 		g.class.priority.release()
 		for _, a := range g.class.audiences {
@@ -196,11 +201,13 @@ func (p *pager) touch(t *track, row uint32, seq uint64, anew bool) {
 	if g == nil || t.kept && t.history.At(row).Empty() {
 		return
 	}
-	if g.changes.add(1<<at.slot, seq); anew {
+	g.changes.add(1<<at.slot, seq)
+	if anew {
 		g.slots[at.slot].placedAt = seq
 	}
 	if !g.changed {
-		g.changed, p.changed = true, append(p.changed, g)
+		g.changed = true
+		p.changed = append(p.changed, g)
 	}
 }
 

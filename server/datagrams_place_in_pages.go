@@ -18,14 +18,14 @@ type bundled struct {
 // placeItems puts the datagram items of stale entities in pages. An entity's unreliable items
 // form one bundle, which stays in one page and so can share a datagram. Its acked items are
 // bundled by audience: moving one counts as a change, which must not depend on a hidden sibling.
-func (s *Server) placeItems() {
-	p := &s.pager
+func (dg *datagrams) placeItems() {
+	p := &dg.pager
 	if p.stale.Empty() {
 		return
 	}
-	s.entities.words = p.stale.Peek(s.entities.words[:0])
-	for index := range s.entities.words.All() {
-		items := s.datagramItems(index)
+	dg.words = p.stale.Peek(dg.words[:0])
+	for index := range dg.words.All() {
+		items := dg.datagramItems(index)
 		slices.SortStableFunc(items, func(a, b bundled) int {
 			return cmp.Or(cmp.Compare(a.audience.mode, b.audience.mode), cmp.Compare(a.audience.id, b.audience.id))
 		})
@@ -40,38 +40,38 @@ func (s *Server) placeItems() {
 				size = 1
 			}
 			for bundle := range slices.Chunk(items[:n], size) {
-				s.placeBundle(bundle, p.priorities[index])
+				dg.placeBundle(bundle, p.priorities[index])
 			}
 			items = items[n:]
 		}
 		clear(p.bundle)
 	}
-	s.entities.words = p.stale.Drain(s.entities.words[:0])
+	dg.words = p.stale.Drain(dg.words[:0])
 }
 
-func (s *Server) datagramItems(index uint32) []bundled {
-	items := s.pager.bundle[:0]
+func (dg *datagrams) datagramItems(index uint32) []bundled {
+	items := dg.pager.bundle[:0]
 	add := func(t *track, row uint32) {
-		if a := s.audiences.all[t.items.Get(row).now]; byDatagram(a.mode) {
+		if a := dg.audiences.all[t.items.Get(row).now]; byDatagram(a.mode) {
 			items = append(items, bundled{t, row, a})
 		}
 	}
-	for i := range s.entities.used.Row(index) {
-		if t := s.tracks.all[i]; t.links == nil {
+	for i := range dg.entities.used.Row(index) {
+		if t := dg.tracks.all[i]; t.links == nil {
 			add(t, index)
-		} else if t.datagrams && s.world.InUse(index) {
-			for row := range t.links.From(s.world.At(index)) {
+		} else if t.datagrams && dg.world.InUse(index) {
+			for row := range t.links.From(dg.world.At(index)) {
 				add(t, row)
 			}
 		}
 	}
-	s.pager.bundle = items
+	dg.pager.bundle = items
 	return items
 }
 
 // placeBundle leaves the items that it can where they are.
-func (s *Server) placeBundle(bundle []bundled, weights priority) {
-	p := &s.pager
+func (dg *datagrams) placeBundle(bundle []bundled, weights priority) {
+	p := &dg.pager
 	c := p.classOf(bundle, weights)
 	var home *page
 	missing := 0
@@ -92,10 +92,10 @@ func (s *Server) placeBundle(bundle []bundled, weights priority) {
 		t, at := item.track, item.track.places.Get(item.row)
 		if at.page != home {
 			p.remove(t, item.row)
-			at.slot = home.put(item, s.seq+1)
+			at.slot = home.put(item, dg.seq.next())
 			// The old page knew who still lacks its last change. This one must assume that all do.
-			if c.acked() && (at.page != nil || t.items.Get(item.row).told != 0 || s.roster.holders > 0) {
-				p.touch(t, item.row, s.seq+1, true)
+			if c.acked() && (at.page != nil || t.items.Get(item.row).told != 0 || dg.roster.holders > 0) {
+				p.touch(t, item.row, dg.seq.next(), true)
 			}
 		}
 		kin |= 1 << at.slot
@@ -107,10 +107,12 @@ func (s *Server) placeBundle(bundle []bundled, weights priority) {
 
 // classOf returns the class of a bundle, which is sorted by audience.
 func (p *pager) classOf(bundle []bundled, weights priority) *class {
-	p.key, p.shared = weights.appendKey(p.key[:0]), p.shared[:0]
+	p.key = weights.appendKey(p.key[:0])
+	p.shared = p.shared[:0]
 	for i, item := range bundle {
 		if i == 0 || item.audience != bundle[i-1].audience {
-			p.key, p.shared = binary.AppendUvarint(p.key, uint64(item.audience.id)), append(p.shared, item.audience)
+			p.key = binary.AppendUvarint(p.key, uint64(item.audience.id))
+			p.shared = append(p.shared, item.audience)
 		}
 	}
 	c := p.classes[string(p.key)]

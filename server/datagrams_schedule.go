@@ -11,88 +11,96 @@ import (
 const maxStride = 1024
 
 // schedule packs a player's tasks, by priority if they may not all fit.
-func (s *Server) schedule(l *link) {
-	tasks := l.tasks
+func (dg *datagrams) schedule(to *recipient) {
+	tasks := to.tasks
 	if len(tasks) == 0 {
-		l.saved = 0
-		for _, v := range l.progress {
-			l.clock = max(l.clock, v.pass)
+		to.saved = 0
+		for _, v := range to.progress {
+			to.clock = max(to.clock, v.pass)
 		}
 		return
 	}
 	numbered := maxBurst
 	if tasks[len(tasks)-1].progress != nil { // acked tasks come last
-		if numbered = l.flights.allowance(s.cfg.MaxInFlight); numbered == 0 {
+		numbered = to.flights.allowance(dg.maxInFlight)
+		if numbered == 0 {
 			tasks = slices.DeleteFunc(tasks, func(t task) bool { return t.progress != nil })
 		}
 	}
-	k := &s.packer
-	k.begin(s, l, numbered)
-	if l.budget == 0 && !l.crowded && (numbered == 0 || numbered == maxBurst) {
+	k := &dg.packer
+	k.begin(to, dg.roster.players[to.slot].last, dg.maxDatagram, numbered)
+	if to.budget == 0 && !to.crowded && (numbered == 0 || numbered == maxBurst) {
 		for i := range tasks {
-			l.crowded = s.pack(&tasks[i], tasks[i].slots) != tasks[i].slots || l.crowded
+			to.crowded = dg.pack(&tasks[i], tasks[i].slots) != tasks[i].slots || to.crowded
 		}
 	} else {
-		l.crowded = s.takeTurns(l, tasks)
+		to.crowded = dg.takeTurns(to, tasks)
 	}
-	if l.crowded || numbered == 0 {
-		l.heldBack = s.seq
+	if to.crowded || numbered == 0 {
+		to.heldBack = dg.seq.current
 	}
 	k.closeDatagram()
-	if l.saved += l.budget; k.spent > 0 || !k.full {
-		l.saved = 0
+	to.saved += to.budget
+	if k.spent > 0 || !k.full {
+		to.saved = 0
 	}
-	l.tasks = slices.Delete(l.tasks, 0, len(l.tasks))
+	to.tasks = slices.Delete(to.tasks, 0, len(to.tasks))
 }
 
 // takeTurns is stride scheduling. The page with the lowest pass goes first, and a turn moves its
 // pass on by the inverse of its weight, so each value is sent in proportion to that. A page that
 // only partly fits pays for that part, and goes on from there. It reports whether any was left.
-func (s *Server) takeTurns(l *link, tasks []task) (left bool) {
+func (dg *datagrams) takeTurns(to *recipient, tasks []task) (left bool) {
 	heaviest := 0.0
 	for i := range tasks {
 		t := &tasks[i]
 		if t.progress == nil {
-			t.progress = s.pager.progressOf(l, t.page)
+			t.progress = dg.pager.progressOf(to, t.page)
 			t.progress.idle = 0
 		}
-		t.weight = t.page.class.priority.of(l.slot)
+		t.weight = t.page.class.priority.of(to.slot)
 		heaviest = max(heaviest, t.weight)
 	}
 	stride := func(t *task) float64 { return min(heaviest/t.weight, maxStride) }
 	for i := range tasks {
 		// No page saves up more than one turn, or waits longer than its present weight asks.
 		t := &tasks[i]
-		t.progress.pass = min(max(t.progress.pass, l.clock-stride(t)), l.clock+2*stride(t))
+		t.progress.pass = min(max(t.progress.pass, to.clock-stride(t)), to.clock+2*stride(t))
 	}
 	slices.SortStableFunc(tasks, func(a, b task) int { return cmp.Compare(a.progress.pass, b.progress.pass) })
 	// The clock goes no further than the last page served. Were it to jump to a light page that is
 	// still waiting, the heavy ones would lose the turns that they are owed before it.
-	clock, served, latest := math.Inf(1), l.clock, l.clock
+	clock := math.Inf(1)
+	served := to.clock
+	latest := to.clock
 	for i := range tasks {
 		t, v := &tasks[i], tasks[i].progress
 		// An entity that has gained a value since its turn takes another, so that they go together.
 		v.round &^= t.page.straddling(t.slots, v.round) &^ v.cut
-		sent := s.pack(t, t.slots&^v.round)
-		if v.round |= sent; t.slots&^v.round == 0 {
-			v.round = s.pack(t, t.slots&^sent)
-			if sent |= v.round; sent == t.slots {
+		sent := dg.pack(t, t.slots&^v.round)
+		v.round |= sent
+		if t.slots&^v.round == 0 {
+			v.round = dg.pack(t, t.slots&^sent)
+			sent |= v.round
+			if sent == t.slots {
 				v.round = 0
 			}
 		}
 		if sent != 0 {
 			served = max(served, v.pass)
 		}
-		if v.cut = t.page.straddling(t.slots, v.round); sent != t.slots {
+		v.cut = t.page.straddling(t.slots, v.round)
+		if sent != t.slots {
 			clock = min(clock, v.pass)
 		}
 		v.pass += stride(t) * float64(bits.OnesCount64(sent)) / float64(bits.OnesCount64(t.slots))
 		latest = max(latest, v.pass)
 	}
-	if left = clock <= latest; left {
-		l.clock = max(l.clock, min(clock, served))
+	left = clock <= latest
+	if left {
+		to.clock = max(to.clock, min(clock, served))
 	} else {
-		l.clock = latest
+		to.clock = latest
 	}
 	return left
 }

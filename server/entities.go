@@ -4,6 +4,7 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/graph"
 	"github.com/facet/facet/internal/core/hooks"
 	"github.com/facet/facet/internal/core/store"
 )
@@ -16,18 +17,17 @@ type record struct {
 
 // entities holds the server's state by entity index.
 type entities struct {
+	world *store.World
+	graph *graph.Graph
+
 	records bitset.Paged[record]
 	stale   bitset.Marks // whose audience must be worked out again
 	used    bitset.Grid  // the tracks in which an index has had an item
 	marked  bitset.Grid  // the numbers of the ids that an entity has a mark for
-	names
 
 	onHandover    hooks.List[func(store.Entity)]
 	childOf       *store.Links
 	followParents bool // some filter has used filter.Parent
-
-	rows, line []uint32
-	words      bitset.Sparse
 }
 
 // SetNetworked replicates e to the players that f has; nil means all of them. Calling it again
@@ -38,7 +38,8 @@ func (s *Server) SetNetworked(e ecs.Entity, f filter.Input) error {
 	}
 	s.markers.overrule(e, aboutNetworked)
 	n, err := s.compile(f)
-	if row := store.Entity(e).Index(); s.hold(&s.entities.records.At(row).filter, n) {
+	row := store.Entity(e).Index()
+	if holdNode(s.graph, &s.entities.records.At(row).filter, n) {
 		s.entities.stale.Add(row)
 	}
 	return aboutEntity(store.Entity(e), err)
@@ -48,7 +49,58 @@ func (s *Server) SetNetworked(e ecs.Entity, f filter.Input) error {
 func (s *Server) StopNetworked(e ecs.Entity) {
 	s.markers.overrule(e, aboutNetworked)
 	row := store.Entity(e).Index()
-	if s.usable(store.Entity(e)) == nil && s.hold(&s.entities.records.At(row).filter, nil) {
+	if s.usable(store.Entity(e)) == nil && holdNode(s.graph, &s.entities.records.At(row).filter, nil) {
 		s.entities.stale.Add(row)
 	}
+}
+
+// parent returns the index of the entity's ChildOf target.
+func (es *entities) parent(row uint32) (uint32, bool) {
+	links := es.childOf
+	pair := links.First(es.world.At(row))
+	return links.Target(pair).Index(), pair != store.NoPair
+}
+
+// dependsOn is parent, for an entity whose own filter follows its parent.
+func (es *entities) dependsOn(row uint32) (uint32, bool) {
+	if !es.followsParent(row) {
+		return 0, false
+	}
+	return es.parent(row)
+}
+
+// followsParent reports whether the filter of the entity at row uses filter.Parent.
+func (es *entities) followsParent(row uint32) bool {
+	if !es.followParents {
+		return false
+	}
+	n := es.graph.ByID(es.records.Get(row).filter)
+	return n != nil && n.NeedsParent()
+}
+
+// handOver gives the entity at row to a player of r, or with 0 to the server.
+func (es *entities) handOver(r *roster, row uint32, to filter.Player) {
+	record := es.records.At(row)
+	if record.owner == to {
+		return
+	}
+	for _, p := range [...]filter.Player{record.owner, to} {
+		if slot, ok := es.graph.Slot(graph.Player(p)); ok {
+			r.players[slot].owned.Put(row, p == to)
+		}
+	}
+	record.owner = to
+	for fn := range es.onHandover.All() {
+		fn(es.world.At(row))
+	}
+	es.stale.Add(row)
+}
+
+// Sees reports whether e is networked and its filter has p now, whether or not p is ready.
+func (s *Server) Sees(p filter.Player, e ecs.Entity) bool {
+	if s.usable(store.Entity(e)) != nil {
+		return false
+	}
+	_ = s.replayMarkers() // takeMarkers reports them
+	return s.visibility.ofEntity(p, store.Entity(e).Index()) == graph.In
 }

@@ -48,30 +48,14 @@ func aboutEntity(e store.Entity, err error) error {
 }
 
 // usable returns why e cannot be marked, or nil.
-func (s *Server) usable(e store.Entity) error {
+func (s *Server) usable(e store.Entity) error { return whyUnusable(s.world, s.closed, e) }
+
+func whyUnusable(w *store.World, closed bool, e store.Entity) error {
 	switch {
-	case s.closed:
+	case closed:
 		return ErrClosed
-	case !s.world.Alive(e):
+	case !w.Alive(e):
 		return ErrNotAlive
 	}
 	return nil
-}
-
-// report hands a fault to OnError, but not while the server's own state is half changed.
-func (s *Server) report(err error) {
-	if err == nil {
-		return
-	}
-	if s.faults = append(s.faults, err); !s.busy {
-		s.deliverFaults()
-	}
-}
-
-func (s *Server) deliverFaults() {
-	faults := s.faults
-	s.faults = nil
-	for _, err := range faults {
-		s.cfg.OnError(err)
-	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/facet/facet/internal/core/store"
 )
 
-// maxAncestors bounds the chain of Step.Parent. The verdict takes in all of them.
+// maxAncestors bounds the chain of Step.Parent. The answer takes in all of them.
 const maxAncestors = 16
 
 // Explain says whether p gets e's component, tag or pair, or with a nil id e itself, by the world
@@ -18,16 +18,19 @@ const maxAncestors = 16
 // id that the server does not know is a step that fails.
 func (s *Server) Explain(p filter.Player, e ecs.Entity, id ecs.ID) Explanation {
 	if !s.closed {
-		_ = s.replayMarkers() // takeMarkers reports them
+		_ = s.replayMarkers() // takeMarkers reports their errors
 	}
-	x, entity := Explanation{Player: p, Entity: e, ID: id}, store.Entity(e)
-	x.Steps = []Step{s.explainReady(p), s.explainEntity(CheckEntity, p, entity, maxAncestors)}
+	ex := explainer{visibility: &s.visibility, closed: s.closed}
+	entity := store.Entity(e)
+	x := Explanation{Player: p, Entity: e, ID: id}
+	x.Steps = []Step{s.explainReady(p), ex.explainEntity(CheckEntity, p, entity, maxAncestors)}
 	if id != nil && s.usable(entity) == nil {
-		s.explainItem(&x, entity, store.KeyOf(id))
+		ex.explainItem(&x, entity, store.KeyOf(id))
 	}
 	x.Visible = !slices.ContainsFunc(x.Steps, func(step Step) bool { return !step.Passed && step.Check != CheckReady })
-	if x.Sent = x.Visible && x.Steps[0].Passed; x.Visible && id != nil {
-		x.Fault = s.codecFault(entity, store.KeyOf(id))
+	x.Sent = x.Visible && x.Steps[0].Passed
+	if x.Visible && id != nil {
+		x.Fault = ex.codecFault(entity, store.KeyOf(id))
 	}
 	return x
 }
@@ -42,27 +45,34 @@ func (s *Server) explainReady(p filter.Player) Step {
 	return Step{Check: CheckReady, Passed: true, Text: "the player gets updates"}
 }
 
-func (s *Server) explainEntity(check Check, p filter.Player, e store.Entity, ancestors int) Step {
-	if err := s.usable(e); err != nil {
+// explainer puts visibility's conditions into words.
+type explainer struct {
+	*visibility
+	closed bool // whether the server is closed
+}
+
+func (ex *explainer) explainEntity(check Check, p filter.Player, e store.Entity, ancestors int) Step {
+	if err := whyUnusable(ex.world, ex.closed, e); err != nil {
 		return Step{Check: check, Text: fmt.Sprintf("%v: %v", e, err)}
 	}
-	n := s.graph.ByID(s.entities.records.Get(e.Index()).filter)
+	n := ex.graph.ByID(ex.entities.records.Get(e.Index()).filter)
 	if n == nil {
 		return Step{Check: check, Text: fmt.Sprintf("%v is not networked", e)}
 	}
-	return s.explainFilter(Step{Check: check, Text: fmt.Sprintf("%v is networked", e)}, p, e, n, ancestors)
+	return ex.explainFilter(Step{Check: check, Text: fmt.Sprintf("%v is networked", e)}, p, e, n, ancestors)
 }
 
 // explainFilter has n, a filter on e, decide a step.
-func (s *Server) explainFilter(step Step, p filter.Player, e store.Entity, n *graph.Node, ancestors int) Step {
-	trace := traceOf(n, s.question(p, e.Index(), n))
-	step.Filter, step.Passed = &trace, trace.Has
+func (ex *explainer) explainFilter(step Step, p filter.Player, e store.Entity, n *graph.Node, ancestors int) Step {
+	trace := traceOf(n, ex.question(p, e.Index(), n))
+	step.Filter = &trace
+	step.Passed = trace.Has
 	if !n.NeedsParent() || ancestors == 0 {
 		return step
 	}
 	parent := Step{Check: CheckParent, Text: fmt.Sprintf("%v has no parent", e)}
-	if index, ok := s.parent(e.Index()); ok {
-		parent = s.explainEntity(CheckParent, p, s.world.At(index), ancestors-1)
+	if index, ok := ex.entities.parent(e.Index()); ok {
+		parent = ex.explainEntity(CheckParent, p, ex.world.At(index), ancestors-1)
 	}
 	step.Parent = &parent
 	return step
@@ -77,52 +87,65 @@ func traceOf(n *graph.Node, q graph.Question) filter.Trace {
 	})
 }
 
-func (s *Server) explainItem(x *Explanation, e store.Entity, id store.Key) {
-	present := Step{Check: CheckPresent, Passed: s.world.Has(e, id), Text: "the entity does not have it"}
+func (ex *explainer) explainItem(x *Explanation, e store.Entity, id store.Key) {
+	present := Step{Check: CheckPresent, Passed: ex.world.Has(e, id), Text: "the entity does not have it"}
 	switch {
 	case id.Def != nil && id.Def.IsRelation && !id.IsPair:
-		present.Passed, present.Text = false, "each pair of a relation has its own verdict: ask about one, with Relation.To"
+		present.Passed = false
+		present.Text = "each pair of a relation has its own verdict: ask about one, with Relation.To"
 	case present.Passed:
 		present.Text = "the entity has it"
 	}
 	x.Steps = append(x.Steps, present)
-	if id.IsPair {
-		x.Steps = append(x.Steps, s.explainEntity(CheckTarget, x.Player, id.Target, maxAncestors))
-	}
-	sh := s.tracks.byDef[id.Def]
+	explainTarget := func() { x.Steps = append(x.Steps, ex.explainEntity(CheckTarget, x.Player, id.Target, maxAncestors)) }
+	sh := ex.tracks.byDef[id.Def]
 	if sh == nil {
+		if id.IsPair {
+			explainTarget()
+		}
 		x.Steps = append(x.Steps, Step{Check: CheckMark, Text: "it is not in the schema"})
 		return
 	}
-	s.explainMark(x, sh, e, id)
-	if ceiling := sh.tracks[0].ceiling; ceiling != s.graph.All {
-		step := Step{Check: CheckCeiling, Text: "the schema limits who may get it"}
-		x.Steps = append(x.Steps, s.explainFilter(step, x.Player, e, ceiling, maxAncestors))
+	for _, c := range sh.tracks[0].appendConditions(nil, ex.graph, id.IsPair, sh.ruleOf(e, id)) {
+		switch c.kind {
+		case seesEntity: // Explain has this step, with or without an id
+		case seesTarget:
+			explainTarget()
+		case passesMark:
+			ex.explainMark(x, sh, e, id, c.filter)
+		case underCeiling:
+			if c.filter != ex.graph.All {
+				step := Step{Check: CheckCeiling, Text: "the schema limits who may get it"}
+				x.Steps = append(x.Steps, ex.explainFilter(step, x.Player, e, c.filter, maxAncestors))
+			}
+		}
 	}
 	for i, hidden := range sh.entry.Hidden {
 		step := Step{Check: CheckField, Field: hidden.Name, Text: "the schema limits who may get " + hidden.Name}
-		x.Fields = append(x.Fields, s.explainFilter(step, x.Player, e, sh.tracks[1+i].ceiling, maxAncestors))
+		x.Fields = append(x.Fields, ex.explainFilter(step, x.Player, e, sh.tracks[1+i].ceiling, maxAncestors))
 	}
 }
 
-func (s *Server) explainMark(x *Explanation, sh *share, e store.Entity, id store.Key) {
+func (ex *explainer) explainMark(x *Explanation, sh *share, e store.Entity, id store.Key, n *graph.Node) {
 	rule, step := sh.ruleOf(e, id), Step{Check: CheckMark}
 	switch rule.mode {
 	case unmarked:
 		step.Text = "it has no mode: no Set call has marked it, and the schema has no rule for it"
 	case stopped:
-		step.Text = "stopped, by " + sh.ruler(e, id)
+		step.Text = "stopped, by " + sh.markOrigin(e, id)
 	default:
-		x.Mode, step.Passed, step.Text = rule.mode, true, fmt.Sprintf("%v, by %s", rule.mode, sh.ruler(e, id))
-		if rule.filter != 0 {
-			step = s.explainFilter(step, x.Player, e, s.graph.ByID(rule.filter), maxAncestors)
+		x.Mode = rule.mode
+		step.Passed = true
+		step.Text = fmt.Sprintf("%v, by %s", rule.mode, sh.markOrigin(e, id))
+		if n != nil {
+			step = ex.explainFilter(step, x.Player, e, n, maxAncestors)
 		}
 	}
 	x.Steps = append(x.Steps, step)
 }
 
-// ruler names where the mark that rule returns comes from.
-func (sh *share) ruler(e store.Entity, id store.Key) string {
+// markOrigin names where the mark that rule returns comes from.
+func (sh *share) markOrigin(e store.Entity, id store.Key) string {
 	marked := func(sh *share) bool { return sh != nil && sh.marks.Get(e.Index()).mode != unmarked }
 	switch {
 	case id.IsPair && sh.pairMarks.Get(sh.links.Find(e, id.Target)).mode != unmarked:
@@ -136,8 +159,8 @@ func (sh *share) ruler(e store.Entity, id store.Key) string {
 }
 
 // codecFault encodes a value again if the last collect could not, since the error was not kept.
-func (s *Server) codecFault(e store.Entity, id store.Key) error {
-	sh, row := s.tracks.byDef[id.Def], e.Index()
+func (ex *explainer) codecFault(e store.Entity, id store.Key) error {
+	sh, row := ex.tracks.byDef[id.Def], e.Index()
 	if id.IsPair {
 		row = sh.links.Find(e, id.Target)
 	}

@@ -61,7 +61,7 @@ type Step struct {
 	Parent *Step
 }
 
-// Summary returns the verdict in one line.
+// Summary returns the answer in one line.
 func (x Explanation) Summary() string {
 	what := fmt.Sprint("entity ", x.Entity)
 	if x.ID != nil {
@@ -97,7 +97,8 @@ func (s Step) appendLines(lines []string, indent string) []string {
 		answer = "yes"
 	}
 	lines = append(lines, fmt.Sprintf("%s%s %s: %s", indent, answer, s.Check, s.Text))
-	if indent += "    "; s.Filter != nil {
+	indent += "    "
+	if s.Filter != nil {
 		for line := range strings.SplitSeq(s.Filter.String(), "\n") {
 			lines = append(lines, indent+line)
 		}

@@ -45,17 +45,28 @@ func (s *Server) compile(f filter.Input) (*graph.Node, error) {
 	return s.graph.Intern(n), err
 }
 
-// hold makes *id, a node's ID or 0, stand for n, which may be nil. It reports whether that is a change.
-func (s *Server) hold(id *uint32, n *graph.Node) bool {
-	old := s.graph.ByID(*id)
+// holdNode makes *id, a node's ID or 0, stand for n, which may be nil. It reports whether that is a change.
+func holdNode(g *graph.Graph, id *uint32, n *graph.Node) bool {
+	old := g.ByID(*id)
 	if old == n {
 		return false
 	}
-	if *id = 0; n != nil {
+	*id = 0
+	if n != nil {
 		*id = n.Retain().ID
 	}
 	if old != nil {
 		old.Release()
 	}
 	return true
+}
+
+// under returns what is under both ceilings, of which the second may be nil.
+func (s *Server) under(ceiling *graph.Node, also filter.Input) *graph.Node {
+	if also == nil {
+		return ceiling
+	}
+	n, err := s.compile(also)
+	s.faults.report(err)
+	return s.graph.Intersect(ceiling, n).Retain()
 }

@@ -21,24 +21,24 @@ type fullChunk struct {
 	copy     span
 }
 
-// fulls caches full chunks, so that a crowd of joiners shares them.
+// fulls encodes full states. It caches each audience's chunk, so that a crowd of joiners shares them.
 type fulls struct {
+	audiences *audiences
+	encoder   *encoder
+
 	cache    *simplelru.LRU[audienceID, *fullChunk]
 	outdated bool // by any write, mark or move
+	used     bool // since scratch memory was last trimmed
 	spare    []*fullChunk
-	view     []audienceID
-	parts    [][]byte
+
+	// Scratch.
+	rows   []uint32
+	chunks [][]byte
 }
 
-func (f *fulls) init() {
-	// It fails only for a size below 1.
-	f.cache, _ = simplelru.NewLRU[audienceID, *fullChunk](maxFullChunks, nil)
-}
-
-// viewOf returns the audiences of the player in slot, until it is called again.
-func (s *Server) viewOf(slot uint32) []audienceID {
-	s.fulls.view = s.audiences.appendOf(s.fulls.view[:0], slot)
-	return s.fulls.view
+func newFulls(as *audiences, en *encoder) fulls {
+	cache, _ := simplelru.NewLRU[audienceID, *fullChunk](maxFullChunks, nil) // it fails only for a size below 1
+	return fulls{audiences: as, encoder: en, cache: cache}
 }
 
 // expire empties an outdated cache. Oldest first, since the order in which chunks are reused
@@ -47,32 +47,52 @@ func (f *fulls) expire() {
 	if !f.outdated {
 		return
 	}
-	for f.outdated = false; f.cache.Len() > 0; {
+	f.outdated = false
+	for f.cache.Len() > 0 {
 		_, c, _ := f.cache.RemoveOldest()
 		f.spare = append(f.spare, c)
 	}
 }
 
-func (s *Server) fullChunk(id audienceID) *fullChunk {
-	f := &s.fulls
+// chunk returns everything in one audience, encoded.
+func (f *fulls) chunk(id audienceID) *fullChunk {
 	f.expire()
-	s.peaks.fulls = true
+	f.used = true
 	c, ok := f.cache.Get(id)
 	if ok {
 		return c
 	}
 	if last := len(f.spare) - 1; last >= 0 {
-		c, f.spare = f.spare[last], f.spare[:last]
+		c = f.spare[last]
+		f.spare = f.spare[:last]
 	} else {
 		c = new(fullChunk)
 	}
 	*c = fullChunk{data: c.data[:0]}
-	for _, l := range s.audiences.all[id].items() {
-		s.coder.rows = l.rows.AppendMembers(s.coder.rows[:0])
-		c.data = s.appendNews(c.data, l.track, s.coder.rows, gained)
+	for _, l := range f.audiences.all[id].items() {
+		f.rows = l.rows.AppendMembers(f.rows[:0])
+		c.data = f.encoder.appendNews(c.data, l.track, f.rows, gained)
 	}
 	f.cache.Add(id, c)
 	return c
+}
+
+// frame returns a new buffer with everything in these audiences.
+func (f *fulls) frame(header wire.Header, view []audienceID) []byte {
+	chunks := f.chunks[:0]
+	size := wire.MaxHeader + 1
+	for _, id := range view {
+		data := f.chunk(id).data
+		chunks = append(chunks, data)
+		size += len(data)
+	}
+	buf := header.Append(make([]byte, 0, size))
+	for _, data := range chunks {
+		buf = append(buf, data...)
+	}
+	clear(chunks)
+	f.chunks = chunks
+	return append(buf, wire.End)
 }
 
 // GetFull returns everything that p sees now, for the client's ApplyFull, and restarts p's stream
@@ -86,31 +106,15 @@ func (s *Server) GetFull(p filter.Player) ([]byte, error) {
 	if err == nil {
 		s.takeMarkers()
 		s.graph.AskAbout(slot)
-		slot, err = s.slot(p) // that was the game's code
+		slot, err = s.slot(p) // the game's code has run, and may have removed p
 	}
 	if err != nil {
 		return nil, err
 	}
-	s.busy = true
+	s.setBusy(true)
 	defer s.finishWork()
 	s.catalog.Freeze()
 	s.restart(slot)
 	s.rebind()
-
-	view := s.viewOf(slot)
-	s.startHolding(slot, view)
-	s.roster.players[slot].last = s.seq
-	parts, size := s.fulls.parts[:0], wire.MaxHeader+1
-	for _, id := range view {
-		parts = append(parts, s.fullChunk(id).data)
-		size += len(parts[len(parts)-1])
-	}
-	header := s.header(wire.Full)
-	buf := header.Append(make([]byte, 0, size))
-	for _, part := range parts {
-		buf = append(buf, part...)
-	}
-	clear(parts)
-	s.fulls.parts = parts
-	return append(buf, wire.End), nil
+	return s.catchUp.giveFull(slot), nil
 }

@@ -44,3 +44,11 @@ func (s *Server) SetPreprocessor(id ecs.ID, p serdes.AnyPreprocessor) error {
 func (s *Server) RemovePreprocessor(id ecs.ID) error {
 	return s.recode(s.catalog.RemovePreprocessor(id))
 }
+
+// recode follows a change of codec that returned err, and passes err on.
+func (s *Server) recode(err error) error {
+	if err == nil {
+		s.tracks.recode()
+	}
+	return err
+}

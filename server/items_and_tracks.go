@@ -25,7 +25,7 @@ type track struct {
 	ceiling *graph.Node
 
 	items bitset.Paged[item]
-	// audiences counts those that have items of this track. If it is 1, sole is that one.
+	// audiences counts the audiences that have items of this track. If it is 1, sole is that one.
 	audiences int
 	sole      audienceID
 
@@ -35,25 +35,25 @@ type track struct {
 	written bitset.Sparse
 	moved   bitset.Marks // changed audience, or forced
 	forced  bitset.Marks // goes whole to those who keep it, whatever its mode
-	awake   bool
-	pending bool
+	awake   bool         // on tracks.awake
+	pending bool         // on tracks.pending
 
 	// changedAt is kept only while some player is holding: when each item last changed in a way
 	// that such a player must hear of.
 	changedAt bitset.Paged[uint64]
-	gathered  bitset.Marks
+	gathered  bitset.Marks // scratch for catchUp.gather
 
 	codec *codec.Codec
 	// kept is set unless values are copied straight from the column. Each value is then encoded
 	// when it is written, and the bytes serve every chunk until the next write.
 	kept, delta bool
 	history     bitset.Paged[wire.History]
-	tooLarge    bitset.Marks // reported already
+	tooLarge    bitset.Marks // the rows whose ErrTooLarge has been reported
 	audited     map[uint32][]byte
 
 	places    bitset.Paged[place] // where the items that go in datagrams are
-	placed    int
-	datagrams bool // it has had such an item
+	placed    int                 // how many are in pages
+	datagrams bool                // some item of this track has gone in datagrams
 }
 
 // The first two tracks.
@@ -71,12 +71,13 @@ func (t *track) source(row uint32) uint32 {
 }
 
 // describe names the item at row in err.
-func (s *Server) describe(t *track, row uint32, err error) error {
+func (t *track) describe(w *store.World, row uint32, err error) error {
 	id := store.Key{Def: t.share.entry.Def}
 	if t.links != nil {
-		id.Target, id.IsPair = t.links.Target(row), true
+		id.Target = t.links.Target(row)
+		id.IsPair = true
 	}
-	return about(s.world.At(t.source(row)), id, err)
+	return about(w.At(t.source(row)), id, err)
 }
 
 // unpinAll lets go of every pair, so that the world keeps nothing for a closed server.
@@ -92,7 +93,8 @@ func (t *track) unpinAll() {
 			t.links.Unpin(row)
 		}
 	}
-	t.items, t.share.pairMarks = bitset.Paged[item]{}, bitset.Paged[mark]{}
+	t.items = bitset.Paged[item]{}
+	t.share.pairMarks = bitset.Paged[mark]{}
 }
 
 // tracks lists the tracks and those with work to do, so that idle ones cost nothing.
@@ -125,4 +127,21 @@ func (ts *tracks) shareOf(rows *store.Rows) *share {
 		return ts.byTable[rows.Index]
 	}
 	return nil
+}
+
+// entityAudience returns the present audience of the entity at index.
+func (ts *tracks) entityAudience(index uint32) audienceID {
+	return ts.all[existence].items.Get(index).now
+}
+
+// shape is the wire.Shapes of this server's own buffers.
+func (ts *tracks) shape(subject wire.Subject) (wire.Shape, bool) {
+	if subject.Number < len(ts.byNumber) {
+		for _, t := range ts.byNumber[subject.Number].tracks {
+			if t.subject == subject && t.codec != nil {
+				return t.share.entry.Shape(t.codec), true
+			}
+		}
+	}
+	return wire.Shape{}, false
 }

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/core/graph"
 	"github.com/facet/facet/internal/core/store"
@@ -23,6 +22,9 @@ type mark struct {
 	mode   schema.Mode
 }
 
+// sends reports whether the mark has a mode that values travel in.
+func (m mark) sends() bool { return m.mode != unmarked && m.mode != stopped }
+
 // share is one id of the schema: its marks, and the tracks that carry its values.
 type share struct {
 	entry *catalog.Entry
@@ -33,7 +35,7 @@ type share struct {
 	pairMarks bitset.Paged[mark] // by row; each pins its row
 
 	relation *share   // of a pair that targets a component
-	derived  []*share // the other way round
+	derived  []*share // of a relation: its pairs that target a component
 	tracks   []*track
 }
 
@@ -66,55 +68,34 @@ func (sh *share) ruleOf(e store.Entity, id store.Key) mark {
 	return sh.rule(e.Index(), store.NoPair)
 }
 
-// putMark records a mark and makes the items under it stale.
-func (s *Server) putMark(sh *share, e store.Entity, id store.Key, mode schema.Mode, filter *graph.Node) {
-	s.markers.overrule(ecs.Entity(e), id)
-	if filter == s.graph.All {
-		filter = nil
-	}
-	if id.IsPair {
-		row := sh.links.Place(e, id.Target)
-		s.staleRows(sh, bitset.Single(row))
-		s.putPairMark(sh, row, mode, filter)
-		return
-	}
-	m := sh.marks.At(e.Index())
-	if !s.hold(&m.filter, filter) && m.mode == mode {
-		return
-	}
-	m.mode = mode
-	s.entities.marked.Add(e.Index(), sh.entry.Number)
-	s.staleItems(sh, e)
-	for _, pair := range sh.derived {
-		s.staleItems(pair, e)
-	}
-}
-
-func (s *Server) putPairMark(sh *share, row uint32, mode schema.Mode, filter *graph.Node) {
+// putPairMark sets the mark of the pair at row. A marked pair keeps its row.
+func (sh *share) putPairMark(g *graph.Graph, row uint32, mode schema.Mode, filter *graph.Node) {
 	m := sh.pairMarks.At(row)
 	if m.mode == unmarked {
 		sh.links.Pin(row)
 	}
-	s.hold(&m.filter, filter)
-	if m.mode = mode; mode == unmarked {
+	holdNode(g, &m.filter, filter)
+	m.mode = mode
+	if mode == unmarked {
 		sh.links.Unpin(row)
 	}
 }
 
 // staleItems has e's component, or its pairs of a relation, bound again at the next rebind.
-func (s *Server) staleItems(sh *share, e store.Entity) {
+func (ts *tracks) staleItems(sh *share, e store.Entity) {
 	if sh.links == nil {
-		s.staleRows(sh, bitset.Single(e.Index()))
+		ts.staleRows(sh, bitset.Single(e.Index()))
 		return
 	}
 	for row := range sh.links.From(e) {
-		s.staleRows(sh, bitset.Single(row))
+		ts.staleRows(sh, bitset.Single(row))
 	}
 }
 
-func (s *Server) staleRows(sh *share, rows bitset.Word) {
+// staleRows has some rows of a share bound again at the next rebind.
+func (ts *tracks) staleRows(sh *share, rows bitset.Word) {
 	for _, t := range sh.tracks {
 		t.stale.AddWord(rows)
-		s.tracks.wake(t)
+		ts.wake(t)
 	}
 }

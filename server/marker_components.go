@@ -65,7 +65,8 @@ func markerOf(kind string, id ecs.ID, set func(*Server, ecs.Entity, ecs.ID, filt
 	}
 	key, home := store.KeyOf(id), noID
 	if key.Def != nil {
-		if home = key.Def; !key.IsPair {
+		home = key.Def
+		if !key.IsPair {
 			id = home.Public.(ecs.ID) // not a pointer that the caller may change
 		}
 	}
@@ -128,7 +129,7 @@ func (s *Server) watchMarker(rows *store.Rows) {
 		s.markers.reading = true // a pointer from Mut is still good after a Set
 		err := m.set(s, at(row))
 		s.markers.reading = false
-		s.report(err)
+		s.faults.report(err)
 	}
 	s.detach = append(s.detach,
 		rows.Observe(store.Replaced, set),
@@ -165,6 +166,6 @@ func (s *Server) takeMarkers() {
 	errs := s.replayMarkers()
 	s.markers = markers{}
 	for _, err := range errs {
-		s.report(err)
+		s.faults.report(err)
 	}
 }

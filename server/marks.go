@@ -5,6 +5,8 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/core/graph"
 	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/schema"
 )
@@ -92,7 +94,7 @@ func (s *Server) ForceChange(e ecs.Entity, id ecs.ID) {
 		return
 	}
 	sh, err := s.shareOf(key, anyKind)
-	s.report(about(entity, key, err))
+	s.faults.report(about(entity, key, err))
 	row := entity.Index()
 	if err != nil || key.Def.IsRelation || !sh.rows.Has(row) {
 		return
@@ -100,7 +102,7 @@ func (s *Server) ForceChange(e ecs.Entity, id ecs.ID) {
 	sh.rows.MarkWritten(row)
 	if mode := sh.rule(row, store.NoPair).mode; mode == schema.Reliable || mode == schema.Once {
 		for _, t := range sh.tracks {
-			s.force(t, row)
+			s.binder.force(t, row)
 		}
 	}
 }
@@ -147,7 +149,8 @@ func (s *Server) setMark(e ecs.Entity, id ecs.ID, want kinds, mode schema.Mode, 
 	case byDatagram(mode) && key.Def.Type.Size() == 0:
 		err = fmt.Errorf("%w: a tag has no value to send in datagrams", ErrWrongKind)
 	case mode == unmarked:
-		if mode = sh.ruleOf(entity, key).mode; mode == unmarked || mode == stopped {
+		mode = sh.ruleOf(entity, key).mode
+		if mode == unmarked || mode == stopped {
 			err = ErrNoMode
 		}
 	}
@@ -166,7 +169,32 @@ func (s *Server) clearMark(e ecs.Entity, id ecs.ID, mode schema.Mode) {
 		return
 	}
 	sh, err := s.shareOf(key, anyKind)
-	if s.report(about(entity, key, err)); err == nil {
+	s.faults.report(about(entity, key, err))
+	if err == nil {
 		s.putMark(sh, entity, key, mode, nil)
+	}
+}
+
+// putMark records a mark and makes the items under it stale.
+func (s *Server) putMark(sh *share, e store.Entity, id store.Key, mode schema.Mode, filter *graph.Node) {
+	s.markers.overrule(ecs.Entity(e), id)
+	if filter == s.graph.All {
+		filter = nil
+	}
+	if id.IsPair {
+		row := sh.links.Place(e, id.Target)
+		s.tracks.staleRows(sh, bitset.Single(row))
+		sh.putPairMark(s.graph, row, mode, filter)
+		return
+	}
+	m := sh.marks.At(e.Index())
+	if !holdNode(s.graph, &m.filter, filter) && m.mode == mode {
+		return
+	}
+	m.mode = mode
+	s.entities.marked.Add(e.Index(), sh.entry.Number)
+	s.tracks.staleItems(sh, e)
+	for _, pair := range sh.derived {
+		s.tracks.staleItems(pair, e)
 	}
 }

@@ -15,26 +15,9 @@ func (s *Server) SetOwner(e ecs.Entity, p filter.Player) error {
 		_, err = s.slot(p)
 	}
 	if err == nil {
-		s.handOver(store.Entity(e).Index(), p)
+		s.entities.handOver(&s.roster, store.Entity(e).Index(), p)
 	}
 	return aboutEntity(store.Entity(e), err)
-}
-
-func (s *Server) handOver(row uint32, to filter.Player) {
-	record := s.entities.records.At(row)
-	if record.owner == to {
-		return
-	}
-	for _, p := range [...]filter.Player{record.owner, to} {
-		if slot, ok := s.graph.Slot(graph.Player(p)); ok {
-			s.roster.players[slot].owned.Put(row, p == to)
-		}
-	}
-	record.owner = to
-	for fn := range s.entities.onHandover.All() {
-		fn(s.world.At(row))
-	}
-	s.entities.stale.Add(row)
 }
 
 // Owner returns e's owner, or 0 for the server.

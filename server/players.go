@@ -2,71 +2,10 @@ package server
 
 import (
 	"fmt"
-	"math/bits"
 
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/core/graph"
 )
-
-// player is what a slot holds. A player is in one of three states. Synced: it holds what the
-// audiences were last told, and shares their chunks. Holding: it took GetFull or was held, and is compared
-// on its own at its next collect. Neither: it gets a full state once it is ready.
-type player struct {
-	id      filter.Player // 0: a free slot
-	ready   bool
-	last    uint64 // the sequence number of its last reliable frame
-	holding *holding
-	link    *link
-	owned   bitset.Sparse // entity indexes
-}
-
-// roster holds the players by slot.
-type roster struct {
-	players []player
-	synced  []uint64 // a dense set of slots
-	count   int      // of synced players
-	words   int      // of synced, that are not zero
-	// waiting has the players that are ready but not synced.
-	waiting bitset.Sparse
-	joining []uint32 // a copy of waiting to loop over
-	holders int
-	toHold  bitset.Sparse // at the next collect
-}
-
-func (r *roster) isSynced(slot uint32) bool { return r.synced[slot>>6]>>(slot&63)&1 != 0 }
-
-func (r *roster) setSynced(slot uint32, synced bool) {
-	if r.isSynced(slot) != synced {
-		was := r.synced[slot>>6]
-		if r.synced[slot>>6] ^= 1 << (slot & 63); was == 0 {
-			r.words++
-		} else if r.synced[slot>>6] == 0 {
-			r.words--
-		}
-		if synced {
-			r.count++
-		} else {
-			r.count--
-		}
-	}
-	r.waiting.Put(slot, !synced && r.players[slot].ready)
-}
-
-// among reports whether set has some synced players, and whether it has all of them.
-func (r *roster) among(set bitset.Players) (some, all bool) {
-	n := 0
-	for _, w := range set.Listed {
-		n += bits.OnesCount64(w.Bits & r.synced[w.Key])
-		if n > 0 && !set.Open && len(set.Listed) < r.words {
-			return true, false
-		}
-	}
-	if set.Open {
-		n = r.count - n
-	}
-	return n > 0, n == r.count
-}
 
 // slot returns p's slot, or why there is none.
 func (s *Server) slot(p filter.Player) (uint32, error) {
@@ -82,21 +21,18 @@ func (s *Server) slot(p filter.Player) (uint32, error) {
 
 // restart forgets what the player in slot holds, and drops it from a loop that is under way.
 func (s *Server) restart(slot uint32) {
-	p := &s.roster.players[slot]
 	s.roster.setSynced(slot, false)
 	s.roster.toHold.Put(slot, false)
-	s.dropHolding(p)
+	s.catchUp.dropHolding(slot)
 	s.outbox.cancel(slot)
-	s.pager.resetLink(p.link)
+	s.datagrams.restart(slot)
 }
 
 // AddPlayer registers a player, who gets nothing until MarkPlayerReady or GetFull.
 func (s *Server) AddPlayer() filter.Player {
 	p, slot := s.graph.AddPlayer()
-	r := &s.roster
-	r.players = bitset.Extend(r.players, int(slot)+1)
-	r.synced = bitset.Extend(r.synced, int(slot>>6)+1)
-	r.players[slot] = player{id: filter.Player(p), link: &link{slot: slot}}
+	s.roster.add(filter.Player(p), slot)
+	s.datagrams.addPlayer(slot)
 	return filter.Player(p)
 }
 
@@ -110,9 +46,10 @@ func (s *Server) RemovePlayer(p filter.Player) {
 	owned := s.roster.players[slot].owned
 	s.roster.players[slot].owned = nil
 	for row := range owned.All() {
-		s.handOver(row, 0)
+		s.entities.handOver(&s.roster, row, 0)
 	}
 	s.roster.players[slot] = player{}
+	s.datagrams.removePlayer(slot)
 	s.graph.RemovePlayer(graph.Player(p))
 }
 
@@ -120,8 +57,7 @@ func (s *Server) RemovePlayer(p filter.Player) {
 func (s *Server) MarkPlayerReady(p filter.Player) error {
 	slot, err := s.slot(p)
 	if err == nil {
-		s.roster.players[slot].ready = true
-		s.roster.setSynced(slot, s.roster.isSynced(slot))
+		s.roster.markReady(slot)
 	}
 	return err
 }
@@ -152,3 +88,17 @@ func (s *Server) AddPlayerAlias(p filter.Player, alias any) error {
 
 // RemovePlayerAlias makes filter.Alias(alias) nobody.
 func (s *Server) RemovePlayerAlias(alias any) { s.filters().RemovePlayerAlias(alias) }
+
+// ApplyUpstream takes a buffer from p's CollectUpstream. One that is malformed, or acknowledges
+// what was never sent, changes nothing and returns an error that wraps ErrBadBuffer. Repeats, and
+// acknowledgements of what is gone, are ignored. It does not retain buf.
+func (s *Server) ApplyUpstream(p filter.Player, buf []byte) error {
+	slot, err := s.slot(p)
+	if err != nil {
+		return err
+	}
+	if err := s.datagrams.acknowledge(slot, buf); err != nil {
+		return fmt.Errorf("player %d: %w: %w", p, ErrBadBuffer, err)
+	}
+	return nil
+}

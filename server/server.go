@@ -49,35 +49,41 @@ const (
 
 // Server replicates one world to its players.
 type Server struct {
-	tapped
+	accessPoint
 
 	cfg     Config
 	world   *store.World
 	catalog *catalog.Catalog
 	graph   *graph.Graph
+	seq     sequence
+	faults  faults
 
+	// What the game has said, and what each player holds.
 	roster    roster
 	entities  entities
+	names     names
 	tracks    tracks
 	audiences audiences
 	graves    graves
 	markers   markers
 
-	batch  batch
-	outbox outbox
-	fulls  fulls
-	pager  pager
-	packer packer
-	coder  coder
-	peaks  peaks
+	// The parts that work on that state. connect gives each its inputs, and none knows the Server.
+	visibility visibility
+	journal    journal
+	binder     binder
+	comparer   comparer
+	encoder    encoder
+	fulls      fulls
+	catchUp    catchUp
+	outbox     outbox
+	datagrams  datagrams
+	sight      sight
 
-	seq         uint64 // of the last collect or GetFull
-	lastCollect uint64 // of the last CollectUpdates
-	tick        uint64
-
-	busy, collecting, closed bool
-	faults                   []error
-	detach                   []func()
+	peaks      peaks
+	busy       bool // a collect or GetFull has the state half changed
+	collecting bool // a collect is under way, which includes its loop
+	closed     bool
+	detach     []func()
 }
 
 // New returns a server of w. A nil schema shares nothing.
@@ -94,14 +100,48 @@ func New(w *ecs.World, s *schema.Schema, cfg Config) *Server {
 		cfg.MaxDatagram = minDatagram
 	}
 	srv := &Server{cfg: cfg, world: (*store.World)(w), catalog: catalog.New(s), graph: graph.New()}
-	srv.audiences.init(srv.graph)
-	srv.fulls.init()
-	srv.pager.audiences = &srv.audiences
-	srv.tapped = access.NewPoint[access.Server](&inside{s: srv})
-	srv.addTracks()
-	srv.watchWorld()
+	srv.accessPoint = access.NewPoint[access.Server](&inside{s: srv})
+	srv.connect()
+	srv.tracks.addFromSchema(srv.world, srv.catalog, srv.graph.All, srv.under)
+	srv.detach = srv.journal.watch()
 	srv.watchMarkers()
 	return srv
+}
+
+// connect gives each part the state and the other parts that it uses.
+func (s *Server) connect() {
+	s.seq = sequence{epoch: s.cfg.Epoch}
+	s.faults = faults{onError: s.cfg.OnError}
+	s.entities = entities{world: s.world, graph: s.graph}
+	s.names = names{world: s.world, catalog: s.catalog}
+	s.audiences.init(s.graph)
+
+	s.visibility = visibility{world: s.world, graph: s.graph, entities: &s.entities, tracks: &s.tracks}
+	s.encoder = newEncoder(&s.seq, &s.names)
+	s.fulls = newFulls(&s.audiences, &s.encoder)
+	s.sight = sight{seq: &s.seq, roster: &s.roster, audiences: &s.audiences}
+	s.datagrams = datagrams{
+		maxDatagram: s.cfg.MaxDatagram, maxInFlight: s.cfg.MaxInFlight,
+		world: s.world, seq: &s.seq, roster: &s.roster, entities: &s.entities, tracks: &s.tracks,
+		audiences: &s.audiences, encoder: &s.encoder, pager: pager{audiences: &s.audiences},
+	}
+	s.binder = binder{
+		auditing: s.cfg.Audit,
+		world:    s.world, graph: s.graph, seq: &s.seq, faults: &s.faults, roster: &s.roster, entities: &s.entities,
+		tracks: &s.tracks, audiences: &s.audiences, graves: &s.graves, datagrams: &s.datagrams,
+	}
+	s.journal = journal{
+		world: s.world, graph: s.graph, roster: &s.roster, entities: &s.entities, names: &s.names,
+		tracks: &s.tracks, graves: &s.graves, binder: &s.binder, datagrams: &s.datagrams,
+	}
+	s.comparer = comparer{
+		world: s.world, seq: &s.seq, roster: &s.roster, tracks: &s.tracks, audiences: &s.audiences,
+		graves: &s.graves, datagrams: &s.datagrams,
+	}
+	s.catchUp = catchUp{
+		seq: &s.seq, roster: &s.roster, tracks: &s.tracks, audiences: &s.audiences, graves: &s.graves,
+		encoder: &s.encoder, fulls: &s.fulls, datagrams: &s.datagrams, sight: &s.sight,
+	}
 }
 
 // Close detaches the server from its world, which stays as it is. Afterwards the collects yield
@@ -117,8 +157,9 @@ func (s *Server) Close() {
 		t.unpinAll()
 	}
 	s.catalog.Close(ErrClosed)
-	s.detach, s.closed = nil, true
+	s.detach = nil
+	s.closed = true
 }
 
 // SetTick stamps the buffers made from now on. A client reads it back with Tick.
-func (s *Server) SetTick(tick uint64) { s.tick = tick }
+func (s *Server) SetTick(tick uint64) { s.seq.tick = tick }

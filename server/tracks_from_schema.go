@@ -11,23 +11,28 @@ import (
 	"github.com/facet/facet/internal/wire"
 )
 
-// addTracks makes a track for each shared id, and one more for each field with a ceiling.
-func (s *Server) addTracks() {
-	ts := &s.tracks
+// addFromSchema makes a track for each shared id, and one more for each field with a ceiling. under
+// narrows a ceiling by a filter of the schema, starting from everyone.
+func (ts *tracks) addFromSchema(
+	w *store.World, shared *catalog.Catalog, everyone *graph.Node, under func(*graph.Node, filter.Input) *graph.Node,
+) {
 	ts.add(&track{})
 	ts.add(&track{})
-	ts.byDef, ts.covering, ts.byNumber = map[*store.Def]*share{}, map[*store.Def]*share{}, []*share{nil}
-	for n := 1; n <= s.catalog.Len(); n++ {
-		entry := s.catalog.Entry(n)
-		table := s.world.Table(entry.Def)
+	ts.byDef = map[*store.Def]*share{}
+	ts.covering = map[*store.Def]*share{}
+	ts.byNumber = []*share{nil}
+	for n := 1; n <= shared.Len(); n++ {
+		entry := shared.Entry(n)
+		table := w.Table(entry.Def)
 		sh := &share{entry: entry, rows: table.Rows(), links: table.Rows().Links}
-		ts.byDef[entry.Def], ts.byNumber = sh, append(ts.byNumber, sh)
+		ts.byDef[entry.Def] = sh
+		ts.byNumber = append(ts.byNumber, sh)
 		ts.byTable = bitset.Extend(ts.byTable, sh.rows.Index+1)
 		ts.byTable[sh.rows.Index] = sh
 
-		ceiling := s.under(s.graph.All, entry.Ceiling)
+		ceiling := under(everyone, entry.Ceiling)
 		if entry.Relation != nil {
-			ceiling = s.under(ceiling, entry.Relation.Ceiling)
+			ceiling = under(ceiling, entry.Relation.Ceiling)
 		}
 		add := func(fields uint64, ceiling *graph.Node) *track {
 			subject := wire.Subject{Number: n, Fields: fields}
@@ -38,7 +43,7 @@ func (s *Server) addTracks() {
 		main := add(0, ceiling)
 		for _, hidden := range entry.Hidden {
 			main.subject.Fields |= 2<<hidden.Field | 1
-			add(2<<hidden.Field, s.under(ceiling, hidden.Ceiling))
+			add(2<<hidden.Field, under(ceiling, hidden.Ceiling))
 		}
 	}
 	for _, t := range ts.all[ownership+1:] {
@@ -55,25 +60,16 @@ func (ts *tracks) relationOf(def *store.Def) *share {
 	sh := cmp.Or(ts.byDef[def], ts.covering[def])
 	if sh == nil {
 		sh = &share{entry: &catalog.Entry{Number: len(ts.byNumber)}}
-		ts.covering[def], ts.byNumber = sh, append(ts.byNumber, sh)
+		ts.covering[def] = sh
+		ts.byNumber = append(ts.byNumber, sh)
 	}
 	return sh
 }
 
-// under returns what is under both ceilings, of which the second may be nil.
-func (s *Server) under(ceiling *graph.Node, also filter.Input) *graph.Node {
-	if also == nil {
-		return ceiling
-	}
-	n, err := s.compile(also)
-	s.report(err)
-	return s.graph.Intersect(ceiling, n).Retain()
-}
-
 // start gives the tracks their codecs, which may be changed until the first buffer is made.
-func (s *Server) start() {
-	s.tracks.started = true
-	for _, t := range s.tracks.all[ownership+1:] {
+func (ts *tracks) start() {
+	ts.started = true
+	for _, t := range ts.all[ownership+1:] {
 		t.codec = t.share.entry.Codec
 		if t.subject.Fields != 0 {
 			// The catalog takes no codec that cannot select for an id with field ceilings.
@@ -84,20 +80,20 @@ func (s *Server) start() {
 	}
 }
 
-// recode follows a change of codec that gave err. One can come after collects that had nobody to
-// make a buffer for, so it has the next rebind encode and measure every value again.
-func (s *Server) recode(err error) error {
-	if err != nil || !s.tracks.started {
-		return err
+// recode has the next rebind encode and measure every value again. A codec can change after collects
+// that had nobody to make a buffer for.
+func (ts *tracks) recode() {
+	if !ts.started {
+		return
 	}
-	s.tracks.started = false
-	for _, t := range s.tracks.all[ownership+1:] {
-		t.history, t.tooLarge = bitset.Paged[wire.History]{}, bitset.Marks{}
+	ts.started = false
+	for _, t := range ts.all[ownership+1:] {
+		t.history = bitset.Paged[wire.History]{}
+		t.tooLarge = bitset.Marks{}
 		for row := range t.share.rows.All() {
 			t.fresh.Put(row, true)
 			t.stale.Add(row)
 		}
-		s.tracks.wake(t)
+		ts.wake(t)
 	}
-	return nil
 }

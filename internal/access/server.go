@@ -17,7 +17,7 @@ type Server interface {
 	StartPlayersAbove(last filter.Player)
 	// Seq returns the sequence number of the last collect.
 	Seq() uint64
-	// Last returns that of p's last reliable frame.
+	// Last returns the sequence number of p's last reliable frame.
 	Last(p filter.Player) uint64
 	// Hold makes p not ready once it has had its frame from the next CollectUpdates. Unlike after
 	// PausePlayer, MarkPlayerReady then brings it only what has changed, and its acked values, in a
@@ -29,6 +29,8 @@ type Server interface {
 	Shown(p filter.Player, e store.Entity, def *store.Def) (shown bool, hidden uint64)
 	// Showing is Shown for a pair too, with the mode that it travels in, or 0 if it is not shown.
 	Showing(p filter.Player, e store.Entity, id store.Key) (mode schema.Mode, hidden uint64)
+	// WatchSight tells a Sight, from the next frame on, who gains and loses a shared component.
+	WatchSight(component *store.Def, to Sight)
 	// Identity returns e's global and custom ids.
 	Identity(e store.Entity) wire.Identity
 	// Measure adds the bytes of one of this server's buffers to sizes, lengthened if need be. A
@@ -37,6 +39,18 @@ type Server interface {
 	Measure(sizes []int, buf []byte) []int
 	// OnHandover runs fn, which must not change the world, when an entity changes owner.
 	OnHandover(fn func(store.Entity))
+}
+
+// Sight hears which entities' values of one component the stream gives to each player, and takes from
+// it. The calls come while the frames are made, so they must not change the world or the server, nor
+// keep indexes. Within one frame, losses come before gains.
+type Sight interface {
+	// Restarted says that p gets a full state, and so has only what is gained after this call.
+	Restarted(p filter.Player)
+	// Gained says that the frame of this tick gives p these entities' values. p may have some already.
+	Gained(p filter.Player, indexes []uint32, tick uint64)
+	// Lost says that p no longer has these entities' values, if it had them.
+	Lost(p filter.Player, indexes []uint32)
 }
 
 // Encodings is the part of a Server that lends the bytes of values that it has encoded.

@@ -5,42 +5,57 @@ import (
 	"encoding/binary"
 	"math/rand/v2"
 	"slices"
+	"sort"
 
 	"github.com/facet/facet/internal/wire"
 )
 
 // Append appends the news as the sections of a frame, and their end.
 func (n *News) Append(dst []byte) []byte {
-	dst = appendEntities(dst, wire.Destroy, n.Gone, func(e Entity) bool { return !e.Hidden })
-	dst = appendEntities(dst, wire.Hide, n.Gone, func(e Entity) bool { return e.Hidden })
-	dst = appendEntities(dst, wire.Spawn, n.Spawned, func(Entity) bool { return true })
-	dst = appendEntities(dst, wire.Identify, n.Spawned, func(e Entity) bool { return e.Identity != wire.Identity{} })
-	dst = appendEntities(dst, wire.Own, n.Handed, func(e Entity) bool { return e.Owned })
-	dst = appendEntities(dst, wire.Disown, n.Handed, func(e Entity) bool { return !e.Owned })
-	return append(appendValues(appendValues(dst, wire.Remove, n.Removed), wire.Set, n.Set), wire.End)
+	spawned := byIndex(slices.SortedFunc(slices.Values(n.Spawned), func(a, b Entity) int {
+		return cmp.Compare(a.Ref.Index(), b.Ref.Index())
+	}))
+	w := &wire.Writer{Entities: spawned}
+	dst = w.AppendEntities(dst, wire.Destroy, indexesOf(n.Gone, func(e Entity) bool { return !e.Hidden }))
+	dst = w.AppendEntities(dst, wire.Hide, indexesOf(n.Gone, func(e Entity) bool { return e.Hidden }))
+	dst = w.AppendEntities(dst, wire.Spawn, indexesOf(spawned, func(Entity) bool { return true }))
+	dst = w.AppendEntities(dst, wire.Own, indexesOf(n.Handed, func(e Entity) bool { return e.Owned }))
+	dst = w.AppendEntities(dst, wire.Disown, indexesOf(n.Handed, func(e Entity) bool { return !e.Owned }))
+	dst = appendValues(dst, w, wire.Remove, n.Removed)
+	dst = appendValues(dst, w, wire.Set, n.Set)
+	return append(dst, wire.End)
 }
 
-func appendEntities(dst []byte, op wire.Op, all []Entity, belongs func(Entity) bool) []byte {
-	list := slices.DeleteFunc(slices.Clone(all), func(e Entity) bool { return !belongs(e) })
-	if len(list) == 0 {
-		return dst
-	}
-	slices.SortFunc(list, func(a, b Entity) int { return cmp.Compare(a.Ref.Index(), b.Ref.Index()) })
-	ids := make([]uint32, len(list))
-	for i, e := range list {
-		ids[i] = e.Ref.Index()
-	}
-	dst = wire.AppendIDs(wire.Subject{}.AppendTag(dst, op), ids)
-	for _, e := range list {
-		switch op {
-		case wire.Spawn:
-			dst = binary.AppendUvarint(dst, uint64(e.Ref.Generation()))
-		case wire.Identify:
-			dst = e.Identity.Append(dst)
+// indexesOf returns, in ascending order, the indexes of those entities that belong.
+func indexesOf(all []Entity, belongs func(Entity) bool) (indexes []uint32) {
+	for _, e := range all {
+		if belongs(e) {
+			indexes = append(indexes, e.Ref.Index())
 		}
+	}
+	slices.Sort(indexes)
+	return indexes
+}
+
+// byIndex is a frame's spawned entities, in ascending order. It implements wire.Entities.
+type byIndex []Entity
+
+func (list byIndex) find(index uint32) *Entity {
+	return &list[sort.Search(len(list), func(i int) bool { return list[i].Ref.Index() >= index })]
+}
+
+func (list byIndex) AppendGenerations(dst []byte, indexes []uint32) []byte {
+	for _, index := range indexes {
+		dst = binary.AppendUvarint(dst, uint64(list.find(index).Ref.Generation()))
 	}
 	return dst
 }
+
+func (list byIndex) AnyIdentity() bool {
+	return slices.ContainsFunc(list, func(e Entity) bool { return e.Identity != wire.Identity{} })
+}
+
+func (list byIndex) Identity(index uint32) wire.Identity { return list.find(index).Identity }
 
 // item is one piece of one value.
 type item struct {
@@ -50,7 +65,8 @@ type item struct {
 	data           string
 }
 
-func appendValues(dst []byte, op wire.Op, values []Value) []byte {
+// appendValues appends one section for each subject among the values' pieces.
+func appendValues(dst []byte, w *wire.Writer, op wire.Op, values []Value) []byte {
 	items := make([]item, 0, len(values))
 	for _, v := range values {
 		for _, p := range v.Pieces {
@@ -66,20 +82,22 @@ func appendValues(dst []byte, op wire.Op, values []Value) []byte {
 		for n < len(items) && items[n].Subject == items[0].Subject {
 			n++
 		}
-		dst, items = appendSection(dst, op, items[:n]), items[n:]
+		dst = appendSection(dst, w, op, items[:n])
+		items = items[n:]
 	}
 	return dst
 }
 
-func appendSection(dst []byte, op wire.Op, items []item) []byte {
-	sources, targets := make([]uint32, len(items)), make([]uint32, len(items))
+func appendSection(dst []byte, w *wire.Writer, op wire.Op, items []item) []byte {
+	ends := make([]uint32, 2*len(items))
 	for i, it := range items {
-		sources[i], targets[i] = it.source, it.target
+		ends[i] = it.source
+		ends[len(items)+i] = it.target
 	}
-	if dst = items[0].AppendTag(dst, op); items[0].pair {
-		dst = wire.AppendSteps(wire.AppendSteps(binary.AppendUvarint(dst, uint64(len(items))), sources), targets)
+	if items[0].pair {
+		dst = w.BeginPairs(dst, items[0].Subject, op, ends)
 	} else {
-		dst = wire.AppendIDs(dst, sources)
+		dst = w.BeginComponents(dst, items[0].Subject, op, ends[:len(items)])
 	}
 	if op == wire.Set {
 		for _, it := range items {
