@@ -9,9 +9,13 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/internal/core/store"
-	"github.com/facet/facet/internal/door"
 	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/schema/spec"
+	"github.com/facet/facet/internal/session"
+	"github.com/facet/facet/internal/session/clientside"
+	"github.com/facet/facet/internal/session/gate"
 	"github.com/facet/facet/internal/session/link"
+	"github.com/facet/facet/internal/session/serverside"
 	"github.com/facet/facet/server"
 	"github.com/facet/facet/transport"
 )
@@ -66,9 +70,9 @@ type Config struct {
 	PauseAt int
 	// SlowTimeout is how long a paused player has to take an eighth of PauseAt; 30 s by default.
 	SlowTimeout time.Duration
-	// MaxWaiting is the bytes of reliable messages that may wait for a player that is suspended or
-	// reads nothing, or at a client for the server; 4 MiB by default. For a player whose link is
-	// delivering, eight times as much may wait, and the game may add half of that between two sends.
+	// MaxWaiting is the bytes of reliable messages that may wait for a suspended player, or at a
+	// client for the server; 4 MiB by default. For a player whose link is delivering,
+	// eight times as much may wait, and the game may add half of that between two sends.
 	MaxWaiting int
 	// MaxState is the bytes of the largest full state or update that a client takes from a server
 	// elsewhere; 1 GiB by default.
@@ -105,15 +109,7 @@ type Admission struct {
 	Data any
 }
 
-// The limits that are not settings.
-const (
-	defaultIdle    = 10 * time.Second
-	connectTimeout = 10 * time.Second // for a dial, and for the server's silence before its welcome
-	maxPending     = door.MaxPending
-	maxAccepts     = 64 // concurrent calls of Config.Accept
-	maxPosted      = 1 << 16
-	maxFromPlayer  = 1 << 20 // bytes of one packet
-)
+const defaultIdle = 10 * time.Second
 
 func (c *Config) complete() error {
 	for name, v := range map[string]int64{
@@ -127,13 +123,19 @@ func (c *Config) complete() error {
 			return fmt.Errorf("%w: Config.%s is negative", ErrMisuse, name)
 		}
 	}
-	c.World, c.View = cmp.Or(c.World, ecs.NewWorld()), cmp.Or(c.View, (*ecs.World)(store.NewView()))
+	c.World = cmp.Or(c.World, ecs.NewWorld())
+	c.View = cmp.Or(c.View, (*ecs.World)(store.NewView()))
 	c.TickRate = cmp.Or(c.TickRate, 60)
-	c.SendRate, c.DatagramRate = cmp.Or(c.SendRate, min(20, c.TickRate)), cmp.Or(c.DatagramRate, min(20, c.TickRate))
-	c.MaxCatchUp, c.MaxPlayers, c.JoinsPerTick = cmp.Or(c.MaxCatchUp, 8), cmp.Or(c.MaxPlayers, 64), cmp.Or(c.JoinsPerTick, 4)
+	c.SendRate = cmp.Or(c.SendRate, min(20, c.TickRate))
+	c.DatagramRate = cmp.Or(c.DatagramRate, min(20, c.TickRate))
+	c.MaxCatchUp = cmp.Or(c.MaxCatchUp, 8)
+	c.MaxPlayers = cmp.Or(c.MaxPlayers, 64)
+	c.JoinsPerTick = cmp.Or(c.JoinsPerTick, 4)
 	c.AcceptTimeout = cmp.Or(c.AcceptTimeout, 5*time.Second)
-	c.PauseAt, c.SlowTimeout = cmp.Or(c.PauseAt, 256<<10), cmp.Or(c.SlowTimeout, 30*time.Second)
-	c.MaxWaiting, c.InboundRate = cmp.Or(c.MaxWaiting, 4<<20), cmp.Or(c.InboundRate, 256<<10)
+	c.PauseAt = cmp.Or(c.PauseAt, 256<<10)
+	c.SlowTimeout = cmp.Or(c.SlowTimeout, 30*time.Second)
+	c.MaxWaiting = cmp.Or(c.MaxWaiting, 4<<20)
+	c.InboundRate = cmp.Or(c.InboundRate, 256<<10)
 	c.RejoinRate = cmp.Or(c.RejoinRate, 1)
 	c.MaxState = cmp.Or(c.MaxState, 1<<30)
 	switch {
@@ -153,6 +155,41 @@ func (c *Config) complete() error {
 
 // serverIdle is a server's IdleTimeout. The field stays 0 if it is not set, so that a client can tell.
 func (c *Config) serverIdle() time.Duration { return cmp.Or(c.IdleTimeout, defaultIdle) }
+
+func (c *Config) rates() session.Rates {
+	return session.Rates{Tick: c.TickRate, Send: c.SendRate, Datagram: c.DatagramRate}
+}
+
+func (c *Config) forServer(declarations []*spec.Declaration, routes *session.Routes) serverside.Config {
+	return serverside.Config{
+		Gate:  c.forGate(),
+		World: c.World, Rates: c.rates(), Name: c.Name,
+		MaxCatchUp: c.MaxCatchUp, JoinsPerTick: c.JoinsPerTick, RejoinRate: c.RejoinRate,
+		IdleTimeout: c.serverIdle(), ResumeGrace: c.ResumeGrace, SlowTimeout: c.SlowTimeout,
+		PauseAt: c.PauseAt, MaxWaiting: c.MaxWaiting, InboundRate: c.InboundRate,
+		KeepOwned: c.KeepOwned, HideRoster: c.HideRoster, HideOwners: c.HideOwners,
+		Declarations: declarations, Routes: routes,
+	}
+}
+
+func (c *Config) forGate() gate.Config {
+	cfg := gate.Config{MaxPlayers: c.MaxPlayers, Dedicated: c.Dedicated, AllowTools: c.AllowTools, AcceptTimeout: c.AcceptTimeout}
+	if accept := c.Accept; accept != nil {
+		cfg.Accept = func(ctx context.Context, a gate.Applicant) (gate.Admission, error) {
+			admission, err := accept(ctx, Applicant(a))
+			return gate.Admission(admission), fromGame(err)
+		}
+	}
+	return cfg
+}
+
+func (c *Config) forClient(routes *session.Routes) clientside.Config {
+	return clientside.Config{
+		View: c.View, Rates: c.rates(), Name: c.Name, IdleTimeout: c.IdleTimeout,
+		MaxCatchUp: c.MaxCatchUp, MaxWaiting: c.MaxWaiting, MaxState: c.MaxState, InboundRate: c.InboundRate,
+		Routes: routes,
+	}
+}
 
 func checkName(what, name string) error {
 	if len(name) > envelope.MaxName || !utf8.ValidString(name) {

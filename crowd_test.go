@@ -2,6 +2,7 @@ package facet_test
 
 import (
 	"context"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -127,5 +128,39 @@ func TestThoseBehindCallsOfAcceptThatHangAreRefused(t *testing.T) {
 		l.settle()
 		require.ErrorIs(l, l.try(facet.Join{}).gone, facet.Busy)
 		srv.errs = nil
+	})
+}
+
+func TestAnAbandonedDialThatIsAdmittedLateDoesNotOustItsSuccessor(t *testing.T) {
+	inLab(t, func(l *lab) {
+		var resumes atomic.Int32
+		l.serve(facet.Config{ResumeGrace: time.Minute, JoinsPerTick: 1, MaxPlayers: 200, Accept: func(_ context.Context, a facet.Applicant) (facet.Admission, error) {
+			if a.Resuming && resumes.Add(1) == 1 {
+				time.Sleep(time.Second)
+			}
+			return facet.Admission{}, nil
+		}})
+		ann := l.join("ann")
+		l.beginCrowd(100)
+		ann.Cut()
+		l.run(100 * time.Millisecond)
+		ann.Cut()
+		l.run(3 * time.Second)
+		require.Equal(l, []string{"connect", "link lost", "reconnect true"}, ann.log)
+		require.Len(l, ann.Dials, 3)
+	})
+}
+
+func TestACrowdWhoseHellosAreSlowToComeGetsIn(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.schema = schema.Must()
+		l.serve(facet.Config{MaxPlayers: 1100, TickRate: 5, JoinsPerTick: 500, HideRoster: true})
+		crowd := make([]*peer, 1100)
+		for i := range crowd {
+			crowd[i] = l.offline(facet.Config{})
+			crowd[i].Condition(transport.Conditions{Latency: 800 * time.Millisecond})
+			require.NoError(l, crowd[i].BeginConnect(crowd[i].Dial, facet.Join{}))
+		}
+		l.strideUntil(allOnline(crowd))
 	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/facet/facet/internal/core/hooks"
 	"github.com/facet/facet/internal/fault"
+	"github.com/facet/facet/internal/session/serverside"
 )
 
 type events struct {
@@ -82,6 +83,15 @@ func (n *Net) OnMemberLeave(fn func(m Member, why Reason)) (cancel func()) {
 // function they are logged with slog. What a hostile client causes is only counted: see Stats. A
 // message that the server has no handler for is reported, once for each name.
 func (n *Net) OnError(fn func(error)) (cancel func()) { return n.events.errors.Add(fn) }
+
+// OnTiming runs fn on the server at the end of each Update that ran a tick. While there is no such
+// function, nothing is timed.
+func (n *Net) OnTiming(fn func(Timing)) (cancel func()) {
+	if fn == nil {
+		return func() {}
+	}
+	return n.server.OnTiming(func(t serverside.Timing) { fn(Timing(t)) })
+}
 
 func (n *Net) report(err error) {
 	switch {

@@ -141,3 +141,39 @@ func TestRedirectsWithPlayBetweenThemAreNoLoopAndEachIsAnEvent(t *testing.T) {
 		require.Equal(l, facet.Online, ann.Status())
 	})
 }
+
+func TestTwoServersThatBounceAPlayerAreALoop(t *testing.T) {
+	inLab(t, func(l *lab) {
+		srv := l.serve(facet.Config{})
+		require.NoError(l, srv.Listen(l.listener("door")))
+		srv.OnTick(func(time.Duration) {
+			for _, p := range srv.Players() {
+				if time.Since(p.Joined()) > 50*time.Millisecond {
+					require.NoError(l, p.Redirect(facet.Redirect{Addr: "door"}))
+				}
+			}
+		})
+		ann := l.begin(facet.Join{})
+		l.run(10 * time.Second)
+		require.ErrorIs(l, ann.gone, facet.Redirected)
+	})
+}
+
+func TestARedirectIsNotLostBehindALargeWorld(t *testing.T) {
+	for _, lastMessage := range []bool{false, true} {
+		inLab(t, func(l *lab) {
+			lobby, match := twoServers(l, facet.Config{})
+			ann := l.join("ann")
+			require.NoError(l, lobby.Simulate(transport.Conditions{Bandwidth: megabit}))
+			addTerrain(lobby, 1280, 4<<10)
+			l.run(time.Second)
+			if lastMessage {
+				require.NoError(l, say.Broadcast(lobby.Net, "last"))
+			}
+			require.NoError(l, lobby.player(ann).Redirect(facet.Redirect{Addr: "match"}))
+			took := l.until(func() bool { return len(match.Players()) == 1 })
+			require.Equal(l, lastMessage, len(ann.said) == 1)
+			require.Equal(l, lastMessage, took > 10*time.Second, "only a message makes the rest of the world worth waiting for")
+		})
+	}
+}

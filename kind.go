@@ -8,6 +8,7 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/schema/description"
 	"github.com/facet/facet/internal/schema/manifest"
@@ -32,7 +33,8 @@ func NewKind(name string, components ...ecs.ID) *Kind {
 		if def := store.KeyOf(id).Def; def == nil || def.IsRelation {
 			k.err = spec.Fault(schema.ErrInvalid, name, errors.New("a kind is made of components and tags"))
 		} else {
-			k.declaration.Members, names = append(k.declaration.Members, def), append(names, description.New(def.Name))
+			k.declaration.Members = append(k.declaration.Members, def)
+			names = append(names, description.New(def.Name))
 		}
 	}
 	slices.SortFunc(names, func(a, b description.Term) int { return strings.Compare(a.Name, b.Name) })
@@ -54,7 +56,8 @@ func (k *Kind) Tag() ecs.Tag { return k.tag }
 // filter. A shared component that has no mode in the schema is marked reliable.
 // On a client, where the entity reaches nobody, the call is reported to OnError.
 func (k *Kind) Spawn(n *Net, owner *Player) ecs.Entity {
-	w, srv, shared := n.cfg.World, n.host.srv, n.host.inside.Catalog()
+	w, srv := n.cfg.World, n.replicator
+	shared := access.Of[access.Server](srv).Catalog()
 	if shared.Find(store.KeyOf(k.tag).Def) == nil {
 		n.report(fmt.Errorf("facet: kind %q: %w: add its Entry", k.declaration.Name, schema.ErrNotShared))
 	}
@@ -64,7 +67,7 @@ func (k *Kind) Spawn(n *Net, owner *Player) ecs.Entity {
 	e := w.Spawn()
 	n.report(srv.SetNetworked(e, filter.All))
 	if owner != nil {
-		n.report(srv.SetOwner(e, owner.id))
+		n.report(srv.SetOwner(e, owner.ID()))
 	}
 	for _, def := range k.declaration.Members {
 		if entry := shared.Find(def); entry != nil && entry.Mode == 0 {
@@ -84,21 +87,16 @@ func (k *Kind) OnAppear(n *Net, fn func(e ecs.Entity)) (cancel func()) {
 	if fn == nil {
 		return func() {}
 	}
-	c, w := n.guest.client, n.cfg.View
+	w := n.cfg.View
 	// A full state sends the tag again, and an adopted entity fires no OnAdded, so it is the tag's
 	// first arrival in the world that counts.
 	live := true
 	stop := k.tag.OnAdd(w, func(e ecs.Entity, _ struct{}) {
-		appear := func() {
+		n.client.WhenWhole(e, func() {
 			if live && k.tag.Has(w, e) {
 				fn(e)
 			}
-		}
-		if _, replicated := c.GetServerEntity(e); replicated {
-			n.guest.inside.Later(appear)
-		} else if t := n.game.Timeline; t != nil {
-			t.IfPredicted(e, appear)
-		}
+		})
 	})
 	return func() {
 		live = false

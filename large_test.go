@@ -299,3 +299,69 @@ func TestAStreamThatStallsWhileDatagramsFlowIsALostLink(t *testing.T) {
 		})
 	}
 }
+
+func TestAClientThatWaitsForCreditIsNotTakenForAFlood(t *testing.T) {
+	inLab(t, func(l *lab) {
+		_, ann, got := uploads(l, facet.Config{InboundRate: 4 << 10})
+		for range 6 {
+			require.NoError(l, upload.Send(ann.Net, strings.Repeat("x", 16000)))
+		}
+		l.until(func() bool { return len(*got) == 6 })
+	})
+}
+
+func TestUnreliableMessagesGoOnDuringAnUpload(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.schema = schema.Must(upload.Entry(), emote.Entry())
+		srv := l.serve(facet.Config{})
+		upload.Handle(srv.Net, func(*facet.Player, string) {})
+		emote.Handle(srv.Net, func(*facet.Player, string) {})
+		ann := l.join("ann")
+		sendUntilRefused(l, func(text string) error { return upload.Send(ann.Net, text) })
+		for range 400 {
+			require.NoError(l, emote.Send(ann.Net, "wave"))
+			l.step()
+		}
+	})
+}
+
+func TestWhatHasCreditIsSentBeforeAClientLeaves(t *testing.T) {
+	inLab(t, func(l *lab) {
+		_, ann, got := uploads(l, facet.Config{InboundRate: 16 << 20})
+		for range 4 {
+			require.NoError(l, upload.Send(ann.Net, strings.Repeat("x", 500_000)))
+		}
+		ann.Disconnect()
+		l.settle()
+		require.Len(l, *got, 4)
+	})
+}
+
+func TestAClientThatHitchesDuringABurstGetsAllOfIt(t *testing.T) {
+	inLab(t, func(l *lab) {
+		srv, ann, got := uploads(l, facet.Config{})
+		ann.Frozen = true
+		for range 15 {
+			require.NoError(l, upload.Broadcast(srv.Net, strings.Repeat("x", 500_000)))
+			l.step()
+		}
+		l.run(3 * time.Second)
+		ann.Frozen = false
+		l.until(func() bool { return len(*got) == 15 })
+	})
+}
+
+func TestNewsOfAJoinFitsBehindAllTheMessagesThatMayWait(t *testing.T) {
+	inLab(t, func(l *lab) {
+		srv, ann, _ := uploads(l, facet.Config{MaxWaiting: 16 << 10, PauseAt: 32 << 10})
+		require.NoError(l, srv.Simulate(transport.Conditions{Bandwidth: 30_000}))
+		for range 30 {
+			for err := error(nil); err == nil; {
+				err = upload.SendTo(srv.Net, ann.Me().ID, strings.Repeat("x", 30))
+			}
+			l.step()
+		}
+		l.begin(facet.Join{Name: strings.Repeat("b", 40)})
+		l.until(func() bool { return len(ann.Roster()) == 2 })
+	})
+}

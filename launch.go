@@ -74,7 +74,9 @@ func (l *Launch) Start(ctx context.Context, s *schema.Schema, cfg Config, carrie
 	case l.Join.Addr != "" && carrier.Dial == nil:
 		return nil, fmt.Errorf("%w: this carrier cannot dial", ErrMisuse)
 	}
-	cfg.Dedicated, cfg.MaxPlayers, cfg.Name = l.Server, cmp.Or(l.MaxPlayers, cfg.MaxPlayers), cmp.Or(l.Join.Name, cfg.Name)
+	cfg.Dedicated = l.Server
+	cfg.MaxPlayers = cmp.Or(l.MaxPlayers, cfg.MaxPlayers)
+	cfg.Name = cmp.Or(l.Join.Name, cfg.Name)
 	n, err := New(s, cfg)
 	if err != nil {
 		return nil, err
@@ -87,7 +89,8 @@ func (l *Launch) Start(ctx context.Context, s *schema.Schema, cfg Config, carrie
 		err = l.listen(n, carrier)
 	case l.Join.Addr != "":
 		join := l.Join
-		join.Addr, join.Name = withPorts(join.Addr, l.Port), cfg.Name
+		join.Addr = withPorts(join.Addr, l.Port)
+		join.Name = cfg.Name
 		err = n.Connect(ctx, transport.Failover(carrier.Dial), join)
 	}
 	if err != nil {

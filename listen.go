@@ -5,56 +5,73 @@ import (
 	"slices"
 
 	"github.com/facet/facet/internal/door"
+	"github.com/facet/facet/internal/session"
+	"github.com/facet/facet/internal/session/gate"
 	"github.com/facet/facet/transport"
 )
+
+// listening is how players elsewhere reach a Net.
+type listening struct {
+	door *door.Door // nil unless the Net is listening itself
+	// promised has the listeners of each Listen that waits its turn.
+	promised [][]transport.Listener
+	// isRoom is set if a Rooms has the door instead, and knows the Net by name.
+	isRoom bool
+	name   string
+}
+
+func checkListeners(listeners []transport.Listener) error {
+	if len(listeners) == 0 || slices.Contains(listeners, nil) {
+		return fmt.Errorf("%w: no listener, or a nil one", ErrMisuse)
+	}
+	return nil
+}
 
 // Listen lets players join through the listeners, of any transports, which the Net then owns. An
 // offline game becomes a host, and keeps its world and its player. It may be called again to add
 // more. In a callback that has called Disconnect, it takes effect after that has.
 func (n *Net) Listen(listeners ...transport.Listener) error {
-	h := &n.host
+	l := &n.listening
 	switch err := checkListeners(listeners); {
 	case err != nil:
 		return err
 	case n.closing || n.closed:
 		return ErrClosed
-	case h.room || !n.IsServer() && len(n.loop.deferred) == 0:
+	case l.isRoom || !n.IsServer() && !n.loop.Interrupted():
 		return fmt.Errorf("%w: a client or a room cannot listen", ErrMisuse)
 	}
-	h.promised = append(h.promised, slices.Clone(listeners))
-	n.inTurn(h.listen)
+	l.promised = append(l.promised, slices.Clone(listeners))
+	n.inTurn(n.listen)
 	return nil
 }
 
 // listen serves the oldest of the promised listeners.
-func (h *host) listen() {
-	n, listeners := h.net, h.promised[0]
-	if h.promised = slices.Delete(h.promised, 0, 1); !n.IsServer() {
-		h.closeListeners(listeners)
+func (n *Net) listen() {
+	l := &n.listening
+	listeners := l.promised[0]
+	l.promised = slices.Delete(l.promised, 0, 1)
+	if !n.IsServer() {
+		closeListeners(n.loop, listeners)
 		n.report(fmt.Errorf("%w: Listen found the game a client, and closed its listeners", ErrMisuse))
 		return
 	}
-	if h.door == nil {
-		h.door = newDoor(func(room string) *gate {
+	if l.door == nil {
+		own := n.server.Gate()
+		l.door = gate.NewDoor(func(room string) *gate.Gate {
 			if room != "" {
 				return nil
 			}
-			return &h.gate
-		}, &h.gate.refused, n.reportLater)
+			return own
+		}, &own.Refused, n.loop.ReportLater)
 	}
-	h.openGate()
-	h.door.Listen(listeners)
+	n.server.Open()
+	l.door.Listen(listeners)
 }
 
-func (h *host) closeListeners(listeners []transport.Listener) {
+func closeListeners(loop *session.Loop, listeners []transport.Listener) {
 	for _, ln := range listeners {
-		h.net.background.Go(func() { _ = ln.Close() }) // nothing is left to do about a failure
+		loop.Go(func() { _ = ln.Close() }) // nothing is left to do about a failure
 	}
-}
-
-func (h *host) openGate() {
-	h.open = true
-	h.gate.locked(func() { h.gate.closed = false })
 }
 
 // Drain refuses new players, and closes the Net when the last one elsewhere has left. Suspended
@@ -62,59 +79,32 @@ func (h *host) openGate() {
 func (n *Net) Drain() {
 	n.inTurn(func() {
 		if n.IsServer() {
-			n.host.draining = true
-			n.host.gate.locked(func() { n.host.gate.draining = true })
+			n.server.Drain()
 		}
 	})
 }
 
-// shut closes the gate and the listeners, and sends the players elsewhere away.
-func (h *host) shut() {
-	if !h.open {
+// stopServing sends the players elsewhere away, and closes the listeners.
+func (n *Net) stopServing() {
+	if !n.server.IsOpen() {
 		return
 	}
-	h.closeGate()
-	defer h.closeDoor(h.takeDoor()) // after the goodbyes; OnLeave may have opened another by then
-	for _, p := range h.players {
-		if !p.local {
-			p.dismiss(&Error{Reason: Shutdown})
-		}
+	if d := n.listening.door; d != nil {
+		n.listening.door = nil   // OnLeave may open another
+		defer n.loop.Go(d.Close) // after the goodbyes
 	}
-	h.removeDismissed()
-	h.closePartings()
-	if h.room {
-		h.net.Close() // a room has nobody to play offline
+	n.server.Shut()
+	if n.listening.isRoom {
+		n.Close() // a room has nobody to play offline
 	}
 }
 
-func (h *host) closeGate() {
-	h.open, h.draining = false, false
-	h.gate.locked(func() { h.gate.closed, h.gate.draining = true, false })
-	h.lineUp()
-	for e := h.nextEntrant(); e != nil; e = h.nextEntrant() {
-		h.turnAway(e, &Error{Reason: Shutdown})
+// abandon closes every listener that the Net has or was promised.
+func (l *listening) abandon(loop *session.Loop) {
+	if l.door != nil {
+		loop.Go(l.door.Close)
+		l.door = nil
 	}
-}
-
-func (h *host) takeDoor() (d *door.Door) {
-	d, h.door = h.door, nil
-	return d
-}
-
-func (h *host) closeDoor(d *door.Door) {
-	if d != nil {
-		h.net.background.Go(d.Close)
-	}
-}
-
-// abandon is shut with no callbacks, for a Net whose game code has failed.
-func (h *host) abandon() {
-	h.closeGate()
-	for _, p := range h.players {
-		h.hangUp(p, &Error{Reason: Internal})
-	}
-	h.closePartings()
-	h.closeDoor(h.takeDoor())
-	h.closeListeners(slices.Concat(h.promised...))
-	h.promised = nil
+	closeListeners(loop, slices.Concat(l.promised...))
+	l.promised = nil
 }

@@ -3,100 +3,52 @@ package facet
 import (
 	"context"
 	"fmt"
-	"sync"
 	"time"
 )
 
-// loop is the state of Run and Update.
-type loop struct {
-	busy     bool     // a callback may be running
-	deferred []func() // until it is not
-	wake     chan struct{}
-	done     chan struct{}
-
-	mu     sync.Mutex
-	posted []func()
-	closed bool
-}
-
-func (l *loop) close() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.closed {
-		close(l.done)
-	}
-	l.closed, l.posted = true, nil
-}
-
 // Done returns a channel that is closed once the Net is, after which nothing that was posted
 // starts. It is safe from any goroutine.
-func (n *Net) Done() <-chan struct{} { return n.loop.done }
+func (n *Net) Done() <-chan struct{} { return n.loop.Done() }
 
 // Post has fn run on the Net's goroutine, in its next Update. It is safe from any goroutine, and
 // fails if the Net is closed or 65,536 functions are waiting. Those still waiting at Close never run.
-func (n *Net) Post(fn func()) error {
-	l := &n.loop
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	switch {
-	case l.closed:
-		return ErrClosed
-	case fn == nil:
-		return nil
-	case len(l.posted) == maxPosted:
-		return fmt.Errorf("%w: %d posted functions are waiting", ErrLimit, maxPosted)
-	}
-	l.posted = append(l.posted, fn)
-	select {
-	case l.wake <- struct{}{}:
-	default:
-	}
-	return nil
-}
-
-func (n *Net) runPosted() {
-	n.loop.mu.Lock()
-	posted := n.loop.posted
-	n.loop.posted = nil
-	n.loop.mu.Unlock()
-	for _, fn := range posted {
-		fn()
-	}
-}
+func (n *Net) Post(fn func()) error { return n.loop.Post(fn) }
 
 // outsideCallbacks runs fn now, or as soon as the Net is between two steps of its work. Once
 // Close has begun, nothing else is left to ask for.
 func (n *Net) outsideCallbacks(fn func()) {
-	if n.closing {
-		return
+	if !n.closing {
+		n.loop.OutsideCallbacks(fn)
 	}
-	if n.loop.busy {
-		n.loop.deferred = append(n.loop.deferred, fn)
-		return
-	}
-	n.loop.busy, n.now = true, time.Now()
-	defer func() { n.loop.busy = false }()
-	fn()
-	n.checkpoint()
 }
 
 // inTurn runs fn now, unless a callback has asked for something that must come first.
 func (n *Net) inTurn(fn func()) {
-	if len(n.loop.deferred) == 0 {
-		fn()
-	} else {
+	if n.loop.Interrupted() {
 		n.outsideCallbacks(fn)
+	} else {
+		fn()
 	}
 }
 
-// checkpoint does what callbacks have asked for, and reports whether the Net is still open.
-func (n *Net) checkpoint() bool {
-	for l := &n.loop; len(l.deferred) > 0; {
-		fn := l.deferred[0]
-		l.deferred[0], l.deferred = nil, l.deferred[1:]
-		fn()
+// updateSteps is an Update. The local player goes first, so that offline its input takes no extra
+// Update to show.
+var updateSteps = [...]func(*Net, time.Duration){
+	func(n *Net, _ time.Duration) { n.loop.RunPosted() },
+	func(n *Net, _ time.Duration) { n.client.Receive() },
+	func(n *Net, dt time.Duration) { n.client.Advance(dt) },
+	(*Net).updateServer,
+	func(n *Net, _ time.Duration) { n.client.Receive() },
+}
+
+func (n *Net) updateServer(dt time.Duration) {
+	if !n.IsServer() {
+		return
 	}
-	return !n.closed
+	n.server.Update(dt)
+	if n.server.Drained() {
+		n.Close()
+	}
 }
 
 // Update moves the game on by dt, for an engine that has its own loop: it handles what has
@@ -104,29 +56,24 @@ func (n *Net) checkpoint() bool {
 // limits follow the real clock, not dt.
 func (n *Net) Update(dt time.Duration) error {
 	switch {
-	case n.loop.busy:
+	case n.loop.InCallback():
 		return fmt.Errorf("%w: Update was called from a callback", ErrMisuse)
 	case n.closed:
 		return ErrClosed
 	}
-	dt = max(dt, 0)
-	n.outsideCallbacks(func() {
-		n.freeze()
-		// The local player goes first, so that offline its input takes no extra Update to show.
-		steps := [...]func(*Net, time.Duration){
-			func(n *Net, _ time.Duration) { n.runPosted() },
-			func(n *Net, _ time.Duration) { n.guest.receive() },
-			func(n *Net, dt time.Duration) { n.guest.advance(dt) },
-			func(n *Net, dt time.Duration) { n.host.update(dt) },
-			func(n *Net, _ time.Duration) { n.guest.receive() },
-		}
-		for _, step := range steps {
-			if step(n, dt); !n.checkpoint() {
-				return
-			}
-		}
-	})
+	n.outsideCallbacks(func() { n.update(max(dt, 0)) })
 	return nil
+}
+
+func (n *Net) update(dt time.Duration) {
+	n.start()
+	for _, step := range updateSteps {
+		step(n, dt)
+		n.loop.Checkpoint()
+		if n.closed {
+			return
+		}
+	}
 }
 
 // Run calls Update at the tick rate until the Net is closed, by Close or at the end of a Drain, or
@@ -148,49 +95,34 @@ func (n *Net) runUntil(ctx context.Context, done func() bool) error {
 			return err
 		}
 		last = now
-		wait := n.game.Rates.Step()
+		wait := n.client.Rates().Step()
 		if n.IsServer() {
-			wait -= n.host.clock.spare
+			wait = n.server.UntilTick()
 		}
 		timer.Reset(wait - time.Since(now))
 		select {
 		case <-ctx.Done():
 		case <-timer.C:
-		case <-n.loop.wake:
+		case <-n.loop.Woken():
 		}
 	}
 	return nil
 }
 
-// clock turns time into steps.
-type clock struct{ spare time.Duration }
-
-func (c *clock) steps(dt, step time.Duration, most int) int {
-	c.spare += dt
-	n := c.spare / step
-	c.spare %= step
-	return int(min(n, time.Duration(most)))
-}
-
 // Tick returns the number of the simulation's step. On a client it is the tick that package
 // predict simulates, or without that the newest one heard of.
 func (n *Net) Tick() uint64 {
-	if t := n.game.Timeline; t != nil && !n.IsServer() {
-		tick, _ := t.Clock()
-		return tick
+	if n.IsServer() {
+		return n.server.Tick()
 	}
-	return n.game.Ticks
+	return n.client.Tick()
 }
 
 // ViewTick returns the server's tick that View shows: with package predict the fractional one at
 // which others are drawn, and without it the newest one applied.
 func (n *Net) ViewTick() float64 {
-	switch {
-	case !n.guest.link.Open() && n.IsServer():
-		return float64(n.game.Ticks)
-	case n.game.Timeline != nil:
-		_, view := n.game.Timeline.Clock()
-		return view
+	if n.IsServer() && !n.client.HasLink() {
+		return float64(n.server.Tick())
 	}
-	return float64(n.guest.client.Tick())
+	return n.client.ViewTick()
 }

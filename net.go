@@ -16,14 +16,16 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"fmt"
-	"sync"
-	"time"
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/schema/spec"
-	"github.com/facet/facet/internal/session/link"
+	"github.com/facet/facet/internal/session"
+	"github.com/facet/facet/internal/session/clientside"
+	"github.com/facet/facet/internal/session/extension"
+	"github.com/facet/facet/internal/session/serverside"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 	"github.com/facet/facet/transport"
@@ -64,28 +66,28 @@ func nameOf[T ~uint8](v T, names ...string) string {
 	return fmt.Sprint(uint8(v))
 }
 
-type tapped = access.Point[*access.Game]
+type accessPoint = access.Point[*extension.Net]
 
 // Net is one game, in whatever role.
 type Net struct {
-	tapped
+	accessPoint
 
 	cfg    Config
-	game   access.Game
+	loop   *session.Loop
+	routes *session.Routes
 	events events
-	routes routes
-	host   host
-	guest  guest
-	loop   loop
 
-	conditions transport.Conditions
-	now        time.Time // as of this Update
-	scratch    []byte
-	totals     link.Totals
-	store      link.Store
-	closing    bool // Close has begun
+	// The two sides meet only over a link, even when both are in use here.
+	server     *serverside.Side
+	client     *clientside.Side
+	replicator *server.Server
+	players    map[filter.Player]*Player
+	listening  listening
+
+	connecting *error // where a Connect that is waiting wants its result
+	started    bool   // the codecs are fixed
+	closing    bool   // Close has begun
 	closed     bool
-	background sync.WaitGroup // listeners and links that are closing
 }
 
 // New returns an offline game. Its own player joins at the first Update, unless Connect comes first.
@@ -93,7 +95,7 @@ func New(s *schema.Schema, cfg Config) (*Net, error) {
 	if err := cfg.complete(); err != nil {
 		return nil, err
 	}
-	entries := []schema.Entry{schema.Share(ownerID, schema.Reliable)}
+	entries := []schema.Entry{schema.Share(serverside.OwnerID, schema.Reliable)}
 	if s != nil {
 		for _, e := range (*spec.Schema)(s).Entries() {
 			entries = append(entries, schema.Entry(e))
@@ -103,18 +105,41 @@ func New(s *schema.Schema, cfg Config) (*Net, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Net{cfg: cfg, now: time.Now()}
-	n.game = access.Game{Declarations: (*spec.Schema)(s).Declarations(), Rates: n.ownRates(), Report: n.report}
-	n.game.TellViewers, n.game.MaxCatchUp = n.host.tellViewers, cfg.MaxCatchUp
-	n.tapped = access.NewPoint(&n.game)
-	n.loop.wake, n.loop.done = make(chan struct{}, 1), make(chan struct{})
-	n.routes.init(n.game.Declarations)
+	declarations := (*spec.Schema)(s).Declarations()
+	n := &Net{cfg: cfg, routes: session.NewRoutes(declarations), players: map[filter.Player]*Player{}}
+	n.loop = session.NewLoop(n.report)
 
 	replicator := cfg.Replicator
-	replicator.OnError, replicator.Epoch = n.report, uint32(randomNumber())
-	n.host.init(n, server.New(cfg.World, s, replicator))
-	n.guest.init(n, client.New(cfg.View, s, client.Config{OnError: n.report}))
+	replicator.OnError = n.report
+	replicator.Epoch = randomEpoch()
+	n.replicator = server.New(cfg.World, s, replicator)
+	n.server = serverside.New(cfg.forServer(declarations, n.routes), n.loop, n.replicator, serverEvents{n})
+	viewer := client.New(cfg.View, s, client.Config{OnError: n.report})
+	n.client = clientside.New(cfg.forClient(n.routes), n.loop, viewer, clientEvents{n})
+
+	n.accessPoint = access.NewPoint(&extension.Net{
+		Server: n.server, Client: n.client, Declarations: declarations, MaxCatchUp: cfg.MaxCatchUp, Report: n.report,
+	})
 	return n, nil
+}
+
+func randomEpoch() uint32 {
+	var b [4]byte
+	_, _ = rand.Read(b[:]) // it never fails
+	return binary.LittleEndian.Uint32(b[:])
+}
+
+// start fixes codecs and custom ids, which the game may set until the first Update or Connect.
+func (n *Net) start() {
+	if n.started {
+		return
+	}
+	n.started = true
+	agreed := n.server.Start()
+	n.client.Start()
+	if err := n.Client().VerifyHandshake(agreed); err != nil && !n.cfg.Dedicated && n.IsServer() {
+		n.report(fmt.Errorf("facet: Net.Server and Net.Client were set up differently: %w", err))
+	}
 }
 
 // Serve returns a dedicated server on the listeners: New with Config.Dedicated, and then Listen.
@@ -130,38 +155,28 @@ func Serve(s *schema.Schema, cfg Config, listeners ...transport.Listener) (*Net,
 	return n, nil
 }
 
-func (n *Net) ownRates() access.Rates {
-	return access.Rates{Tick: n.cfg.TickRate, Send: n.cfg.SendRate, Datagram: n.cfg.DatagramRate}
-}
-
-func randomNumber() uint64 {
-	var b [8]byte
-	_, _ = rand.Read(b[:]) // it never fails
-	return binary.LittleEndian.Uint64(b[:])
-}
-
 // Role returns what the Net does now.
 func (n *Net) Role() Role {
 	switch {
-	case n.guest.remote != nil:
+	case !n.IsServer():
 		return Client
 	case n.cfg.Dedicated:
 		return Dedicated
-	case n.host.open:
+	case n.server.IsOpen():
 		return Host
 	}
 	return Offline
 }
 
 // IsServer reports whether the rules run here: in every role but Client.
-func (n *Net) IsServer() bool { return n.guest.remote == nil }
+func (n *Net) IsServer() bool { return n.client.Status() == clientside.Idle }
 
 // Status returns the state of the Net's links.
 func (n *Net) Status() Status {
 	switch {
-	case n.guest.remote != nil:
-		return n.guest.remote.status
-	case n.host.open:
+	case !n.IsServer():
+		return Status(n.client.Status())
+	case n.server.IsOpen():
 		return Online
 	}
 	return Idle
@@ -174,19 +189,19 @@ func (n *Net) World() *ecs.World { return n.cfg.World }
 func (n *Net) View() *ecs.World { return n.cfg.View }
 
 // Server returns World's replicator, for marks and filters. Net manages its players and collects.
-func (n *Net) Server() *server.Server { return n.host.srv }
+func (n *Net) Server() *server.Server { return n.replicator }
 
 // Client returns View's replicator, for hooks. Net applies its buffers.
-func (n *Net) Client() *client.Client { return n.guest.client }
+func (n *Net) Client() *client.Client { return n.client.Client() }
 
 // Disconnect goes back to offline. A client leaves its server, and its View is emptied. A server
 // closes its listeners and tells its players Shutdown. From a callback it takes effect when that returns.
 func (n *Net) Disconnect() {
 	n.outsideCallbacks(func() {
 		if n.IsServer() {
-			n.host.shut()
-		} else { // and no more, since OnDisconnect may listen
-			n.guest.leave(&Error{Reason: Left})
+			n.stopServing()
+		} else { // the Net does not go on to stop serving, since OnDisconnect may call Listen
+			n.client.Leave(session.Because(session.Left))
 		}
 	})
 }
@@ -199,24 +214,25 @@ func (n *Net) Close() {
 			return
 		}
 		defer n.release() // even if a callback panics
-		n.closing, n.loop.deferred = true, nil
-		n.guest.leave(&Error{Reason: Left})
-		n.host.shut()
-		if n.host.local != nil { // it gets its last messages, as the others just have
-			n.host.sendStream()
-			n.guest.receive()
+		n.closing = true
+		n.loop.DropDeferred()
+		n.client.Leave(session.Because(session.Left))
+		n.stopServing()
+		if n.server.SendToLocal() { // it gets its last messages, as the others just have
+			n.client.Receive()
 		}
-		n.host.dismissLocal(Shutdown)
+		n.server.DismissLocal(session.Shutdown)
 	})
 }
 
 // release frees what the Net holds, and runs none of the game's code.
 func (n *Net) release() {
 	n.closed = true
-	n.loop.close()
-	n.host.abandon()
-	n.guest.abandon()
-	n.host.srv.Close()
-	n.guest.client.Close()
-	n.background.Wait()
+	n.loop.Close()
+	n.server.Abandon()
+	n.listening.abandon(n.loop)
+	n.client.Abandon()
+	n.replicator.Close()
+	n.Client().Close()
+	n.loop.Wait()
 }

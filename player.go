@@ -7,8 +7,8 @@ import (
 
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/session/link"
-	"github.com/facet/facet/internal/session/pace"
+	"github.com/facet/facet/internal/session"
+	"github.com/facet/facet/internal/session/serverside"
 	"github.com/facet/facet/transport"
 )
 
@@ -17,63 +17,45 @@ type Player struct {
 	// Data is the game's own. It starts as Admission.Data.
 	Data any
 
-	net       *Net
-	id        filter.Player
-	applicant Applicant
-	account   string
-	joined    time.Time
-	local     bool
-
-	link      link.Link
-	links     uint64            // that it has had
-	graceEnds time.Time         // while it is suspended
-	tokens    [2]envelope.Token // the last one issued, and the one before until that is acknowledged
-	dismissed *Error            // it is leaving, or has left
-	redirect  Redirect
-
-	// What it may send.
-	inbound pace.Bucket
-	grants  link.Grants
-	rates   []pace.Bucket // by route
-	calls   calls
-
-	// What it is sent.
-	flow     flow
-	mail     mail
-	verdicts []verdict
+	net    *Net
+	record *serverside.Player
 }
 
+// Keep is the tag that passes an entity to the server when its owner leaves, instead of deleting it.
+// Whoever owns it, it also outlives a leaver's entity that it depends on through a Cascade relation.
+var Keep = serverside.Keep
+
 // ID names the player to filters and to SetOwner. It is itself the filter of just this player.
-func (p *Player) ID() filter.Player { return p.id }
+func (p *Player) ID() filter.Player { return p.record.ID }
 
 // Name returns the name that the player gave: untrusted text, and not unique.
-func (p *Player) Name() string { return p.applicant.Name }
+func (p *Player) Name() string { return p.record.Applicant.Name }
 
 // Hello returns the hello value that the player last connected with.
-func (p *Player) Hello() []byte { return p.applicant.Hello }
+func (p *Player) Hello() []byte { return p.record.Applicant.Hello }
 
 // Account returns the account that Config.Accept admitted the player under.
-func (p *Player) Account() string { return p.account }
+func (p *Player) Account() string { return p.record.Admission.Account }
 
 // Peer describes the player's end of its last link.
-func (p *Player) Peer() transport.Peer { return p.applicant.Peer }
+func (p *Player) Peer() transport.Peer { return p.record.Applicant.Peer }
 
 // Joined returns when the player joined.
-func (p *Player) Joined() time.Time { return p.joined }
+func (p *Player) Joined() time.Time { return p.record.Joined }
 
 // IsLocal reports whether this is the Net's own player.
-func (p *Player) IsLocal() bool { return p.local }
+func (p *Player) IsLocal() bool { return p.record.IsLocal() }
 
 // IsSuspended reports whether the player has lost its link and may yet resume.
-func (p *Player) IsSuspended() bool { return !p.link.Open() && p.dismissed == nil }
+func (p *Player) IsSuspended() bool { return p.record.IsSuspended() }
 
 // Link returns the round trip, loss and totals of the player's link, or zeros if it has none.
-func (p *Player) Link() transport.Stats { return p.link.Stats() }
+func (p *Player) Link() transport.Stats { return p.record.LinkStats() }
 
 // Kick ends the player, who is told the text and cannot resume. Nothing more that it sends is
 // handled, and OnLeave runs once the present callback has returned. The Net's own player joins anew.
 // A client that has no link at the time is told if it comes back within Config.ResumeGrace.
-func (p *Player) Kick(text string) { p.dismiss(&Error{Kicked, text}) }
+func (p *Player) Kick(text string) { p.record.Kick(text) }
 
 // Redirect is where a player is to go next.
 type Redirect struct {
@@ -90,35 +72,32 @@ type Redirect struct {
 // no link at the time is sent on if it comes back within Config.ResumeGrace.
 func (p *Player) Redirect(to Redirect) error {
 	switch {
-	case p.local:
+	case p.IsLocal():
 		return fmt.Errorf("%w: the Net's own player cannot be redirected", ErrMisuse)
 	case to.Addr == "" && to.Room == "":
 		return fmt.Errorf("%w: a redirect needs an address or a room", ErrMisuse)
 	case len(to.Addr)+len(to.Fingerprint) > envelope.MaxText || len(to.Hello) > envelope.MaxValue:
 		return fmt.Errorf("%w: a redirect's address or hello value is over %d bytes", ErrMisuse, envelope.MaxValue)
-	case p.dismissed != nil:
-		return fmt.Errorf("%w: player %d", ErrNoLink, p.id)
+	case p.record.IsLeaving():
+		return fmt.Errorf("%w: player %d", ErrNoLink, p.ID())
 	}
 	if err := checkName("Redirect.Room", to.Room); err != nil {
 		return err
 	}
-	p.redirect, p.redirect.Hello = to, slices.Clone(to.Hello)
-	p.dismiss(&Error{Reason: Redirected})
+	to.Hello = slices.Clone(to.Hello)
+	p.record.Redirect(session.Redirect(to))
 	return nil
 }
 
-// expectsRules reports whether it is a fault that the server ignores what p sends. A program that is
-// only a client has no rules, and plays offline for a moment once its connection has ended.
-func (p *Player) expectsRules() bool { return !p.local || !p.net.guest.roamed }
-
-func (p *Player) dismiss(why *Error) {
-	if p.dismissed == nil {
-		p.dismissed = why
+// Players returns the server's players, suspended ones included, in the order they joined.
+func (n *Net) Players() []*Player {
+	records := n.server.Players()
+	players := slices.Grow([]*Player(nil), len(records))
+	for _, p := range records {
+		players = append(players, n.players[p.ID])
 	}
+	return players
 }
 
-// Players returns the server's players, suspended ones included, in the order they joined.
-func (n *Net) Players() []*Player { return slices.Clone(n.host.players) }
-
 // Player returns the server's player with this id, or nil.
-func (n *Net) Player(id filter.Player) *Player { return n.host.byID[id] }
+func (n *Net) Player(id filter.Player) *Player { return n.players[id] }

@@ -11,6 +11,8 @@ import (
 	"github.com/facet/facet/internal/core/hooks"
 	"github.com/facet/facet/internal/door"
 	"github.com/facet/facet/internal/fault"
+	"github.com/facet/facet/internal/session"
+	"github.com/facet/facet/internal/session/gate"
 	"github.com/facet/facet/transport"
 )
 
@@ -19,7 +21,7 @@ import (
 // concurrent use.
 type Rooms struct {
 	door    *door.Door
-	refused doorCounts
+	refused gate.Refusals
 	running sync.WaitGroup
 
 	mu     sync.Mutex
@@ -42,9 +44,9 @@ func NewRooms(listeners ...transport.Listener) (*Rooms, error) {
 		return nil, err
 	}
 	rs := &Rooms{rooms: map[string]*Room{}}
-	rs.door = newDoor(func(name string) *gate {
+	rs.door = gate.NewDoor(func(name string) *gate.Gate {
 		if room := rs.Room(name); room != nil {
-			return &room.net.host.gate
+			return room.net.server.Gate()
 		}
 		return nil
 	}, &rs.refused, func(err error) { fault.Log("facet", err) })
@@ -65,11 +67,12 @@ func (rs *Rooms) Open(name string, n *Net) (*Room, error) {
 		return nil, ErrClosed
 	case rs.rooms[name] != nil:
 		return nil, fmt.Errorf("%w: room %q is open already", ErrMisuse, name)
-	case !n.cfg.Dedicated || n.host.open:
+	case !n.cfg.Dedicated || n.server.IsOpen():
 		return nil, fmt.Errorf("%w: a room's Net has Config.Dedicated, and is not listening", ErrMisuse)
 	}
-	n.host.room, n.host.name = true, name
-	n.host.openGate()
+	n.listening.isRoom = true
+	n.listening.name = name
+	n.server.Open()
 	ctx, stop := context.WithCancel(context.Background())
 	room := &Room{net: n, stop: stop, done: make(chan struct{})}
 	rs.rooms[name] = room
@@ -109,7 +112,7 @@ func (rs *Rooms) run(ctx context.Context, name string, room *Room) {
 	defer close(room.done)
 	defer func() {
 		if cause := recover(); cause != nil {
-			room.err = fmt.Errorf("facet: room %q: %w", name, panicError(cause))
+			room.err = fmt.Errorf("facet: room %q: %w", name, session.PanicError(cause))
 			fault.Log("facet", room.err) // not OnError, which is the code that has just failed
 		}
 		rs.mu.Lock()
@@ -137,7 +140,7 @@ func (rs *Rooms) Names() []string {
 
 // Refused counts the clients that were turned away before they reached a room.
 func (rs *Rooms) Refused() Refusals {
-	return Refusals{Joins: rs.refused.joins.Load(), Malformed: rs.refused.malformed.Load()}
+	return Refusals{Joins: rs.refused.Joins.Load(), Malformed: rs.refused.Malformed.Load()}
 }
 
 // Close closes every room and the listeners, and waits for them. Do not call it from a room's callback.
@@ -149,7 +152,8 @@ func (rs *Rooms) Close() {
 		room.stop()
 	}
 	rs.mu.Unlock()
-	if rs.running.Wait(); first {
+	rs.running.Wait()
+	if first {
 		rs.door.Close()
 	}
 }
@@ -159,23 +163,15 @@ func (r *Room) Net() *Net { return r.net }
 
 // Capacity returns the most players that the room takes: its Config.MaxPlayers, or 0 once it is
 // draining or closed.
-func (r *Room) Capacity() (players int) {
-	g := &r.net.host.gate
-	g.locked(func() {
-		if !g.draining && !g.closed {
-			players = r.net.cfg.MaxPlayers
-		}
-	})
-	return players
-}
+func (r *Room) Capacity() (players int) { return r.net.server.Gate().Capacity() }
 
 // Room returns the name of the room that this Net is, or that as a client it has joined or been
 // redirected to. Otherwise it is empty.
 func (n *Net) Room() string {
-	if r := n.guest.remote; r != nil {
-		return r.join.Room
+	if n.IsServer() {
+		return n.listening.name
 	}
-	return n.host.name
+	return n.client.Room()
 }
 
 // Close starts to close the room, whose players are told Shutdown.

@@ -11,7 +11,10 @@ import (
 	"github.com/facet/facet/internal/schema/description"
 	"github.com/facet/facet/internal/schema/manifest"
 	"github.com/facet/facet/internal/schema/spec"
+	"github.com/facet/facet/internal/session"
+	"github.com/facet/facet/internal/session/clientside"
 	"github.com/facet/facet/internal/session/pace"
+	"github.com/facet/facet/internal/session/serverside"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/transport"
 )
@@ -26,31 +29,19 @@ const (
 	BothWays = ToServer | ToClients
 )
 
-const (
-	largestMessage  = 512 << 10
-	largestDatagram = transport.MaxDatagram - 16 // less the packet's and the record's own bytes
-)
+// largestDatagram leaves room for the packet's and the record's own bytes.
+const largestDatagram = transport.MaxDatagram - 16
 
-// route is the declaration of a message or a request.
+// route is the declaration of a message or a request, with what is wrong with it.
 type route struct {
-	declaration spec.Declaration
-	direction   Direction
-	codecs      []*codec.Codec // a request's second is its reply's
-	unreliable  bool
-	limit       pace.Limit
-	maxSize     int
-	timeout     time.Duration
-	err         error
+	session.Route
+	err error
 }
 
-func (r *route) String() string { return fmt.Sprintf("%s %q", r.declaration.Kind, r.declaration.Name) }
-
-func (r *route) isRequest() bool { return len(r.codecs) == 2 }
-
 func newRoute(kind, name string, direction Direction, options []Option, types ...reflect.Type) *route {
-	r := &route{direction: direction, limit: pace.Limit{Rate: 100, Burst: 200}, timeout: 10 * time.Second}
+	r := &route{Route: session.Route{Direction: session.Direction(direction), Limit: pace.Limit{Rate: 100, Burst: 200}, Timeout: 10 * time.Second}}
 	for _, t := range types {
-		r.codecs = append(r.codecs, codec.Default(t))
+		r.Codecs = append(r.Codecs, codec.Default(t))
 	}
 	for i, o := range options {
 		if o == nil {
@@ -59,48 +50,79 @@ func newRoute(kind, name string, direction Direction, options []Option, types ..
 			o.apply(r)
 		}
 	}
-	most, usual := largestMessage, 64<<10
-	if r.unreliable {
+	most, usual := session.LargestMessage, 64<<10
+	if r.Unreliable {
 		most, usual = largestDatagram, largestDatagram
 	}
-	r.maxSize = cmp.Or(r.maxSize, usual)
+	r.MaxSize = cmp.Or(r.MaxSize, usual)
 	switch {
 	case direction < ToServer || direction > BothWays:
 		r.err = errors.New("its direction is not ToServer, ToClients or BothWays")
-	case r.maxSize < 0 || r.maxSize > most:
+	case r.MaxSize < 0 || r.MaxSize > most:
 		r.err = fmt.Errorf("MaxSize is not from 1 to %d", most)
-	case !(r.limit.Rate > 0) || r.limit.Burst < 1 || r.timeout <= 0:
+	case !(r.Limit.Rate > 0) || r.Limit.Burst < 1 || r.Timeout <= 0:
 		r.err = errors.New("its Rate and Timeout must be above 0")
-	case r.unreliable && r.isRequest():
+	case r.Unreliable && r.IsRequest():
 		r.err = errors.New("a request cannot be unreliable")
 	}
 	properties := []description.Term{description.New("direction", description.New(nameOf(direction, "", "to server", "to clients", "both ways")))}
-	for i, c := range r.codecs {
+	for i, c := range r.Codecs {
 		r.err = cmp.Or(r.err, c.Err())
 		properties = append(properties, description.New([...]string{"codec", "reply codec"}[i], c.Term))
 	}
-	if r.unreliable {
+	if r.Unreliable {
 		properties = append(properties, description.New("unreliable"))
 	}
-	r.declaration = spec.Declaration{Item: manifest.Item{Kind: kind, Name: name, Properties: properties}, Owner: r}
+	r.Declaration = spec.Declaration{Item: manifest.Item{Kind: kind, Name: name, Properties: properties}, Owner: &r.Route}
 	return r
 }
 
 func (r *route) entry() schema.Entry {
 	if r.err != nil {
-		return schema.Entry(spec.NewEntry(spec.Share{}, nil, spec.Fault(schema.ErrInvalid, r.declaration.Name, r.err)))
+		return schema.Entry(spec.NewEntry(spec.Share{}, nil, spec.Fault(schema.ErrInvalid, r.Declaration.Name, r.err)))
 	}
-	return schema.Entry(spec.NewEntry(spec.Share{}, &r.declaration, nil))
+	return schema.Entry(spec.NewEntry(spec.Share{}, &r.Declaration, nil))
 }
 
-// encode appends a value: the message or question, or with 1 the reply.
-func encode[T any](dst []byte, r *route, which int, v T) ([]byte, error) {
-	out, err := r.codecs[which].AppendBare(dst, reflect.ValueOf(&v).Elem())
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("facet: %v: %w", r, err)
-	case len(out)-len(dst) > r.maxSize:
-		return nil, fmt.Errorf("%w: %v has %d bytes, and its limit is %d", ErrTooLarge, r, len(out)-len(dst), r.maxSize)
+// find returns a route's place in this Net, if it may go in this direction.
+func (n *Net) find(r *route, direction Direction) (session.Numbered, error) {
+	if n.closed {
+		return session.Numbered{}, ErrClosed
 	}
-	return out, nil
+	return n.routes.Find(&r.Route, session.Direction(direction))
 }
+
+// findDownward is find for what the server is about to send.
+func (n *Net) findDownward(r *route) (session.Numbered, error) {
+	found, err := n.find(r, ToClients)
+	if err == nil && !n.IsServer() {
+		err = fmt.Errorf("%w: a client cannot send %v to players", ErrMisuse, r)
+	}
+	return found, err
+}
+
+// handle adds a handler on the server's side, and receive one on the client's.
+func (n *Net) handle(r *route, fn func(from *Player, v reflect.Value, answer *session.Answer)) (cancel func()) {
+	found, err := n.find(r, ToServer)
+	if err != nil {
+		n.report(err)
+		return func() {}
+	}
+	return n.server.Handle(found, func(from *serverside.Player, v reflect.Value, answer *session.Answer) {
+		fn(n.players[from.ID], v, answer)
+	})
+}
+
+func (n *Net) receive(r *route, fn clientside.Handler) (cancel func()) {
+	found, err := n.find(r, ToClients)
+	if err != nil {
+		n.report(err)
+		return func() {}
+	}
+	return n.client.Handle(found, fn)
+}
+
+// reflected returns v as the sides take it, and valueOf turns that back.
+func reflected[T any](v T) reflect.Value { return reflect.ValueOf(&v).Elem() }
+
+func valueOf[T any](v reflect.Value) T { return *v.Addr().Interface().(*T) }

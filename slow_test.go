@@ -1,6 +1,7 @@
 package facet_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/globalid"
 	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/replay"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/transport"
 )
@@ -54,6 +56,34 @@ func TestASlowPlayerIsPausedAndThenBroughtUpToDate(t *testing.T) {
 		require.InDelta(l, srv.Tick(), get(score, ann.View(), ann.copyOf(srv, e)), 3)
 		require.Equal(l, []string{"connect"}, ann.log)
 	})
+}
+
+func TestARecordingThatStartsAsAPlayerIsPausedHasItsStateAndKeepsMessagesInOrder(t *testing.T) {
+	for _, pausedFor := range []time.Duration{0, time.Second} {
+		path := filepath.Join(t.TempDir(), "recording")
+		inLab(t, func(l *lab) {
+			srv, _ := busyStream(l, facet.Config{})
+			ann := l.join("ann")
+			ann.Conn.Deaf = true
+			l.until(func() bool { return srv.player(ann).Link().Queued > 8<<10 })
+			l.run(pausedFor)
+			recorder, err := replay.RecordPlayer(path, srv.Net, ann.Me().ID)
+			require.NoError(l, err)
+			l.run(time.Second)
+			resolved := false
+			hit.Receive(ann.Net, func(r globalid.Ref) { _, resolved = ann.ViewEntity(r) })
+			require.NoError(l, hit.Broadcast(srv.Net, srv.Ref(srv.World(), srv.spawn(nil))))
+			l.settle()
+			ann.Conn.Deaf = false
+			l.run(time.Second)
+			require.True(l, resolved)
+			require.NoError(l, recorder.Close())
+		})
+		recording, err := replay.Open(path)
+		require.NoError(t, err)
+		require.NotZero(t, recording.Duration())
+		require.NoError(t, recording.Close())
+	}
 }
 
 func TestAPlayerThatStaysBehindIsDisconnected(t *testing.T) {

@@ -1,5 +1,9 @@
 package facet
 
+import (
+	"time"
+)
+
 // Stats counts what a Net has done since New. A host counts both ends of its own player's link.
 type Stats struct {
 	BytesReceived, BytesSent uint64
@@ -34,11 +38,34 @@ type Refusals struct {
 
 // Stats returns the counters.
 func (n *Net) Stats() Stats {
-	s, g, gate := n.host.stats, &n.game, &n.host.gate
-	s.BytesSent, s.BytesReceived = n.totals.Sent, n.totals.Received
-	s.Lead, s.Corrections, s.LargestCorrection = g.Lead, g.Corrections, g.LargestCorrection
-	s.Inputs, s.MissedInputs, s.Refused.Inputs = g.Inputs, g.MissedInputs, g.RefusedInputs
-	s.Refused.Joins, s.Refused.Tokens = gate.refused.joins.Load(), gate.refused.tokens.Load()
-	s.Refused.Malformed += gate.refused.malformed.Load()
-	return s
+	server, client := n.server.Counts(), n.client.Counts()
+	return Stats{
+		BytesReceived: server.Bytes.Received + client.Bytes.Received,
+		BytesSent:     server.Bytes.Sent + client.Bytes.Sent,
+		Snapshots:     client.Snapshots,
+		Pauses:        server.Pauses,
+		Resyncs:       server.Resyncs,
+
+		Lead:              client.Prediction.Lead,
+		Corrections:       client.Prediction.Corrections,
+		LargestCorrection: client.Prediction.LargestCorrection,
+		Inputs:            server.Inputs.Due,
+		MissedInputs:      server.Inputs.Missed,
+
+		Refused: Refusals{
+			Joins: server.Joins, Tokens: server.Tokens, Malformed: server.Malformed, Floods: server.Floods,
+			Direction: server.Direction + client.Direction, Rate: server.Rate, Refs: server.Refs, Writes: server.Writes, Inputs: server.Inputs.Refused,
+		},
+	}
 }
+
+// Timing is where a server's time went since the last Timing.
+type Timing struct {
+	// Ticks is at least 1, and more when the server had to catch up.
+	Ticks int
+	// Receive is joins, messages and their handlers; Rules is the ticks; Send is collecting and sending.
+	Receive, Rules, Send time.Duration
+}
+
+// Total returns the sum of the three parts.
+func (t Timing) Total() time.Duration { return t.Receive + t.Rules + t.Send }

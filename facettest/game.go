@@ -15,6 +15,7 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/internal/access"
+	"github.com/facet/facet/internal/session/extension"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/transport"
 )
@@ -114,7 +115,7 @@ func (g *Game) Advance(d time.Duration) {
 	}
 }
 
-func (g *Game) step() time.Duration { return access.Of[*access.Game](g.Server).Rates.Step() }
+func (g *Game) step() time.Duration { return access.Of[*extension.Net](g.Server).Server.Rates().Step() }
 
 func (g *Game) tick() {
 	g.t.Helper()

@@ -21,6 +21,7 @@ import (
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/dev/inmemory"
+	"github.com/facet/facet/internal/session/extension"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 	"github.com/facet/facet/transport"
@@ -280,7 +281,7 @@ func TestAnInspectorThatIsNoLongerAskedLeavesNothingInTheGame(t *testing.T) {
 		f.run()
 		require.Equal(f, http.StatusOK, f.request("live").Code)
 		time.Sleep(3 * lingerFor)
-		require.NoError(f, f.Post(func() { assert.True(f, access.Of[*access.Game](f.Net).OnBuffer.Empty()) }))
+		require.NoError(f, f.Post(func() { assert.False(f, access.Of[*extension.Net](f.Net).Server.Watched()) }))
 		synctest.Wait()
 		f.in.mu.Lock()
 		assert.Empty(f, f.in.games, "each has a goroutine that waits on the Net")

@@ -7,6 +7,7 @@ import (
 	"github.com/facet/facet"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/access"
+	"github.com/facet/facet/internal/session/extension"
 )
 
 const (
@@ -47,9 +48,10 @@ func (g *game) samples() []*sample {
 		s := &sampler{net: g.net, now: new(sample)}
 		s.begin()
 		var stopTiming func()
-		stopCounting := access.Of[*access.Game](g.net).OnBuffer.Add(s.count)
+		stopCounting := access.Of[*extension.Net](g.net).Server.OnBuffer(s.count)
 		stopTiming = g.net.OnTiming(func(t facet.Timing) {
-			if s.time(t); time.Since(s.askedAt) > lingerFor {
+			s.time(t)
+			if time.Since(s.askedAt) > lingerFor {
 				stopTiming()
 				stopCounting()
 				g.sampler = nil
@@ -80,7 +82,8 @@ func (s *sampler) count(p filter.Player, buf []byte) {
 	s.now.bytes += len(buf)
 	s.now.byPlayer[p] += len(buf)
 	if s.oneIn > 1 {
-		if s.now.estimated = true; rand.IntN(s.oneIn) > 0 {
+		s.now.estimated = true
+		if rand.IntN(s.oneIn) > 0 {
 			return
 		}
 	}
@@ -89,7 +92,8 @@ func (s *sampler) count(p filter.Player, buf []byte) {
 	for number, size := range s.sizes {
 		s.now.byComponent[number] += size * s.oneIn
 	}
-	if s.measured += len(buf); s.measured > measuredBytes { // a surge, such as a crowd joining
+	s.measured += len(buf)
+	if s.measured > measuredBytes { // a surge, such as a crowd joining
 		s.oneIn, s.measured = 4*s.oneIn, 0
 	}
 }

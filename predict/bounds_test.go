@@ -4,8 +4,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
-	"github.com/facet/facet/internal/access"
+	"github.com/facet/facet"
+	"github.com/facet/facet/internal/session/serverside"
 )
 
 func TestSamplesThatAreNeverDrawnAreBounded(t *testing.T) {
@@ -18,9 +20,12 @@ func TestSamplesThatAreNeverDrawnAreBounded(t *testing.T) {
 }
 
 func TestStampsAreBoundedWhetherOrNotTheirStateComes(t *testing.T) {
-	line := timeline{game: &access.Game{}}
+	n, err := facet.New(nil, facet.Config{})
+	require.NoError(t, err)
+	defer n.Close()
+	line := timelineOf(n)
 	for i := range uint64(1000) {
-		line.receiveStamp(stamp{tick: i, Sent: access.Sent{Whole: true, After: i % 2}})
+		line.receiveStamp(stamp{tick: i, Sent: serverside.Sent{Whole: true, After: i % 2}})
 	}
 	assert.LessOrEqual(t, len(line.stamps.waiting), maxStamps)
 	assert.Len(t, line.stamps.whole, maxStamps)

@@ -119,7 +119,7 @@ func (c *inputClock) hear(t *timeline, tick uint64, early int64) {
 	if sent == nil || sent.repeated || tick <= c.outdated {
 		return
 	}
-	span, short := window*float64(t.game.Rates.Tick), margin-float64(early)
+	span, short := window*float64(t.rates().Tick), margin-float64(early)
 	c.wanted.add(t.local, span, sent.shift+short)
 	c.follower.lead.add(t.local, span, max(sent.lead+short, margin))
 }
@@ -139,7 +139,7 @@ type viewClock struct {
 }
 
 func (c *viewClock) advance(t *timeline, elapsed float64) {
-	second := float64(t.game.Rates.Tick)
+	second := float64(t.rates().Tick)
 	first, far := len(c.lag.readings) == 0, second/2
 	if newest := t.stamps.newest; newest != c.heard || first {
 		lag := t.local - float64(newest)
@@ -149,9 +149,9 @@ func (c *viewClock) advance(t *timeline, elapsed float64) {
 		c.heard = newest
 		c.lag.add(t.local, window*second, lag)
 	}
-	interval := t.interval(t.game.Rates.Datagram)
+	interval := t.interval(t.rates().Datagram)
 	if t.streamedAt != 0 && t.local-t.streamedAt < 5*second {
-		interval = t.interval(min(t.game.Rates.Send, t.game.Rates.Datagram))
+		interval = t.interval(min(t.rates().Send, t.rates().Datagram))
 	}
 	goal := t.local - c.lag.value() - trail*interval
 	if t.stamps.stamped { // so silence means that nothing is getting through

@@ -12,6 +12,7 @@ import (
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/internal/access"
+	"github.com/facet/facet/internal/session/extension"
 	"github.com/facet/facet/predict"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/transport"
@@ -147,7 +148,7 @@ func TestAClockThatIsOutsideTheWindowBeforeAnyInputArrivesIsBroughtBack(t *testi
 		l.me = l.join()
 		require.NoError(l, l.me.Update(1400*time.Millisecond)) // an engine that counts its loading as one frame
 		l.run(slowLink.Latency + tick)
-		access.Of[*access.Game](l.server.Net).Timeline.Forget(l.me.Me().ID) // as if the packets so far had been lost
+		access.Of[*extension.Net](l.server.Net).Server.Timeline().Forget(l.me.Me().ID) // as if the packets so far had been lost
 		l.run(8 * time.Second)
 		assert.True(l, second(move.Get(l.server.Net, l.me.Me().ID)))
 		assert.InDelta(l, 6, l.lead(), 2)

@@ -78,12 +78,12 @@ func (in Input[I]) Drive(n *facet.Net, rig Rig, step func(Step[I])) error {
 		return err
 	}
 	d.runServed = func(e ecs.Entity) {
-		s := Step[I]{World: n.World(), Entity: e, Owner: n.Server().Owner(e), Tick: t.game.Ticks, Dt: t.game.Rates.Step(), OnServer: true}
+		s := Step[I]{World: n.World(), Entity: e, Owner: n.Server().Owner(e), Tick: t.now(), Dt: t.rates().Step(), OnServer: true}
 		s.Input, s.HasInput = c.served(t.feeds[s.Owner])
 		step(s)
 	}
 	d.runPredicted = func(e ecs.Entity, tick uint64, replay bool) {
-		s := Step[I]{World: n.View(), Entity: e, Owner: n.Me().ID, Tick: tick, Dt: t.game.Rates.Step(), Replay: replay}
+		s := Step[I]{World: n.View(), Entity: e, Owner: n.Me().ID, Tick: tick, Dt: t.rates().Step(), Replay: replay}
 		if s.HasInput = t.sentAt(tick) != nil; s.HasInput {
 			s.Input = c.ring[t.place(tick)]
 		}
@@ -178,7 +178,7 @@ func (d *driver) serve() {
 // remind sends e's state again now and then, if a budget keeps its owner from ever having a whole
 // send. That owner could not otherwise know that the server has left a value alone.
 func (d *driver) remind(e ecs.Entity) {
-	now, srv := d.t.game.Ticks, d.t.net.Server()
+	now, srv := d.t.now(), d.t.net.Server()
 	if now%d.t.patience() != 0 {
 		return
 	}

@@ -35,7 +35,7 @@ type feed struct {
 
 // FromPlayer buffers a packet's inputs. The first that arrives for a tick stands.
 func (t *timeline) FromPlayer(p filter.Player, body []byte) bool {
-	r, now, window := wire.NewReader(body), t.game.Ticks, t.ring()/2
+	r, now, window := wire.NewReader(body), t.now(), t.ring()/2
 	newest := r.Uvarint()
 	came := time.Now()
 	var packet [maxRepeats]fedInput
@@ -61,7 +61,7 @@ func (t *timeline) FromPlayer(p filter.Player, body []byte) bool {
 		t.feeds[p] = f
 	}
 	if newest > now+window+t.arrears.ticks(t, came) || newest+window < now {
-		t.game.RefusedInputs++
+		t.inputs.Refused++
 		f.note(newest, int64(newest-now)) // an honest clock that is this far out must hear of it
 		return true
 	}
@@ -83,7 +83,7 @@ func (t *timeline) FromPlayer(p filter.Player, body []byte) bool {
 		case at.tick != in.tick:
 			t.admit(at, in)
 		case !bytes.Equal(at.data, in.data):
-			t.game.RefusedInputs++
+			t.inputs.Refused++
 		}
 	}
 	return true
@@ -102,7 +102,7 @@ func (t *timeline) admit(at *fedInput, in fedInput) {
 		ok = ok && c.check(r)
 	}
 	if !ok || r.Len() > 0 {
-		t.game.RefusedInputs++
+		t.inputs.Refused++
 		return
 	}
 	in.data = append(at.data[:0], in.data...)
@@ -122,7 +122,7 @@ func (t *timeline) take(f *feed) {
 	if f.ahead == nil {
 		return
 	}
-	now := t.game.Ticks
+	now := t.now()
 	in := f.input(now + f.skew)
 	if f.skew > 0 && f.newest < now+max(f.skew+margin, t.inHand()) { // the player's clock is coming back, so the input waits a tick
 		f.skew--
@@ -139,9 +139,9 @@ func (t *timeline) take(f *feed) {
 	case f.applied == 0:
 		return
 	default:
-		t.game.MissedInputs++
+		t.inputs.Missed++
 	}
-	t.game.Inputs++
+	t.inputs.Due++
 }
 
 // Forget makes p's input the zero value again, so that a lost link does not leave it running.

@@ -28,7 +28,7 @@ type follower struct {
 
 // observe takes note of the server's newest tick, and decides whether to follow.
 func (f *follower) observe(t *timeline) {
-	newest, second := float64(t.stamps.newest), float64(t.game.Rates.Tick)
+	newest, second := float64(t.stamps.newest), float64(t.rates().Tick)
 	if n := len(f.arrivals); n == 0 || f.arrivals[n-1].value != newest {
 		f.arrivals = append(f.arrivals, reading{t.local, newest})
 		f.arrivals = slices.Delete(f.arrivals, 0, f.lastBefore(t.local-window*second))

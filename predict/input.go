@@ -132,7 +132,8 @@ func (in Input[I]) Set(n *facet.Net, v I) error {
 func (in Input[I]) Get(n *facet.Net, p filter.Player) (v I, arrived bool) {
 	t := timelineOf(n)
 	c, err := in.in(t)
-	if t.game.Report(err); err != nil {
+	t.game.Report(err)
+	if err != nil {
 		return v, false
 	}
 	c.used = true

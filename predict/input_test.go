@@ -16,6 +16,7 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/session/extension"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/predict"
 	"github.com/facet/facet/schema"
@@ -152,7 +153,7 @@ func TestTheRootPackageDoesNotImportPredict(t *testing.T) {
 }
 
 // fuzzOffline gives an offline game's timeline some bytes in the middle of play.
-func fuzzOffline(t *testing.T, give func(l *lab, timeline access.Timeline)) {
+func fuzzOffline(t *testing.T, give func(l *lab, game *extension.Net)) {
 	synctest.Test(t, func(t *testing.T) {
 		l := newLab(t, setup{local: true})
 		defer l.Close()
@@ -162,7 +163,7 @@ func fuzzOffline(t *testing.T, give func(l *lab, timeline access.Timeline)) {
 		l.run(tick)
 		e := walker.Spawn(l.server.Net, l.server.Players()[0])
 		l.run(6 * tick)
-		give(l, access.Of[*access.Game](l.server.Net).Timeline)
+		give(l, access.Of[*extension.Net](l.server.Net))
 		l.run(12*tick, func() {
 			require.False(t, math.IsNaN(l.truth(e).X) || math.IsNaN(l.me.ViewTick()))
 			require.True(t, second(l.me.past.SeenBy(l.me.Me().ID, e)))
@@ -175,7 +176,7 @@ func FuzzInputRecords(f *testing.F) {
 	f.Add(inputRecord(12, 3, 1))
 	f.Add(append(inputRecord(14, 1<<20, math.NaN()), 1, 3))
 	f.Fuzz(func(t *testing.T, body []byte) {
-		fuzzOffline(t, func(l *lab, timeline access.Timeline) { timeline.FromPlayer(l.me.Me().ID, body) })
+		fuzzOffline(t, func(l *lab, game *extension.Net) { game.Server.Timeline().FromPlayer(l.me.Me().ID, body) })
 	})
 }
 
@@ -184,6 +185,6 @@ func FuzzStampsAndTeleports(f *testing.F) {
 	f.Add(append(envelope.AppendNumbers([]byte{0}, math.MaxUint64, 4, 4, 1), 0, 6, 2, 6))
 	f.Add([]byte{1, 1, 9})
 	f.Fuzz(func(t *testing.T, body []byte) {
-		fuzzOffline(t, func(_ *lab, timeline access.Timeline) { timeline.FromServer(body) })
+		fuzzOffline(t, func(_ *lab, game *extension.Net) { game.Client.Timeline().FromServer(body) })
 	})
 }

@@ -10,7 +10,7 @@ type arrears struct{ paidTo time.Time }
 
 // tick pays off a step and a quarter, so that lost time is forgotten more slowly than any client makes up for it.
 func (a *arrears) tick(t *timeline, now time.Time) {
-	step := t.game.Rates.Step()
+	step := t.rates().Step()
 	owed := time.Duration(0)
 	if !a.paidTo.IsZero() {
 		owed = min(now.Sub(a.paidTo), time.Duration(t.ring())*step) - step*5/4
@@ -33,7 +33,7 @@ func (t *timeline) inHand() uint64 { return min(uint64(t.game.MaxCatchUp)+margin
 // the player corrections, so it begins only when a clear excess has lain unused. The backlog of a
 // single stall is used up before then.
 func (t *timeline) skipStale(f *feed, began time.Time) {
-	needed := t.game.Ticks + f.skew + t.inHand()
+	needed := t.now() + f.skew + t.inHand()
 	switch {
 	case f.newest <= needed:
 	case f.skew > 0:
@@ -54,4 +54,4 @@ func (f *feed) waited(tick uint64, now time.Time) time.Duration {
 }
 
 // skipToNewest drops all but the newest inputs of a feed that has more than it needs in hand.
-func (t *timeline) skipToNewest(f *feed) { f.skew = f.newest - t.game.Ticks - t.inHand() }
+func (t *timeline) skipToNewest(f *feed) { f.skew = f.newest - t.now() - t.inHand() }

@@ -13,6 +13,7 @@ import (
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/session/extension"
 	"github.com/facet/facet/predict"
 	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
@@ -306,7 +307,7 @@ func count[T any](c ecs.Component[T], w *ecs.World) (n int) {
 func TestAChangeThatIsHeldUpBehindAHandoverIsNotLost(t *testing.T) {
 	inLab(t, setup{link: slowLink, place: []schema.Option{schema.Reliable}}, func(l *lab) {
 		e := l.spawn(walker, nil)
-		stalled := access.Of[*access.Game](l.me.Net).Timeline
+		stalled := access.Of[*extension.Net](l.me.Net).Client.Timeline()
 		require.NoError(l, l.server.Server().SetOwner(e, l.me.Me().ID))
 		l.run(4 * tick)
 		place.Set(l.server.World(), e, vec{X: 5})

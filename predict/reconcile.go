@@ -81,7 +81,8 @@ func (d *driver) start(e store.Entity, upTo uint64) {
 	d.driven = append(d.driven, p)
 	d.smoothly(p, func() {
 		t.driven[e] = p
-		if d.record(p, upTo, true); t.spawned[e] {
+		d.record(p, upTo, true)
+		if t.spawned[e] {
 			return
 		}
 		// View has the server's values, which are some ticks behind the inputs that it will apply.
@@ -153,7 +154,8 @@ func (d *driver) record(p *driven, tick uint64, rest bool) {
 			continue
 		}
 		*at, _ = s.onClient.Codec.Append(*at, v) // one that fails is empty, and so gets corrected
-		if k.after = s.shape.Read(k.after, mem.ValueBytes(v)); rest || len(k.before) == 0 {
+		k.after = s.shape.Read(k.after, mem.ValueBytes(v))
+		if rest || len(k.before) == 0 {
 			k.before = append(k.before[:0], k.after...)
 		}
 	}
@@ -218,8 +220,9 @@ func (d *driver) compare(p *driven, tick uint64) {
 		}
 		k.server.Forget(tick)
 	}
-	if p.checked = tick; wrong {
-		t.game.Corrections, t.game.LargestCorrection = t.game.Corrections+1, max(t.game.LargestCorrection, largest)
+	p.checked = tick
+	if wrong {
+		t.counts.Corrections, t.counts.LargestCorrection = t.counts.Corrections+1, max(t.counts.LargestCorrection, largest)
 		d.smoothly(p, func() { d.replay(p, tick, t.clock.tick) })
 	}
 	if p.teleport <= tick {

@@ -54,7 +54,7 @@ func Rewind[T any](n *facet.Net, c ecs.Component[T], limit time.Duration, blends
 	}
 	p := &Past[T]{past[T]{t: t, component: c, limit: cmp.Or(limit, time.Second/2), changes: c.Track(n.World()), mixer: m}}
 	for e, v := range c.All(n.World()) {
-		p.of(e).list = []sample[T]{{tick: t.game.Ticks, value: v}}
+		p.of(e).list = []sample[T]{{tick: t.now(), value: v}}
 	}
 	entry, _, _ := t.entries(c) // newMixer has checked it
 	p.watched = t.sight.watch(t, entry)
@@ -76,7 +76,7 @@ func (p *Past[T]) SeenBy(player filter.Player, e ecs.Entity) (v T, ok bool) {
 	if t.net.Server().Owner(e) == player {
 		return p.component.Get(t.net.World(), e)
 	}
-	now, lag := float64(t.game.Ticks), 0.0
+	now, lag := float64(t.now()), 0.0
 	if f := t.feeds[player]; f != nil {
 		lag = f.lag
 	}
@@ -84,7 +84,7 @@ func (p *Past[T]) SeenBy(player filter.Player, e ecs.Entity) (v T, ok bool) {
 	first, has := t.sight.firstSent(player, p.watched, store.Entity(e))
 	r := p.recorded.Get(store.Entity(e).Index())
 	switch {
-	case !has || r.entity != e || len(r.list) == 0 || now-lag+trail*t.interval(t.game.Rates.Datagram) < float64(first):
+	case !has || r.entity != e || len(r.list) == 0 || now-lag+trail*t.interval(t.rates().Datagram) < float64(first):
 		return v, false
 	case lag == 0:
 		return p.component.Get(t.net.World(), e)
@@ -104,7 +104,7 @@ func (p *past[T]) of(e ecs.Entity) *recorded[T] {
 
 // record samples at the ticks that are sent, so that it joins the same points as a client does.
 func (p *past[T]) record() {
-	now, rates := p.t.game.Ticks, p.t.game.Rates
+	now, rates := p.t.now(), p.t.rates()
 	if !rates.Due(now, rates.Send) && !rates.Due(now, rates.Datagram) {
 		return
 	}

@@ -91,11 +91,12 @@ func (s *smooth[T]) incoming(e store.Entity, v reflect.Value) {
 	t, state, header := s.t, s.stateOf(e), s.t.client.Applying
 	next := sample[T]{tick: header.Tick, value: *v.Addr().Interface().(*T)}
 	if header.Kind == wire.Update { // the stream loses nothing
-		if next.lastSend = max(float64(next.tick)-t.interval(t.game.Rates.Send), 1); len(state.list) > 0 {
+		next.lastSend = max(float64(next.tick)-t.interval(t.rates().Send), 1)
+		if len(state.list) > 0 {
 			t.streamedAt = t.local
 		}
 	} else if !t.stamps.stamped { // there is no telling a loss from a rest
-		next.lastSend = max(float64(next.tick)-t.interval(t.game.Rates.Datagram), 1)
+		next.lastSend = max(float64(next.tick)-t.interval(t.rates().Datagram), 1)
 	}
 	// A late value changes what is being drawn now, which has had to wait at the last one.
 	last := len(state.list) - 1
@@ -103,7 +104,8 @@ func (s *smooth[T]) incoming(e store.Entity, v reflect.Value) {
 	if late {
 		s.mark(e)
 	}
-	if state.add(next, t.view.time, maxSamples); late {
+	state.add(next, t.view.time, maxSamples)
+	if late {
 		s.absorb(e, math.Inf(1), t.ticks(defaultDecay))
 	}
 }
@@ -150,7 +152,8 @@ func (s *smooth[T]) trackOf(e store.Entity) *track {
 }
 
 func (s *smooth[T]) mark(e store.Entity) {
-	if s.marked = s.marked[:0]; s.draw(e) {
+	s.marked = s.marked[:0]
+	if s.draw(e) {
 		s.marked = append(s.marked, s.mixer.a...)
 	}
 }
@@ -160,7 +163,8 @@ func (s *smooth[T]) absorb(e store.Entity, snap, decay float64) {
 		return
 	}
 	state := s.stateOf(e)
-	if state.offset = state.offset[:0]; !s.draw(e) || decay <= 0 {
+	state.offset = state.offset[:0]
+	if !s.draw(e) || decay <= 0 {
 		return
 	}
 	if distance := s.mixer.shape.Subtract(s.marked, s.mixer.a); distance > 0 && distance < snap {

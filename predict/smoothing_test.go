@@ -13,6 +13,8 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/access"
+	"github.com/facet/facet/internal/session/clientside"
+	"github.com/facet/facet/internal/session/extension"
 	"github.com/facet/facet/predict"
 	"github.com/facet/facet/schema"
 )
@@ -81,7 +83,7 @@ func TestATeleportThatLeftAValueAloneDoesNotMakeItsNextChangeAJump(t *testing.T)
 
 // teleportCounter counts the teleports that reach a client, whether or not it can use them.
 type teleportCounter struct {
-	access.Timeline
+	clientside.Timeline
 	count int
 }
 
@@ -94,9 +96,9 @@ func (c *teleportCounter) FromServer(body []byte) {
 
 func TestOnlyThoseWhoSeeBothEndsHearOfATeleport(t *testing.T) {
 	inLab(t, setup{}, func(l *lab) {
-		e, game := l.spawn(prop, nil), access.Of[*access.Game](l.me.Net)
-		heard := &teleportCounter{Timeline: game.Timeline}
-		game.Timeline = heard
+		e, game := l.spawn(prop, nil), access.Of[*extension.Net](l.me.Net)
+		heard := &teleportCounter{Timeline: game.Client.Timeline()}
+		game.Client.SetTimeline(heard)
 		for _, seenBy := range []filter.Input{filter.All, filter.Except(l.me.Me().ID), filter.All} {
 			predict.Teleport(l.server.Net, e)
 			require.NoError(l, l.server.Server().SetNetworked(e, seenBy))

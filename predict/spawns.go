@@ -116,7 +116,8 @@ func (s *Spawns[K]) expire() {
 		if s.t.spawned[w.entity] && s.t.local-w.since < s.t.ticks(s.life) {
 			return
 		}
-		if s.waiting = slices.Delete(s.waiting, 0, 1); s.t.spawned[w.entity] {
+		s.waiting = slices.Delete(s.waiting, 0, 1)
+		if s.t.spawned[w.entity] {
 			s.t.net.View().Delete(ecs.Entity(w.entity))
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/facet/facet/internal/access"
+	"github.com/facet/facet/internal/session/clientside"
+	"github.com/facet/facet/internal/session/extension"
 	"github.com/facet/facet/internal/wire"
 )
 
@@ -16,7 +18,7 @@ type heardStamp struct{ tick, frame, datagrams, applied uint64 }
 
 // stampReader notes the stamps that reach a client, and what it applied before each.
 type stampReader struct {
-	access.Timeline
+	clientside.Timeline
 	frame, datagrams uint64
 	onStamp          func(heardStamp)
 }
@@ -40,9 +42,9 @@ func (s *stampReader) FromServer(body []byte) {
 
 func TestEverySendIsStampedWithWhatItHeldEvenIfThatIsNothing(t *testing.T) {
 	inLab(t, setup{}, func(l *lab) {
-		game := access.Of[*access.Game](l.me.Net)
-		heard := &stampReader{Timeline: game.Timeline, onStamp: func(heardStamp) {}}
-		game.Timeline = heard
+		game := access.Of[*extension.Net](l.me.Net)
+		heard := &stampReader{Timeline: game.Client.Timeline(), onStamp: func(heardStamp) {}}
+		game.Client.SetTimeline(heard)
 		l.spawn(walker, l.me)
 		var stamps, most uint64
 		heard.onStamp = func(s heardStamp) {

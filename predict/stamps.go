@@ -6,15 +6,15 @@ import (
 	"slices"
 
 	"github.com/facet/facet/filter"
-	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/session/serverside"
 	"github.com/facet/facet/internal/wire"
 )
 
 // stamp closes one send. Without it, silence about a value could mean unchanged or lost.
 type stamp struct {
 	tick uint64
-	access.Sent
+	serverside.Sent
 	applied  uint64 // the tick of the last input that the server applied
 	received uint64 // of the newest that it has
 	// The packet that was least early since the last stamp: its tick, or 0, and by how many ticks.
@@ -23,8 +23,8 @@ type stamp struct {
 }
 
 // AppendStamp appends p's stamp for this send.
-func (t *timeline) AppendStamp(dst []byte, p filter.Player, sent access.Sent) []byte {
-	s := stamp{tick: t.game.Ticks, Sent: sent}
+func (t *timeline) AppendStamp(dst []byte, p filter.Player, sent serverside.Sent) []byte {
+	s := stamp{tick: t.now(), Sent: sent}
 	if f := t.feeds[p]; f != nil {
 		s.applied, s.received, s.slowest, s.early, f.slowest = f.applied, f.newest, f.slowest, f.early, 0
 		if sent.Whole {
@@ -106,7 +106,6 @@ func (t *timeline) Applied(buf []byte) {
 			last.count, s.sums = last.count+1, append(s.sums, sum)
 		}
 	}
-	t.game.Ticks = max(t.game.Ticks, s.newest)
 	s.settle()
 }
 
@@ -115,11 +114,12 @@ func (t *timeline) receiveStamp(st stamp) {
 	if st.tick >= s.newest && t.clock.started && st.received != 0 {
 		// The stamp took as long to come as the input took to go, near enough.
 		lead := (float64(t.clock.tick) - float64(st.tick) + float64(st.received) - float64(st.tick)) / 2
-		t.game.Lead += (lead - t.game.Lead) / 4
+		t.counts.Lead += (lead - t.counts.Lead) / 4
 		s.backlog = int64(st.received - st.tick)
 	}
 	s.newest, s.stamped, t.confirmed = max(s.newest, st.tick), true, max(t.confirmed, st.received)
-	if t.clock.hear(t, st.slowest, st.early); st.Whole {
+	t.clock.hear(t, st.slowest, st.early)
+	if st.Whole {
 		s.waiting = appendBounded(s.waiting, st, maxStamps)
 		s.settle()
 	}

@@ -15,7 +15,7 @@ import (
 // components is hidden is not told.
 func Teleport(n *facet.Net, e ecs.Entity) {
 	t := timelineOf(n)
-	tick := t.game.Ticks
+	tick := t.now()
 	if !t.ticking {
 		tick++ // this tick's state may have been sent already
 	}
@@ -23,7 +23,7 @@ func Teleport(n *facet.Net, e ecs.Entity) {
 		r.teleport(store.Entity(e), tick)
 	}
 	may := func(p filter.Player) bool { return t.shownAllSmoothed(p, e) }
-	t.game.TellViewers(may, envelope.AppendNumbers([]byte{teleportRecord}, uint64(n.Ref(n.World(), e)), tick))
+	t.game.Server.TellViewers(may, envelope.AppendNumbers([]byte{teleportRecord}, uint64(n.Ref(n.World(), e)), tick))
 }
 
 // shownAllSmoothed reports whether p sees e and the whole of each smoothed component that it has.

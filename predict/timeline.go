@@ -23,14 +23,18 @@ import (
 	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/schema/catalog"
+	"github.com/facet/facet/internal/session"
+	"github.com/facet/facet/internal/session/clientside"
+	"github.com/facet/facet/internal/session/extension"
+	"github.com/facet/facet/internal/session/serverside"
 	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/schema"
 )
 
-// timeline is this package's state in one Net. It implements access.Timeline.
+// timeline is this package's state in one Net. It is the Timeline of both of its sides.
 type timeline struct {
 	net    *facet.Net
-	game   *access.Game
+	game   *extension.Net
 	client *access.Client
 	server access.Server
 
@@ -45,19 +49,21 @@ type timeline struct {
 	feeds   map[filter.Player]*feed
 	arrears arrears
 	sight   sight
+	inputs  serverside.InputCounts
 	reader  wire.Reader // here, since one passed to a channel would be allocated
 
 	// On a client.
-	session
+	visit
 	driven    map[store.Entity]*driven
 	spawned   map[store.Entity]bool // predicted, and not yet confirmed
 	factories []func()              // that wait for the step that spawned their entities to end
 	trimmer   trimmer
+	counts    clientside.PredictionCounts
 	buf       []byte
 }
 
-// session is what lasts as long as a client's link.
-type session struct {
+// visit is what lasts as long as a client's link.
+type visit struct {
 	local     float64 // ticks of this machine's own clock
 	stamps    stamps
 	clock     inputClock
@@ -70,8 +76,8 @@ type session struct {
 }
 
 func timelineOf(n *facet.Net) *timeline {
-	game := access.Of[*access.Game](n)
-	if t, ok := game.Timeline.(*timeline); ok {
+	game := access.Of[*extension.Net](n)
+	if t, ok := game.Client.Timeline().(*timeline); ok {
 		return t
 	}
 	t := &timeline{
@@ -88,30 +94,43 @@ func timelineOf(n *facet.Net) *timeline {
 			s.forget(store.Entity(e))
 		}
 	})
-	game.Timeline = t
+	game.Server.SetTimeline(t)
+	game.Client.SetTimeline(t)
 	return t
 }
 
+// rates returns the server's, wherever that is.
+func (t *timeline) rates() session.Rates { return t.game.Client.Rates() }
+
+// now returns the tick of the Net's own server.
+func (t *timeline) now() uint64 { return t.game.Server.Tick() }
+
+// InputCounts implements serverside.Timeline.
+func (t *timeline) InputCounts() serverside.InputCounts { return t.inputs }
+
+// PredictionCounts implements clientside.Timeline.
+func (t *timeline) PredictionCounts() clientside.PredictionCounts { return t.counts }
+
 // ring returns how many ticks of inputs and predictions are kept: a power of two, of at least two
 // seconds. Half of that is how far ahead of the server an input may be.
-func (t *timeline) ring() uint64 { return 1 << bits.Len(uint(max(2*t.game.Rates.Tick, 128)-1)) }
+func (t *timeline) ring() uint64 { return 1 << bits.Len(uint(max(2*t.rates().Tick, 128)-1)) }
 
 // patience returns for how many ticks a client waits for a whole send: half a second.
-func (t *timeline) patience() uint64 { return uint64(t.game.Rates.Tick+1) / 2 }
+func (t *timeline) patience() uint64 { return uint64(t.rates().Tick+1) / 2 }
 
 // silence returns for how many ticks a client's clock runs on after the last word from the server.
 func (t *timeline) silence() float64 {
-	return float64(t.patience()) + t.interval(max(t.game.Rates.Send, t.game.Rates.Datagram))
+	return float64(t.patience()) + t.interval(max(t.rates().Send, t.rates().Datagram))
 }
 
 // hasPlayer reports whether View is filled over a link. Otherwise the clocks stand still.
 func (t *timeline) hasPlayer() bool { return t.net.Me().ID != 0 }
 
 // ticks converts a time to ticks.
-func (t *timeline) ticks(d time.Duration) float64 { return float64(d) / float64(t.game.Rates.Step()) }
+func (t *timeline) ticks(d time.Duration) float64 { return float64(d) / float64(t.rates().Step()) }
 
 // interval returns the ticks between two sends at this rate.
-func (t *timeline) interval(rate int) float64 { return float64(t.game.Rates.Tick) / float64(rate) }
+func (t *timeline) interval(rate int) float64 { return float64(t.rates().Tick) / float64(rate) }
 
 // entries returns a component's entry on the server and on the client.
 func (t *timeline) entries(id ecs.ID) (server, client *catalog.Entry, err error) {
@@ -166,7 +185,8 @@ func (t *timeline) Restart() {
 	for _, e := range slices.Sorted(maps.Keys(t.spawned)) {
 		t.net.View().Delete(ecs.Entity(e))
 	}
-	t.session, t.game.Lead = session{}, 0
+	t.visit = visit{}
+	t.counts.Lead = 0
 }
 
 // The first byte of a record from the server.

@@ -12,20 +12,18 @@ import (
 	"github.com/facet/facet"
 	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/session/extension"
 	"github.com/facet/facet/replay"
 )
 
-// attached counts what a game calls at a buffer, at a send and at a change to its world.
-type attached struct{ buffer, send, world int }
+// attached says whether a game calls anything as it sends, and how many watch its world.
+type attached struct {
+	sending bool
+	world   int
+}
 
 func attachedTo(n *facet.Net) (a attached) {
-	game := access.Of[*access.Game](n)
-	for range game.OnBuffer.All() {
-		a.buffer++
-	}
-	for range game.OnCollected.All() {
-		a.send++
-	}
+	a.sending = access.Of[*extension.Net](n).Server.Watched()
 	a.world = reflect.ValueOf((*store.World)(n.World())).Elem().FieldByName("watchers").Len()
 	return a
 }
@@ -44,7 +42,7 @@ func TestAClosedRecorderLeavesNothingInTheGame(t *testing.T) {
 	}
 }
 
-func TestRecordingsOfPlayersShareAHookAndEndWithTheirPlayers(t *testing.T) {
+func TestRecordingsOfPlayersEndWithTheirPlayers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := newBattle(t)
 		before := attachedTo(b.Server)
@@ -56,7 +54,6 @@ func TestRecordingsOfPlayersShareAHookAndEndWithTheirPlayers(t *testing.T) {
 			require.NoError(t, err)
 			visitors, recorders = append(visitors, visitor.Net), append(recorders, recorder)
 		}
-		require.Equal(t, before.buffer+1, attachedTo(b.Server).buffer)
 		require.NoError(t, recorders[0].Close())
 		b.fight()
 		want := dump(visitors[1], visitors[1].View())

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"time"
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/handshake"
 	"github.com/facet/facet/internal/access"
+	"github.com/facet/facet/internal/session/extension"
 	"github.com/facet/facet/internal/tools/changelog"
 	"github.com/facet/facet/internal/tools/mirror"
 	"github.com/facet/facet/internal/wire"
@@ -44,16 +46,22 @@ func (r *Recording) serve(relay *relay, cfg facet.Config, listeners []transport.
 	if relay.mirror, err = mirror.New(r.info); err != nil {
 		return nil, damaged(int64(preambleSize), err)
 	}
-	if relay.net, err = facet.Serve(nil, cfg, listeners...); err != nil {
+	cfg.Dedicated = true
+	if relay.net, err = facet.New(nil, cfg); err != nil {
 		return nil, err
 	}
-	access.Of[access.Server](relay.net.Server()).Graph().SkipPlayers(lastRecordedPlayer)
-	relay.playback, relay.stream = r.play(relay.mirror.Apply), changelog.NewStream()
-	access.Of[*access.Game](relay.net).Relay = relay
+	relay.playback = r.play(relay.mirror.Apply)
+	relay.stream = changelog.NewStream()
+	access.Of[access.Server](relay.net.Server()).StartPlayersAbove(lastRecordedPlayer)
+	access.Of[*extension.Net](relay.net).Server.SetSource(relay)
+	if err := relay.net.Listen(listeners...); err != nil {
+		return nil, err
+	}
 	return relay.net, nil
 }
 
-// relay plays into a client of its own, from which a late spectator gets a full state.
+// relay is the serverside.Source of a recording. It plays into a client of its own, from which a late
+// spectator gets a full state.
 type relay struct {
 	net      *facet.Net
 	playback *Playback
@@ -65,7 +73,13 @@ type relay struct {
 
 func (r *relay) Handshake() handshake.Info { return r.playback.rec.info }
 
-func (r *relay) Collect(send func(filter.Player, []byte)) {
+func (r *relay) Playable() bool { return false }
+
+func (r *relay) Hold(p filter.Player) { r.net.Server().PausePlayer(p) }
+
+func (r *relay) Frames() iter.Seq2[filter.Player, []byte] { return r.collect }
+
+func (r *relay) collect(yield func(filter.Player, []byte) bool) {
 	// The Net's own world is empty, so its server yields only to those who need a full state.
 	srv, joining := r.net.Server(), map[filter.Player]bool{}
 	for p := range srv.CollectUpdates() {
@@ -87,10 +101,12 @@ func (r *relay) Collect(send func(filter.Player, []byte)) {
 		full = r.stream.Again(wire.Restart, r.mirror.Tick(), r.mirror.Scribe.All().Append(nil))
 	}
 	for _, p := range r.net.Players() {
+		frame := update
 		if joining[p.ID()] {
-			send(p.ID(), full)
-		} else if srv.IsPlayerReady(p.ID()) {
-			send(p.ID(), update)
+			frame = full
+		}
+		if srv.IsPlayerReady(p.ID()) && !yield(p.ID(), frame) {
+			return
 		}
 	}
 }
@@ -108,7 +124,7 @@ func (r *relay) advance(to time.Duration) {
 			r.net.Close()
 		}
 	default:
-		access.Of[*access.Game](r.net).Report(err)
+		access.Of[*extension.Net](r.net).Report(err)
 		r.net.Close()
 	}
 }

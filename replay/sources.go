@@ -8,6 +8,7 @@ import (
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/session/extension"
 )
 
 // RecordPlayer records all that a server sends p from now on, as if no packet were lost, until the
@@ -17,16 +18,13 @@ func RecordPlayer(path string, n *facet.Net, p filter.Player) (*Recorder, error)
 	if n.Player(p) == nil {
 		return nil, fmt.Errorf("replay: %w %d", filter.ErrUnknownPlayer, p)
 	}
-	srv, game := n.Server(), access.Of[*access.Game](n)
+	srv, game := n.Server(), access.Of[*extension.Net](n)
 	r, err := Create(path, srv.GenerateHandshake())
 	if err != nil {
 		return nil, err
 	}
-	if srv.IsPlayerReady(p) { // otherwise a full state is on its way already
-		srv.PausePlayer(p)
-		game.Report(srv.MarkPlayerReady(p))
-	}
-	stop := game.OnBufferTo(p, func(buf []byte) { _ = r.Add(buf) }) // attach reports a failure
+	game.Server.SendFullState(p)
+	stop := game.Server.OnBufferTo(p, func(buf []byte) { _ = r.Add(buf) }) // attach reports a failure
 	r.attach(game, func() bool { return n.Player(p) != nil }, stop)
 	return r, nil
 }
@@ -44,7 +42,7 @@ func RecordWorld(path string, n *facet.Net) (*Recorder, error) {
 	}
 	r.ofWorld = true
 	camera := newCamera((*store.World)(n.World()), access.Of[access.Server](n.Server()))
-	r.attach(access.Of[*access.Game](n), func() bool {
+	r.attach(access.Of[*extension.Net](n), func() bool {
 		r.addCapture(camera.take(n.Tick()))
 		return true
 	}, camera.stop)
@@ -54,9 +52,9 @@ func RecordWorld(path string, n *facet.Net) (*Recorder, error) {
 // attach runs collected after each of the game's sends, until that returns false or the recording
 // ends. It then runs detach, and leaves nothing in the game. A Recorder may be closed from any
 // goroutine, so it is the game's that looks.
-func (r *Recorder) attach(game *access.Game, collected func() (more bool), detach func()) {
+func (r *Recorder) attach(game *extension.Net, collected func() (more bool), detach func()) {
 	var cancel func()
-	cancel = game.OnCollected.Add(func() {
+	cancel = game.Server.OnCollected(func() {
 		more := r.endedBy() == nil && collected()
 		why := r.endedBy()
 		if more && why == nil {

@@ -6,8 +6,10 @@ import (
 	"time"
 
 	"github.com/facet/facet"
+	"github.com/facet/facet/client"
 	"github.com/facet/facet/handshake"
 	"github.com/facet/facet/internal/access"
+	"github.com/facet/facet/internal/session/extension"
 	"github.com/facet/facet/transport"
 )
 
@@ -50,7 +52,7 @@ func Join(ctx context.Context, dial transport.Dialer, join facet.Join, applied f
 	}
 	defer n.Close()
 	s := &Session{net: n, applied: applied}
-	access.Of[*access.Game](n).Tool = (*tool)(s)
+	access.Of[*extension.Net](n).Client.SetTool((*tool)(s))
 	n.OnDisconnect(func(why error) {
 		if ctx.Err() == nil {
 			s.end(why)
@@ -72,10 +74,10 @@ func (s *Session) end(why error) {
 	}
 }
 
-// tool is a Session as a access.Tool.
+// tool is a Session as a clientside.Tool.
 type tool Session
 
-func (t *tool) Learn(data []byte) (any, error) {
+func (t *tool) Learn(data []byte) (*client.Client, error) {
 	if t.view == nil || !bytes.Equal(data, t.learnt) {
 		var info handshake.Info
 		if err := info.UnmarshalBinary(data); err != nil {
@@ -85,7 +87,8 @@ func (t *tool) Learn(data []byte) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.view, t.learnt = view, bytes.Clone(data)
+		t.view = view
+		t.learnt = bytes.Clone(data)
 	}
 	return t.view.mirror.Client, nil
 }

@@ -33,7 +33,8 @@ func setup(game *facet.Net) {
 	game.OnJoin(func(p *facet.Player) { p.Data = Miner.Spawn(game, p) })
 	Dig.Handle(game, func(p *facet.Player, _ struct{}) {
 		gold := Gold.Mut(game.World(), p.Data.(ecs.Entity))
-		if *gold++; *gold == 60 {
+		*gold++
+		if *gold == 60 {
 			check(Won.Broadcast(game, p.Name()))
 			game.Close()
 		}

@@ -23,7 +23,7 @@ const (
 	HelloTimeout = 5 * time.Second
 	helloStep    = 4 << 10
 	// pendingWait is how long MaxPending connections may all stay silent before others are turned away.
-	pendingWait = 500 * time.Millisecond
+	pendingWait = 2 * time.Second
 	// maxAdmitting bounds the bytes of the hellos that Keeper.Admit is deciding on. Each counts
 	// admittingCost more, for its connection.
 	maxAdmitting, admittingCost = 512 << 20, 16 << 10

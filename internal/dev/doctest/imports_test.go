@@ -74,6 +74,18 @@ func (l layers) check(t *testing.T, tree fs.FS) (faults []string) {
 	return faults
 }
 
+// sideOf returns 1 for a package of the server's side, -1 for one of the client's, and otherwise 0.
+func sideOf(dir string) int {
+	for prefix, side := range map[string]int{
+		"server": 1, "internal/session/serverside": 1, "internal/session/gate": 1, "client": -1, "internal/session/clientside": -1,
+	} {
+		if dir == prefix || strings.HasPrefix(dir, prefix+"/") {
+			return side
+		}
+	}
+	return 0
+}
+
 func (l layers) checkFile(dir string, file *ast.File) (faults []string) {
 	row := l.row(dir)
 	if row < 0 {
@@ -86,7 +98,7 @@ func (l layers) checkFile(dir string, file *ast.File) (faults []string) {
 		target = path.Join(".", target)
 		switch {
 		case ours && l.row(target) < row,
-			ours && slices.Contains([]string{"server client", "client server"}, dir+" "+target),
+			ours && sideOf(dir)*sideOf(target) < 0,
 			ours && row == l["examples"] && !strings.HasPrefix(dir, "cluster/cmd") && strings.HasPrefix(target, "internal/") && l.row(target) != l["internal/dev/bench"],
 			isPure && (imported == "os" || imported == "net" || strings.HasPrefix(imported, "net/")):
 			faults = append(faults, "imports "+imported)
@@ -117,13 +129,15 @@ func TestEachDepartureFromTheTableIsFound(t *testing.T) {
 		"filter/a.go imports net",
 		"filter/a.go starts a goroutine",
 		"filter/a.go reads the clock",
+		"internal/session/clientside/a.go imports " + module + "/server",
 		"unlisted/a.go is in no row",
 	}, readLayers(t).check(t, fstest.MapFS{
-		"client/a.go":     source(`import "` + module + `/server"`),
-		"ecs/a.go":        source(`import "` + module + `"`),
-		"examples/x/a.go": source(`import "` + module + `/internal/wire"`),
-		"filter/a.go":     source(`import "net"; func f() { go time.Now() }`),
-		"predict/a.go":    source(`import "` + module + `"; func f() { go time.Now() }`),
-		"unlisted/a.go":   source(""),
+		"client/a.go":                      source(`import "` + module + `/server"`),
+		"ecs/a.go":                         source(`import "` + module + `"`),
+		"examples/x/a.go":                  source(`import "` + module + `/internal/wire"`),
+		"filter/a.go":                      source(`import "net"; func f() { go time.Now() }`),
+		"internal/session/clientside/a.go": source(`import "` + module + `/server"`),
+		"predict/a.go":                     source(`import "` + module + `"; func f() { go time.Now() }`),
+		"unlisted/a.go":                    source(""),
 	}))
 }

@@ -10,6 +10,8 @@ import (
 // ErrOverLimit is wrapped by Unwrap's error for a message that is larger than Settings.MaxMessage.
 var ErrOverLimit = errors.New("a message is over the limit")
 
+func overLimit(limit int) error { return fmt.Errorf("%w of %d bytes", ErrOverLimit, limit) }
+
 // assembly is a message of which some parts have come.
 type assembly struct {
 	data    []byte
@@ -25,7 +27,7 @@ func (a *assembly) add(body []byte, limit int) (msg []byte, whole bool, err erro
 	case size == 0:
 		return nil, false, errors.New("a part of a message is empty")
 	case a.missing == 0 && (after > uint64(limit) || after+size > uint64(limit)):
-		return nil, false, fmt.Errorf("%w of %d bytes", ErrOverLimit, limit)
+		return nil, false, overLimit(limit)
 	case a.missing > 0 && (size > a.missing || after != a.missing-size):
 		return nil, false, errors.New("a part of a message does not follow the one before")
 	}

@@ -17,8 +17,9 @@ const (
 	RecordCost = 32
 	// BurstSeconds is how many seconds of its rate a player may send at once.
 	BurstSeconds = 4
-	// overdraft is room for two minutes of heartbeats from a client that is waiting for credit.
-	overdraft = 8 << 10
+	// overdraft is room for the last message that a client starts within its credit, and then for two
+	// minutes of heartbeats while it waits for more.
+	overdraft = wholeSize + 8<<10
 )
 
 // Cost returns what a reliable message of one record counts against a player's credit.

@@ -23,7 +23,7 @@ type Settings struct {
 	Totals *Totals
 	// Store keeps what the carrier has not taken yet.
 	Store *Store
-	// MaxMessage is the largest message that the peer may send in parts.
+	// MaxMessage is the largest message that the peer may send, whole or in parts.
 	MaxMessage int
 	// InProcess says that both ends are in one Net, so that nothing is gained by pacing.
 	InProcess bool
@@ -83,6 +83,9 @@ func (l *Link) Poll(now time.Time) (transport.Message, bool, error) {
 // Unwrap takes what is the link's own business out of a reliable message. It returns the message
 // itself, or a larger one that this was the last part of. If nothing is left to read, whole is false.
 func (l *Link) Unwrap(data []byte) (msg []byte, whole bool, err error) {
+	if len(data) > l.settings.MaxMessage {
+		return nil, false, overLimit(l.settings.MaxMessage)
+	}
 	if !l.paced {
 		return data, true, nil
 	}

@@ -114,6 +114,10 @@ func (l *Link) Drain(now time.Time) {
 	l.Pump(now)
 }
 
+// Abandon drops what the carrier has not taken. Only SendNow may follow, and only with a goodbye or
+// a heartbeat, since the peer may have some of a message.
+func (l *Link) Abandon() { l.outbox.clear(l.settings.Store) }
+
 // Waiting returns the bytes that the carrier has not taken.
 func (l *Link) Waiting() int { return l.outbox.size }
 

@@ -31,7 +31,8 @@ type Shape struct {
 // Of returns the shape of t, in which every float blends on its own.
 func Of(t reflect.Type) (*Shape, error) {
 	s := &Shape{typ: t}
-	if s.add(t, "", 0); len(s.floats) > maxFloats {
+	s.add(t, "", 0)
+	if len(s.floats) > maxFloats {
 		return nil, fmt.Errorf("%v has over %d floats", t, maxFloats)
 	}
 	s.discrete = make([]bool, len(s.floats))

@@ -1,0 +1,70 @@
+package clientside
+
+import (
+	"time"
+
+	"github.com/facet/facet/client"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/session"
+)
+
+// Extensible is all that packages such as predict and schemaless may do with a Side.
+type Extensible interface {
+	// Rates returns the server's: the Net's own, or those of the one that it has joined.
+	Rates() session.Rates
+	// SetTimeline adds prediction, and Timeline returns what it was given, or nil.
+	SetTimeline(t Timeline)
+	Timeline() Timeline
+	// SetTool makes the side join with no handshake.
+	SetTool(t Tool)
+}
+
+// Timeline is the client's half of package predict.
+type Timeline interface {
+	// Restart runs when a link ends.
+	Restart()
+	// Applied runs when a frame or a datagram is in the view.
+	Applied(buf []byte)
+	FromServer(body []byte)
+	// IfPredicted runs factory later in this Update or the next, if e is a predicted spawn.
+	IfPredicted(e ecs.Entity, factory func())
+	// Advance moves the client's clock on by dt, and calls step for each tick that is then due,
+	// between that tick's input and its prediction. It sends through send.
+	Advance(dt time.Duration, step func(), send func(body []byte))
+	// Clock returns the tick that the client simulates, and the one that it shows.
+	Clock() (tick uint64, view float64)
+	PredictionCounts() PredictionCounts
+}
+
+// PredictionCounts is prediction's share of facet.Stats.
+type PredictionCounts struct {
+	Lead, LargestCorrection float64
+	Corrections             uint64
+}
+
+// Tool is a client that takes its schema from the server.
+type Tool interface {
+	// Learn returns the replicator for a server's handshake.
+	Learn(handshake []byte) (*client.Client, error)
+	// Applied runs when a frame or a datagram is in that replicator's world.
+	Applied(buf []byte)
+}
+
+// SetTimeline implements Extensible.
+func (s *Side) SetTimeline(t Timeline) { s.timeline = t }
+
+// Timeline implements Extensible.
+func (s *Side) Timeline() Timeline { return s.timeline }
+
+// SetTool implements Extensible.
+func (s *Side) SetTool(t Tool) { s.tool = t }
+
+// WhenWhole runs fn for an entity that has just appeared in the view, once all of its components
+// are there. It does not for one that the game has made by itself.
+func (s *Side) WhenWhole(e ecs.Entity, fn func()) {
+	if _, replicated := s.client.GetServerEntity(e); replicated {
+		s.inside.Later(fn)
+	} else if s.timeline != nil {
+		s.timeline.IfPredicted(e, fn)
+	}
+}

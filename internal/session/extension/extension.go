@@ -1,0 +1,22 @@
+// Package extension is how packages predict, replay, schemaless, inspect and facettest reach into a
+// facet.Net. Each side lists what they may do with it, in its own extensions.go.
+package extension
+
+import (
+	"github.com/facet/facet/internal/schema/spec"
+	"github.com/facet/facet/internal/session/clientside"
+	"github.com/facet/facet/internal/session/serverside"
+)
+
+// Net is the inside of a facet.Net, which access.Of returns.
+type Net struct {
+	Server serverside.Extensible
+	Client clientside.Extensible
+
+	// Declarations are the schema's kinds, messages, requests and inputs.
+	Declarations []*spec.Declaration
+	// MaxCatchUp is the most ticks that one Update may run.
+	MaxCatchUp int
+	// Report hands a fault to the Net's error event, unless it is nil.
+	Report func(error)
+}

@@ -1,0 +1,54 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/facet/facet/internal/door"
+	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/session"
+	"github.com/facet/facet/internal/wire"
+	"github.com/facet/facet/transport"
+)
+
+// Refusals counts clients that were turned away. Joins counts them all.
+type Refusals struct{ Joins, Tokens, Malformed atomic.Uint64 }
+
+func (r *Refusals) refuse(conn transport.Conn, why *session.Error) {
+	r.Joins.Add(1)
+	switch why.Reason {
+	case session.Malformed:
+		r.Malformed.Add(1)
+	case session.BadToken:
+		r.Tokens.Add(1)
+	}
+	CloseWith(conn, &envelope.Goodbye{Reason: uint8(why.Reason), Text: why.Text})
+}
+
+// CloseWith sends a goodbye ahead of the close, whose own text a carrier may cut or lose.
+func CloseWith(conn transport.Conn, bye *envelope.Goodbye) {
+	_ = conn.Send(bye.Append(nil)) // it may have ended already
+	_ = conn.Close(uint32(bye.Reason), bye.Text)
+}
+
+// NewDoor returns a door that hands each client to the gate of the room that it names. find returns
+// nil if there is no such room. Clients that reach no gate are counted in refused.
+func NewDoor(find func(room string) *Gate, refused *Refusals, report func(error)) *door.Door {
+	return door.New(door.Keeper{
+		Report:    report,
+		Busy:      func(conn transport.Conn) { refused.refuse(conn, session.Because(session.Busy)) },
+		Closing:   func(conn transport.Conn) { refused.refuse(conn, session.Because(session.Shutdown)) },
+		Malformed: func(conn transport.Conn, text string) { refused.refuse(conn, session.Malformed.With(text)) },
+		Admit: func(ctx context.Context, a door.Arrival) {
+			if a.Hello.Protocol != wire.Protocol {
+				text := fmt.Sprintf("the server speaks protocol %d, and the client %d", wire.Protocol, a.Hello.Protocol)
+				refused.refuse(a.Conn, session.Mismatch.With(text))
+			} else if g := find(a.Hello.Room); g == nil {
+				refused.refuse(a.Conn, session.Because(session.NoSuchRoom))
+			} else {
+				g.admit(ctx, a.Conn, a.Hello)
+			}
+		},
+	})
+}

@@ -1,0 +1,216 @@
+// Package gate decides who may join one Net, and in what order. It is the only part of a server
+// that other goroutines share: each client's own goroutine calls Admit, and the Net's calls the rest.
+//
+// A client passes through the files in this order: door.go reads its hello, admit.go checks that
+// and reserves a slot, accepting.go asks the game, and line.go keeps it waiting for its turn.
+package gate
+
+import (
+	"context"
+	"crypto/sha256"
+	"sync"
+	"time"
+
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/handshake"
+	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/session"
+	"github.com/facet/facet/internal/session/link"
+	"github.com/facet/facet/transport"
+)
+
+// Applicant is facet.Applicant.
+type Applicant struct {
+	Room, Name string
+	Hello      []byte
+	Peer       transport.Peer
+	Resuming   bool
+	Account    string
+	Tool       bool
+}
+
+// Admission is facet.Admission.
+type Admission struct {
+	Account string
+	Data    any
+}
+
+// Config is the settings of facet.Config that a Gate uses.
+type Config struct {
+	MaxPlayers    int
+	Dedicated     bool
+	AllowTools    bool
+	Accept        func(context.Context, Applicant) (Admission, error) // may be nil
+	AcceptTimeout time.Duration
+}
+
+// Entrant is a client that has asked to join, and has no answer yet.
+type Entrant struct {
+	Conn      transport.Conn
+	Applicant Applicant
+	Admission Admission
+	Token     envelope.Token
+	Abilities envelope.Abilities
+
+	arrival  uint64 // numbers the hellos
+	reserved bool   // it holds a slot
+}
+
+// tokenKey is what tokens are looked up by, so that the time of a lookup tells nothing of them.
+type tokenKey [sha256.Size]byte
+
+func keyOf(t envelope.Token) tokenKey { return sha256.Sum256(t[:]) }
+
+// Tokens is a player's newest token, and the one before until the newest is acknowledged.
+type Tokens [2]envelope.Token
+
+// member is what the gate knows of a player that is here.
+type member struct {
+	id      filter.Player
+	account string
+	tokens  Tokens
+}
+
+// Gate admits the players of one Net.
+type Gate struct {
+	// Refused counts the clients that it has turned away.
+	Refused Refusals
+
+	cfg       Config
+	loop      *session.Loop
+	accepts   chan struct{} // holds a token for each call of Config.Accept under way
+	started   chan struct{} // closed once handshake is set
+	handshake handshake.Info
+	line      line // the Net's goroutine's alone
+
+	mu        sync.Mutex
+	arrivals  uint64
+	closed    bool
+	draining  bool
+	taken     int // slots: players and reservations
+	members   map[filter.Player]*member
+	byToken   map[tokenKey]*member
+	byAccount map[string]*member
+	farewells farewells
+	asking    map[*Entrant]asker
+	lastTurn  time.Time  // at which an entrant was put to Config.Accept
+	admitted  []*Entrant // and not yet moved to the line
+	inLine    int        // with those
+}
+
+// New returns a Gate. What it sends to those who wait is added to totals.
+func New(cfg Config, loop *session.Loop, totals *link.Totals) *Gate {
+	g := &Gate{
+		cfg: cfg, loop: loop, accepts: make(chan struct{}, maxAccepts), started: make(chan struct{}),
+		line:    line{totals: totals, byToken: map[tokenKey]*Entrant{}},
+		members: map[filter.Player]*member{}, byToken: map[tokenKey]*member{}, byAccount: map[string]*member{},
+		asking: map[*Entrant]asker{},
+	}
+	if !cfg.Dedicated {
+		g.taken = 1 // the slot of the Net's own player, which nobody can take while that is away
+	}
+	return g
+}
+
+// Start gives the handshake that clients must match. Until then they wait.
+func (g *Gate) Start(h handshake.Info) {
+	g.handshake = h
+	close(g.started)
+}
+
+// Handshake returns what Start was given.
+func (g *Gate) Handshake() handshake.Info { return g.handshake }
+
+// locked runs fn with the gate's state to itself.
+func (g *Gate) locked(fn func()) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	fn()
+}
+
+// Open undoes Close.
+func (g *Gate) Open() { g.locked(func() { g.closed = false }) }
+
+// Drain refuses newcomers from now on.
+func (g *Gate) Drain() { g.locked(func() { g.draining = true }) }
+
+// Close refuses everyone, those in line included.
+func (g *Gate) Close() {
+	g.locked(func() {
+		g.closed = true
+		g.draining = false
+	})
+	g.lineUp(func(filter.Player) {})
+	for e := g.pop(); e != nil; e = g.pop() {
+		g.TurnAway(e, session.Because(session.Shutdown))
+	}
+}
+
+// Capacity returns the most players that the gate takes, which is 0 once it is draining or closed.
+// It is safe from any goroutine.
+func (g *Gate) Capacity() int {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.draining || g.closed {
+		return 0
+	}
+	return g.cfg.MaxPlayers
+}
+
+// Enrol records a new player that has come through the gate, and has a slot.
+func (g *Gate) Enrol(id filter.Player, account string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	m := &member{id: id, account: account}
+	g.members[id] = m
+	if account != "" {
+		g.byAccount[account] = m
+	}
+}
+
+// SetTokens revokes a player's tokens, and gives it those of these that are not zero.
+func (g *Gate) SetTokens(id filter.Player, tokens Tokens) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	m := g.members[id]
+	if m == nil { // the Net's own player
+		return
+	}
+	for _, t := range m.tokens {
+		delete(g.byToken, keyOf(t))
+	}
+	m.tokens = tokens
+	for _, t := range tokens {
+		if t != (envelope.Token{}) {
+			g.byToken[keyOf(t)] = m
+		}
+	}
+}
+
+// Remove forgets a player that Enrol recorded, and frees its slot.
+func (g *Gate) Remove(id filter.Player) {
+	g.SetTokens(id, Tokens{})
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	m := g.members[id]
+	delete(g.members, id)
+	if g.byAccount[m.account] == m {
+		delete(g.byAccount, m.account)
+	}
+	g.taken--
+}
+
+// PlayerOf returns the player that an admitted entrant resumes, or 0. A token serves only the
+// account that it was issued to.
+func (g *Gate) PlayerOf(e *Entrant) filter.Player {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	m := g.byAccount[e.Admission.Account]
+	if e.Applicant.Resuming {
+		m = g.byToken[keyOf(e.Token)]
+	}
+	if m == nil || m.account != e.Admission.Account {
+		return 0
+	}
+	return m.id
+}

@@ -1,0 +1,140 @@
+package serverside
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/session"
+	"github.com/facet/facet/internal/wire"
+	"github.com/facet/facet/transport"
+)
+
+// send runs the collects that are due, and then closes the send with a stamp.
+func (s *Side) send(stream, datagrams bool) {
+	if stream {
+		s.sendStream()
+	}
+	if datagrams {
+		s.sendDatagrams()
+	}
+	if t := s.extensions.timeline; t != nil && (stream || datagrams) {
+		s.sendStamps(t, stream, datagrams)
+	}
+}
+
+func (s *Side) sendStream() {
+	for _, p := range s.players {
+		if p.link.Open() {
+			s.regulate(p)
+		}
+		s.enqueueNotices(p)
+		p.mail.fresh = 0
+	}
+	s.publishOwners()
+	s.srv.SetTick(s.ticks)
+	for id, frame := range s.extensions.source.Frames() {
+		s.sendFrame(id, frame)
+	}
+	for fn := range s.extensions.onCollected.All() {
+		fn()
+	}
+	for _, p := range s.players {
+		if p.getsFrames() && p.hasRecords() {
+			s.sendPacket(p, nil)
+		}
+	}
+}
+
+func (p *Player) hasRecords() bool { return p.mail.size > 0 || len(p.verdicts) > 0 }
+
+func (s *Side) sendFrame(id filter.Player, frame []byte) {
+	switch p := s.byID[id]; {
+	case p == nil || !p.link.Open():
+	case isFullState(frame) && s.mustAwaitMemory(p, frame):
+		s.restart(p, awaitingMemory)
+	default:
+		s.extensions.tellOf(id, frame)
+		s.sendPacket(p, frame)
+	}
+}
+
+func isFullState(frame []byte) bool { return len(frame) > 0 && wire.Kind(frame[0]) == wire.Restart }
+
+// sendPacket sends a frame, which may be nil, and the records that wait for it.
+func (s *Side) sendPacket(p *Player, frame []byte) {
+	msg := frame
+	if p.flow.needsRoster || p.hasRecords() {
+		msg = s.packetOf(p, frame)
+	}
+	switch err := p.link.Send(s.loop.Now, msg); {
+	case errors.Is(err, transport.ErrTooLarge):
+		s.loop.Report(fmt.Errorf("facet: player %d: %w", p.ID, err))
+		p.dismiss(session.Internal.With("the game's state is larger than this link can carry"))
+	case err != nil: // the next poll finds the link gone
+		s.restart(p, restarting)
+	default:
+		s.noteSent(p, len(msg), isFullState(frame))
+		p.mail.clear()
+		p.verdicts = p.verdicts[:0]
+	}
+}
+
+func (s *Side) packetOf(p *Player, frame []byte) []byte {
+	packet := append(s.links.scratch.Take(), envelope.PacketKind)
+	if frame != nil {
+		packet = envelope.AppendRecord(packet, envelope.Frame, frame)
+	}
+	if p.flow.needsRoster {
+		packet = s.appendRoster(packet, p)
+	}
+	packet = s.authority.appendVerdicts(packet, p.ID, p.verdicts)
+	packet = p.mail.appendTo(packet)
+	s.links.scratch.Keep(packet)
+	return packet
+}
+
+func (s *Side) sendDatagrams() {
+	now := s.loop.Now
+	interval := time.Second / time.Duration(s.cfg.Rates.Datagram)
+	for _, p := range s.players {
+		f := &p.flow
+		if p.link.Open() && !p.local {
+			s.srv.SetBudget(p.ID, f.allowance.Budget(now, interval, f.streamBytes))
+		}
+		f.streamBytes = 0
+		f.datagrams = 0
+	}
+	s.srv.SetTick(s.ticks)
+	for id, datagram := range s.srv.CollectUnreliable() {
+		if p := s.byID[id]; p != nil && p.link.Open() {
+			_ = p.link.SendDatagram(now, datagram) // it may be lost
+			p.flow.datagrams++
+			s.extensions.tellOf(id, datagram)
+		}
+	}
+	for _, p := range s.players {
+		if p.flow.datagrams > 0 {
+			p.flow.allowance.Sent(now, s.inside.Seq(), s.inside.Crowded(p.ID))
+		}
+	}
+}
+
+func (s *Side) sendStamps(t Timeline, stream, datagrams bool) {
+	var room [64]byte
+	for _, p := range s.players {
+		if !p.getsFrames() {
+			continue
+		}
+		sent := Sent{Whole: stream && datagrams && !s.inside.Crowded(p.ID), After: s.inside.Last(p.ID), Seq: s.inside.Seq()}
+		if datagrams {
+			sent.Datagrams = p.flow.datagrams
+		}
+		packet := append(s.links.scratch.Take(), envelope.PacketKind)
+		packet = envelope.AppendRecord(packet, envelope.Timeline, t.AppendStamp(room[:0], p.ID, sent))
+		s.links.scratch.Keep(packet)
+		_ = p.link.SendDatagram(s.loop.Now, packet) // it may be lost
+	}
+}
