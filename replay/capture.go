@@ -120,7 +120,8 @@ func (c *camera) take(tick uint64) *capture {
 
 func (c *camera) takeColumn(shot *capture, number int) capturedColumn {
 	entry := c.server.Catalog().Entry(number)
-	table, col := c.world.Table(entry.Def), capturedColumn{number: number, codec: entry.Codec}
+	table := c.world.Table(entry.Def)
+	col := capturedColumn{number: number, codec: entry.Codec}
 	for _, word := range c.changed[number-1].Drain(nil) {
 		held := table.Rows().Word(word.Key)
 		col.set = col.set.AppendWord(word.Key, word.Bits&held)

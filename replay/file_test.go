@@ -161,7 +161,8 @@ func withRecords(file []byte, kind byte) []byte {
 	record := func(kind byte, payload []byte) []byte { // resealed fills in the checksums
 		return slices.Concat(le.AppendUint32([]byte{kind}, uint32(len(payload))), make([]byte, 4), payload, make([]byte, 4))
 	}
-	out, index := slices.Clone(file[:8]), binary.AppendUvarint(nil, uint64(3*time.Second))
+	out := slices.Clone(file[:8])
+	index := binary.AppendUvarint(nil, uint64(3*time.Second))
 	for rest := file[8:]; rest[0] != 4; {
 		size := 13 + le.Uint32(rest[1:])
 		if rest[0] != 1 {
@@ -170,7 +171,8 @@ func withRecords(file []byte, kind byte) []byte {
 		if rest[0] == 2 { // the only keyframe, at time 0
 			index = binary.AppendUvarint(append(index, 0), uint64(len(out)))
 		}
-		out, rest = append(out, rest[:size]...), rest[size:]
+		out = append(out, rest[:size]...)
+		rest = rest[size:]
 	}
 	return resealed(append(out, record(4, le.AppendUint64(index, uint64(len(out))))...))
 }

@@ -126,7 +126,8 @@ func readFrame(file io.ReaderAt, offset int64, earliest time.Duration) (frame, e
 	for err == nil && rec.kind >= firstOptional {
 		rec, err = readRecord(file, rec.next)
 	}
-	switch offset = rec.offset; {
+	offset = rec.offset
+	switch {
 	case err != nil:
 		return frame{}, err
 	case rec.kind == kindIndex:
@@ -194,7 +195,8 @@ func readIndex(file io.ReaderAt, size int64) (index, bool) {
 		if k.offset <= last.offset || k.offset >= rec.offset {
 			r.Fail("a keyframe is out of place")
 		}
-		x.keyframes, last = append(x.keyframes, k), k
+		x.keyframes = append(x.keyframes, k)
+		last = k
 	}
 	return x, r.Err() == nil
 }

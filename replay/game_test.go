@@ -77,7 +77,9 @@ func (b *battle) change() {
 		_ = srv.SetNetworked(e, nil)
 		return
 	}
-	e, other, n := all[b.random.IntN(len(all))], all[b.random.IntN(len(all))], b.random.Int32N(100)
+	e := all[b.random.IntN(len(all))]
+	other := all[b.random.IntN(len(all))]
+	n := b.random.Int32N(100)
 	changes := []func(){
 		func() { w.Delete(e) }, func() { x.Set(w, e, float64(n)) }, func() { x.Set(w, e, float64(-n)) },
 		func() { unit.Set(w, e, soldier{n, fmt.Sprint("order ", n)}) }, func() { unit.Remove(w, e) },

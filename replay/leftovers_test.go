@@ -52,7 +52,8 @@ func TestRecordingsOfPlayersEndWithTheirPlayers(t *testing.T) {
 			visitor := b.Join(fmt.Sprint("visitor ", i))
 			recorder, err := replay.RecordPlayer(fmt.Sprint(b.path, i), b.Server, visitor.Me().ID)
 			require.NoError(t, err)
-			visitors, recorders = append(visitors, visitor.Net), append(recorders, recorder)
+			visitors = append(visitors, visitor.Net)
+			recorders = append(recorders, recorder)
 		}
 		require.NoError(t, recorders[0].Close())
 		b.fight()

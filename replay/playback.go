@@ -77,7 +77,10 @@ func (p *Playback) Seek(at time.Duration) error {
 		at = max(at, keys[0].at)
 		key := keys[sort.Search(len(keys), func(i int) bool { return keys[i].at > at })-1]
 		if at < p.position || key.offset > p.offset {
-			p.offset, p.ahead, p.position, p.synced = key.offset, nil, key.at, false
+			p.offset = key.offset
+			p.ahead = nil
+			p.position = key.at
+			p.synced = false
 		}
 	}
 	if err := p.PlayTo(at); !errors.Is(err, io.EOF) {
@@ -110,12 +113,16 @@ func (p *Playback) step(limit time.Duration) (applied bool, err error) {
 	if f.kind == kindKeyframe {
 		kind = wire.Restart
 	}
-	switch err = p.apply(p.stream.Next(kind, f.tick, f.sections)); {
+	err = p.apply(p.stream.Next(kind, f.tick, f.sections))
+	switch {
 	case errors.Is(err, client.ErrBadBuffer):
 		return false, damaged(p.offset, err)
 	case err != nil && !errors.Is(err, client.ErrBadValue):
 		return false, err
 	}
-	p.offset, p.ahead, p.position, p.synced = f.next, nil, f.at, true
+	p.offset = f.next
+	p.ahead = nil
+	p.position = f.at
+	p.synced = true
 	return true, err
 }

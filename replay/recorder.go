@@ -71,7 +71,8 @@ func start(out io.Writer, info handshake.Info, release func() error) (*Recorder,
 	go func() {
 		defer close(r.done)
 		failure := r.drain(w)
-		if r.result = cmp.Or(failure, w.finish()); r.result != nil {
+		r.result = cmp.Or(failure, w.finish())
+		if r.result != nil {
 			r.result = fmt.Errorf("replay: recording: %w", r.result)
 		}
 		_ = r.end(r.result) // Add reports it
@@ -85,7 +86,8 @@ func start(out io.Writer, info handshake.Info, release func() error) (*Recorder,
 func (r *Recorder) drain(w *writer) error {
 	for written := 0; ; {
 		batch := r.take(written)
-		if written = 0; len(batch) == 0 {
+		written = 0
+		if len(batch) == 0 {
 			return nil
 		}
 		for i, q := range batch {
@@ -108,7 +110,8 @@ func (r *Recorder) take(written int) (batch []queued) {
 	for r.backlog -= written; len(r.queue) == 0 && r.ended == nil; {
 		r.wake.Wait()
 	}
-	batch, r.queue = r.queue, nil
+	batch = r.queue
+	r.queue = nil
 	return batch
 }
 
@@ -168,7 +171,8 @@ func (r *Recorder) enqueue(q queued) error {
 // running game calls it on another goroutine.
 func (r *Recorder) Close() error {
 	why := r.end(ErrClosed)
-	if <-r.done; errors.Is(why, ErrBehind) {
+	<-r.done
+	if errors.Is(why, ErrBehind) {
 		return errors.Join(why, r.result)
 	}
 	return r.result

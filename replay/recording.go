@@ -74,7 +74,9 @@ func (r *Recording) readHeader() error {
 		return err
 	}
 	fields := wire.NewReader(header.payload)
-	if r.started, r.first = time.Unix(0, fields.Varint()), header.next; header.kind != kindHeader {
+	r.started = time.Unix(0, fields.Varint())
+	r.first = header.next
+	if header.kind != kindHeader {
 		return damaged(header.offset, errors.New("it has no header"))
 	}
 	if err := r.info.UnmarshalBinary(fields.Rest()); err != nil {
@@ -98,7 +100,8 @@ func (r *Recording) scan() error {
 		case f.kind == kindKeyframe:
 			r.keyframes = append(r.keyframes, keyframe{f.at, f.offset})
 		}
-		offset, r.duration = f.next, f.at
+		offset = f.next
+		r.duration = f.at
 	}
 }
 

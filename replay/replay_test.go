@@ -33,7 +33,8 @@ func (b *battle) record(t *testing.T, everything bool, rounds int) (*replay.Reco
 	n, w := b.ann.Net, b.ann.View()
 	if everything {
 		start = func() (*replay.Recorder, error) { return replay.RecordWorld(b.path, b.Server) }
-		n, w = b.Server, b.Server.World()
+		n = b.Server
+		w = b.Server.World()
 	}
 	recorder, err := start()
 	require.NoError(t, err)
@@ -174,7 +175,10 @@ func TestASpectatorOwnsNothingOfAWorldAndOnlyItsOwnOfAPlayer(t *testing.T) {
 	for _, everything := range []bool{false, true} {
 		synctest.Test(t, func(t *testing.T) {
 			b := newBattle(t)
-			w, srv, ann, bob := b.Server.World(), b.Server.Server(), b.ann.Me().ID, b.Join("bob").Me().ID
+			w := b.Server.World()
+			srv := b.Server.Server()
+			ann := b.ann.Me().ID
+			bob := b.Join("bob").Me().ID
 			anns, bobs := w.Spawn(), w.Spawn()
 			require.NoError(t, errors.Join(srv.SetNetworked(anns, nil), srv.SetOwner(anns, ann), srv.SetNetworked(bobs, nil), srv.SetOwner(bobs, bob)))
 			recorder, _ := b.record(t, everything, 0)

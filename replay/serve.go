@@ -92,13 +92,13 @@ func (r *relay) collect(yield func(filter.Player, []byte) bool) {
 		r.origin = time.Now()
 	}
 	r.advance(time.Since(r.origin))
-	news := r.mirror.Scribe.Take()
+	news := r.mirror.Changes.Take()
 	if news.Empty() && len(joining) == 0 {
 		return
 	}
 	update, full := r.stream.Next(wire.Update, r.mirror.Tick(), news.Append(nil)), []byte(nil)
 	if len(joining) > 0 {
-		full = r.stream.Again(wire.Restart, r.mirror.Tick(), r.mirror.Scribe.All().Append(nil))
+		full = r.stream.Again(wire.Restart, r.mirror.Tick(), r.mirror.Changes.All().Append(nil))
 	}
 	for _, p := range r.net.Players() {
 		frame := update

@@ -15,7 +15,7 @@ import (
 type shadow struct {
 	world   store.World
 	catalog *catalog.Catalog
-	scribe  *changelog.Scribe
+	changes *changelog.Log
 
 	local     bitset.Paged[store.Entity]      // by the server's index
 	originals bitset.Paged[changelog.Entity]  // by the shadow's index
@@ -25,7 +25,7 @@ type shadow struct {
 // newShadow takes a mirror's catalog.
 func newShadow(rebuilt *catalog.Catalog) *shadow {
 	s := &shadow{catalog: rebuilt, pairs: make([]bitset.Paged[[2]store.Entity], rebuilt.Len()+1)}
-	s.scribe = changelog.New(&s.world, rebuilt, s)
+	s.changes = changelog.New(&s.world, rebuilt, s)
 	return s
 }
 
@@ -41,7 +41,7 @@ func (s *shadow) apply(c *capture) {
 		e := s.world.Spawn()
 		*s.local.At(original.Index()) = e
 		*s.originals.At(e.Index()) = changelog.Entity{Ref: original}
-		s.scribe.Touch(e)
+		s.changes.Touch(e)
 	}
 	for _, n := range c.named {
 		s.originals.At(s.local.Get(n.index).Index()).Identity = n.identity

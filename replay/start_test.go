@@ -33,7 +33,8 @@ func BenchmarkStartingToRecord(b *testing.B) {
 // benchmarkStart gives each entity a position and this value.
 func benchmarkStart[T any](b *testing.B, value T, start func(path string, n *facet.Net) (*replay.Recorder, error)) {
 	const entities, moves, ticks = 500_000, 1000, 40
-	position, other := ecs.NewComponent[[3]float32]("position"), ecs.NewComponent[T]("other")
+	position := ecs.NewComponent[[3]float32]("position")
+	other := ecs.NewComponent[T]("other")
 	n, drain := serveOnePlayer(b, schema.Must(schema.Share(position, schema.Reliable), schema.Share(other, schema.Reliable)))
 	w, all := n.World(), make([]ecs.Entity, entities)
 	for i := range all {
@@ -74,7 +75,8 @@ func benchmarkStart[T any](b *testing.B, value T, start func(path string, n *fac
 
 // serveOnePlayer returns a server, and a function that empties its player's link and applies nothing.
 func serveOnePlayer(b *testing.B, s *schema.Schema) (n *facet.Net, drain func()) {
-	ln, cfg := transport.NewLoopback(transport.Limits{}), facet.Config{TickRate: 20, IdleTimeout: time.Hour}
+	ln := transport.NewLoopback(transport.Limits{})
+	cfg := facet.Config{TickRate: 20, IdleTimeout: time.Hour}
 	n, err := facet.Serve(s, cfg, ln)
 	require.NoError(b, err)
 	n.OnError(func(err error) { b.Error(err) })

@@ -61,7 +61,8 @@ func TestEachFrameOfAWorldIsThatOfItsTickFromTheFirstSendOn(t *testing.T) {
 
 func TestAValueThatIsWrittenInPlaceIsRecordedAsItWas(t *testing.T) {
 	bag := ecs.NewComponent[[]int32]("bag")
-	s, path := schema.Must(schema.Share(bag, schema.Reliable)), filepath.Join(t.TempDir(), "bags")
+	s := schema.Must(schema.Share(bag, schema.Reliable))
+	path := filepath.Join(t.TempDir(), "bags")
 	n, err := facet.New(s, facet.Config{Dedicated: true})
 	require.NoError(t, err)
 	defer n.Close()
@@ -105,7 +106,8 @@ func TestTheGamesCodecRunsOnTheTickAndItsFailureCostsOneValue(t *testing.T) {
 		}
 		return append(dst, v+bonus), nil
 	}, func(src []byte) (uint8, error) { return src[0], nil })
-	s, path := schema.Must(schema.Share(level, schema.Serdes(codec))), filepath.Join(t.TempDir(), "levels")
+	s := schema.Must(schema.Share(level, schema.Serdes(codec)))
+	path := filepath.Join(t.TempDir(), "levels")
 	n, err := facet.New(s, facet.Config{Dedicated: true})
 	require.NoError(t, err)
 	defer n.Close()

@@ -64,7 +64,7 @@ func (w *writer) add(q queued) error {
 			w.shadow = newShadow(w.mirror.Catalog)
 		}
 		w.shadow.apply(q.capture)
-		return w.writeNews(q.at, q.capture.tick, w.shadow.scribe)
+		return w.writeNews(q.at, q.capture.tick, w.shadow.changes)
 	}
 	if kind := wire.PeekHeader(q.buf).Kind; !w.begun() && (kind == wire.Update || kind == wire.Datagram) {
 		return nil
@@ -72,13 +72,13 @@ func (w *writer) add(q queued) error {
 	if err := w.mirror.Apply(q.buf); err != nil {
 		return err
 	}
-	return w.writeNews(q.at, w.mirror.Tick(), w.mirror.Scribe)
+	return w.writeNews(q.at, w.mirror.Tick(), w.mirror.Changes)
 }
 
 func (w *writer) begun() bool { return len(w.index.keyframes) > 0 }
 
-// writeNews writes what has changed in a scribe's world, and a keyframe if one is due.
-func (w *writer) writeNews(at time.Duration, tick uint64, s *changelog.Scribe) error {
+// writeNews writes what has changed in a log's world, and a keyframe if one is due.
+func (w *writer) writeNews(at time.Duration, tick uint64, s *changelog.Log) error {
 	w.index.duration = max(w.index.duration, at)
 	if news := s.Take(); w.begun() && !news.Empty() {
 		if err := w.writeFrame(kindUpdate, tick, news); err != nil {

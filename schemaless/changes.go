@@ -32,7 +32,7 @@ type Change struct {
 // value that arrives again as it was is no change.
 func (v *View) Changes() []Change {
 	var changes []Change
-	news := v.mirror.Scribe.Take()
+	news := v.mirror.Changes.Take()
 	about := func(e changelog.Entity, which bool, ifSo, ifNot Op) {
 		if !which {
 			ifSo = ifNot

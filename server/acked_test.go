@@ -69,16 +69,20 @@ func (l *badLink) carry(bufs [][]byte) (arrived [][]byte) {
 	}
 	l.Shuffle(len(l.held), func(i, j int) { l.held[i], l.held[j] = l.held[j], l.held[i] })
 	n := (len(l.held) + 1) / 2
-	arrived, l.held = slices.Clone(l.held[:n]), l.held[n:]
+	arrived = slices.Clone(l.held[:n])
+	l.held = l.held[n:]
 	return arrived
 }
 
 func TestAckedDeltasConvergeUnderHeavyLoss(t *testing.T) {
 	for seed, loss := range []float64{0.25, 0.6, 0.9} {
 		r := inmemory.Configured(t, server.Config{MaxDatagram: 200}, schema.Share(x, schema.Acked, schema.Delta, schema.Serdes(serdes.Varint[int32]())))
-		a, es, rng := r.Join(), crowd(r, x, 100), rand.New(rand.NewPCG(uint64(seed), 0))
+		a := r.Join()
+		es := crowd(r, x, 100)
+		rng := rand.New(rand.NewPCG(uint64(seed), 0))
 		r.Tick()
-		down, up := badLink{Rand: rng, loss: loss}, badLink{Rand: rng, loss: loss}
+		down := badLink{Rand: rng, loss: loss}
+		up := badLink{Rand: rng, loss: loss}
 		// Values only grow. A delta on the wrong base would give one that was never written.
 		last, wrote := map[ecs.Entity]int32{}, map[[2]int64]bool{}
 		client.OnChanged(a.Client, x, func(e ecs.Entity, v int32) {

@@ -27,7 +27,8 @@ func (l *changeLog) compact() {
 	var later uint64
 	for i := len(*l) - 1; i >= 0; i-- {
 		c := &(*l)[i]
-		c.slots, later = c.slots&^later, later|c.slots
+		c.slots &^= later
+		later |= c.slots
 	}
 	*l = slices.DeleteFunc(*l, func(c change) bool { return c.slots == 0 })
 	*l = slices.Grow(*l, len(*l))

@@ -179,7 +179,8 @@ func (as *audiences) setOpen(a *audience, open bool) {
 		a.openAt = len(as.open)
 	case !open && a.openAt != 0:
 		last := len(as.open) - 1
-		as.open[a.openAt-1], as.open[last].openAt = as.open[last], a.openAt
+		as.open[last].openAt = a.openAt
+		as.open[a.openAt-1] = as.open[last]
 		as.open = slices.Delete(as.open, last, last+1)
 		a.openAt = 0
 	}

@@ -103,7 +103,8 @@ func (b *batch) addAll(id groupID, t *track, rows bitset.Sparse) {
 	start := len(b.rows)
 	b.rows = rows.AppendMembers(b.rows)
 	k := b.bucket(id, t)
-	b.buckets[k].start, b.buckets[k].end = int32(start), int32(len(b.rows))
+	b.buckets[k].start = int32(start)
+	b.buckets[k].end = int32(len(b.rows))
 	b.passStart = k + 1
 }
 
@@ -112,7 +113,8 @@ func (b *batch) endPass() {
 	buckets, at := b.buckets, int32(len(b.rows))
 	rows := slices.Grow(b.rows, len(b.entries))[:int(at)+len(b.entries)]
 	if int(b.passStart) == len(buckets)-1 { // one bucket: nothing to sort
-		buckets[b.passStart].start, buckets[b.passStart].end = at, int32(len(rows))
+		buckets[b.passStart].start = at
+		buckets[b.passStart].end = int32(len(rows))
 		for i, e := range b.entries {
 			rows[int(at)+i] = e.row
 		}

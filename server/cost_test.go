@@ -58,7 +58,8 @@ func TestAPredicateCostsOneCallForEachPlayerInACollect(t *testing.T) {
 func TestASteadyTickOfPackedValuesAllocatesNothing(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
 		r := inmemory.Configured(t, server.Config{}, shared(mode, position)...)
-		players, es := []*inmemory.Player{r.Join(), r.Join(), r.Join()}, crowd(r, position, 300)
+		players := []*inmemory.Player{r.Join(), r.Join(), r.Join()}
+		es := crowd(r, position, 300)
 		for i, p := range players {
 			r.Must(r.SetNetworked(es[i], p.ID))
 		}

@@ -178,7 +178,8 @@ func (p *pager) remove(t *track, row uint32) {
 func (p *pager) free(g *page) {
 	list := p.list(g.class)
 	last := len(*list) - 1
-	(*list)[g.at], (*list)[last].at = (*list)[last], g.at
+	(*list)[last].at = g.at
+	(*list)[g.at] = (*list)[last]
 	*list = slices.Delete(*list, last, last+1)
 	for _, v := range g.viewers {
 		v.page = nil

@@ -141,7 +141,9 @@ func TestEachDatagramStandsAloneAndKeepsAnEntityTogether(t *testing.T) {
 func TestAValueOfAnySizeArrivesAndOneTooLargeIsReportedOnce(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
 		r := inmemory.New(t, shared(mode, text, x)...)
-		a, e, other := r.Join(), spawn(r, text, ""), spawn(r, x, 0)
+		a := r.Join()
+		e := spawn(r, text, "")
+		other := spawn(r, x, 0)
 		for size := 1000; size <= 2500; size += 1 + size/1120*460 {
 			text.Set(r.World, e, strings.Repeat("a", size))
 			x.Set(r.World, other, int32(size))

@@ -312,7 +312,7 @@ func ExampleServer_SetPair() {
 	world, srv, game := setUp()
 	ship, spy := unit(world, srv), unit(world, srv)
 	pairs.ChildOf.Add(world, spy, ship)
-	check(srv.SetPair(spy, pairs.ChildOf.To(ship), alice)) // bob sees both, but not the link
+	check(srv.SetPair(spy, pairs.ChildOf.To(ship), alice)) // bob sees both, but not the pair
 	game.tick()
 	for _, p := range []filter.Player{alice, bob} {
 		local, _ := game.clients[p].GetClientEntity(srv.Ref(spy))

@@ -92,7 +92,7 @@ func (ex *explainer) explainItem(x *Explanation, e store.Entity, id store.Key) {
 	switch {
 	case id.Def != nil && id.Def.IsRelation && !id.IsPair:
 		present.Passed = false
-		present.Text = "each pair of a relation has its own verdict: ask about one, with Relation.To"
+		present.Text = "each pair of a relation has its own answer: ask about one, with Relation.To"
 	case present.Passed:
 		present.Text = "the entity has it"
 	}

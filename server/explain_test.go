@@ -32,7 +32,9 @@ func TestExplainNamesTheStepThatHides(t *testing.T) {
 		schema.Share(text, schema.Reliable, schema.To(filter.Owner)),
 		schema.Share(soldier, schema.Reliable, schema.Field("Orders", schema.To(filter.Owner))))
 	p, waiting := r.Join().ID, r.Add().ID
-	e, hidden, gone := r.Spawn(nil), r.World.Spawn(), r.World.Spawn()
+	e := r.Spawn(nil)
+	hidden := r.World.Spawn()
+	gone := r.World.Spawn()
 	r.World.Delete(gone)
 	for _, add := range []func(*ecs.World, ecs.Entity) bool{x.Add, y.Add, text.Add, soldier.Add, flag.Add} {
 		add(r.World, e)
@@ -121,7 +123,8 @@ func TestAnExplanationStaysSmallHoweverDeepTheGraph(t *testing.T) {
 func TestANamedFilterFollowsItsOperandAndKeepsItsOwnName(t *testing.T) {
 	r := inmemory.New(t)
 	p, source := r.Join(), r.Filter()
-	red, blue := r.Spawn(filter.Named("red", source)), r.Spawn(filter.Named("blue", source))
+	red := r.Spawn(filter.Named("red", source))
+	blue := r.Spawn(filter.Named("blue", source))
 	own := r.Spawn(filter.Named("own", filter.Owner))
 	r.Tick()
 	assert.Zero(t, p.World.Len())

@@ -27,7 +27,8 @@ func TestEachFieldHasItsOwnAudienceAndCodec(t *testing.T) {
 			schema.Field("Blips", schema.To(filter.Owner)), schema.Field("Reveal", schema.To(filter.NotOwner)),
 			schema.Field("Mesh", schema.To(filter.NotOwner), schema.Serdes(serdes.Names("listed-mesh")))))
 		owner, other := r.Join(), r.Join()
-		e, f := spawn(r, c, scout{1.4, []int32{7}, canary, "listed-mesh"}), spawn(r, c, scout{Mesh: "custom-mesh"})
+		e := spawn(r, c, scout{1.4, []int32{7}, canary, "listed-mesh"})
+		f := spawn(r, c, scout{Mesh: "custom-mesh"})
 		r.Must(r.SetOwner(e, owner.ID))
 		r.Tick()
 		require.Equal(t, scout{Heading: 1.5, Blips: []int32{7}}, inmemory.Get(owner, e, c))
@@ -40,7 +41,9 @@ func TestEachFieldHasItsOwnAudienceAndCodec(t *testing.T) {
 
 func TestACeilingCanSkipTheOwner(t *testing.T) {
 	r := inmemory.New(t, schema.Share(text, schema.Reliable, schema.To(filter.NotOwner)))
-	a, b, e := r.Join(), r.Join(), spawn(r, text, canary)
+	a := r.Join()
+	b := r.Join()
+	e := spawn(r, text, canary)
 	for _, ends := range [][2]*inmemory.Player{{a, b}, {b, a}} {
 		owner, other := ends[0], ends[1]
 		r.Must(r.SetOwner(e, owner.ID))

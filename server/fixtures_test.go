@@ -15,9 +15,14 @@ import (
 )
 
 var (
-	x, y, text, flag  = inmemory.X, inmemory.Y, inmemory.Text, inmemory.Flag
-	position, soldier = inmemory.Position, inmemory.Soldier
-	likes, childOf    = inmemory.Likes, pairs.ChildOf
+	x        = inmemory.X
+	y        = inmemory.Y
+	text     = inmemory.Text
+	flag     = inmemory.Flag
+	position = inmemory.Position
+	soldier  = inmemory.Soldier
+	likes    = inmemory.Likes
+	childOf  = pairs.ChildOf
 
 	quantized     = schema.Serdes(serdes.Quantized[inmemory.Vec](0.01))
 	ackedPosition = schema.Share(position, schema.Acked, schema.Delta, quantized)
@@ -82,7 +87,8 @@ func requireExact[T any](t *testing.T, r *inmemory.Rig, p *inmemory.Player, c ec
 func counting(calls *int) serdes.Codec[int32] {
 	return serdes.Func("counting", 4,
 		func(dst []byte, v int32) ([]byte, error) {
-			if *calls++; v < 0 {
+			*calls++
+			if v < 0 {
 				return dst, errNegative
 			}
 			return binary.BigEndian.AppendUint32(dst, uint32(v)), nil

@@ -14,7 +14,9 @@ import (
 // got two in three of them.
 func inFlight(tb testing.TB) (r *inmemory.Rig, a, b *inmemory.Player, es []ecs.Entity) {
 	r = inmemory.Configured(tb, server.Config{MaxDatagram: 64}, ackedPosition)
-	a, b, es = r.Join(), r.Join(), crowd(r, position, 12)
+	a = r.Join()
+	b = r.Join()
+	es = crowd(r, position, 12)
 	r.Tick()
 	for tick := range 14 {
 		for _, e := range es {

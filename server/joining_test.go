@@ -50,7 +50,9 @@ func TestJoiningWorksInAnyOrderAndSendsEachThingOnce(t *testing.T) {
 
 func TestNothingIsQueuedForAPlayerWhoIsNotReady(t *testing.T) {
 	r := inmemory.New(t, shared(schema.Reliable, text)...)
-	a, e, doomed := r.Add(), spawn(r, text, "public"), r.Spawn(nil)
+	a := r.Add()
+	e := spawn(r, text, "public")
+	doomed := r.Spawn(nil)
 	a.Receive(r.Full(a))
 	text.Set(r.World, e, canary)
 	r.World.Delete(doomed)
@@ -82,7 +84,9 @@ func TestAFullStateReconcilesInPlace(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := inmemory.New(t, schema.Share(x, schema.Reliable), schema.Share(y, schema.Unreliable), schema.Share(likes, schema.Reliable))
-			a, e, f := r.Join(), spawn(r, x, 1), spawn(r, x, 2)
+			a := r.Join()
+			e := spawn(r, x, 1)
+			f := spawn(r, x, 2)
 			y.Set(r.World, f, 1)
 			likes.Add(r.World, f, f)
 			r.Must(r.SetOwner(f, a.ID))

@@ -19,7 +19,8 @@ import (
 // three returns three players who hold one entity.
 func three(t *testing.T) (*inmemory.Rig, []*inmemory.Player, ecs.Entity) {
 	r := inmemory.New(t, schema.Share(text, schema.Reliable), schema.Share(y, schema.Unreliable))
-	players, e := []*inmemory.Player{r.Join(), r.Join(), r.Join()}, spawn(r, text, "first")
+	players := []*inmemory.Player{r.Join(), r.Join(), r.Join()}
+	e := spawn(r, text, "first")
 	y.Add(r.World, e)
 	r.Tick()
 	text.Set(r.World, e, "second")
@@ -154,7 +155,9 @@ func TestAPlayerWhoStopsReadingHoldsNobodyUp(t *testing.T) {
 
 func TestAServerClosedAsACollectBeginsYieldsNothing(t *testing.T) {
 	r := inmemory.New(t, schema.Share(likes, schema.Reliable))
-	p, a, b := r.Join(), r.Spawn(nil), r.Spawn(nil)
+	p := r.Join()
+	a := r.Spawn(nil)
+	b := r.Spawn(nil)
 	likes.Set(r.World, a, b, 1)
 	r.Tick()
 

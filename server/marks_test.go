@@ -33,7 +33,9 @@ func TestAOnceValueIsSentAgainOnlyWhenForced(t *testing.T) {
 
 func TestAMarkOverridesTheRuleAndSetFilterKeepsItsMode(t *testing.T) {
 	r := inmemory.New(t, shared(schema.Reliable, x)...)
-	a, b, e := r.Join(), r.Join(), spawn(r, x, 1)
+	a := r.Join()
+	b := r.Join()
+	e := spawn(r, x, 1)
 	r.Must(r.SetUnreliable(e, x, nil))
 	r.Must(r.SetFilter(e, x, a.ID))
 	r.Tick()
@@ -64,7 +66,9 @@ func TestEveryStopStopsEveryModeUntilReset(t *testing.T) {
 
 func TestAMarkMayComeFirstAndOutlastsItsComponent(t *testing.T) {
 	r := inmemory.New(t, schema.Share(x))
-	a, b, e := r.Join(), r.Join(), r.World.Spawn()
+	a := r.Join()
+	b := r.Join()
+	e := r.World.Spawn()
 	r.Must(r.SetReliable(e, &x, a.ID))
 	for v := range int32(2) {
 		r.Tick()
@@ -138,7 +142,10 @@ func TestMisuseWrapsASentinelAndNamesItsSubject(t *testing.T) {
 func TestMarkerComponentsMakeTheCalls(t *testing.T) {
 	for _, marker := range []func(ecs.ID) ecs.Component[filter.Input]{server.Reliable, server.Unreliable, server.Once} {
 		r := inmemory.New(t, schema.Share(x), schema.Share(likes))
-		a, b, w, e := r.Join(), r.Join(), r.World, r.World.Spawn()
+		a := r.Join()
+		b := r.Join()
+		w := r.World
+		e := r.World.Spawn()
 		x.Set(w, e, 1)
 		likes.Add(w, e, e)
 		server.Networked.Set(w, e, nil)
@@ -216,7 +223,9 @@ func TestAuditReportsUnmarkedWritesAndSpoilsBuffers(t *testing.T) {
 func TestAValueThatFailsToEncodeCostsOnlyItself(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
 		r := inmemory.New(t, schema.Share(x, mode, schema.Serdes(counting(new(int)))), schema.Share(y, mode))
-		a, bad, good := r.Join(), spawn(r, x, -1), spawn(r, x, 1)
+		a := r.Join()
+		bad := spawn(r, x, -1)
+		good := spawn(r, x, 1)
 		y.Set(r.World, bad, 2)
 		r.Tick()
 		err := r.Reported(server.ErrBadValue)
@@ -233,7 +242,10 @@ func TestAValueThatFailsToEncodeCostsOnlyItself(t *testing.T) {
 
 func TestACallBeatsAnEarlierWriteToAMarkerThroughMut(t *testing.T) {
 	r := inmemory.New(t, schema.Share(x))
-	p, hidden, shown, revived := r.Join(), r.World.Spawn(), spawn(r, x, 1), r.World.Spawn()
+	p := r.Join()
+	hidden := r.World.Spawn()
+	shown := spawn(r, x, 1)
+	revived := r.World.Spawn()
 	server.Networked.Set(r.World, hidden, filter.Only())
 	server.Networked.Set(r.World, revived, filter.Only())
 	server.Reliable(x).Set(r.World, shown, filter.Only())
@@ -256,7 +268,9 @@ func TestACallBeatsAnEarlierWriteToAMarkerThroughMut(t *testing.T) {
 func TestSetRelationCoversAComponentPairThatIsSharedOnItsOwn(t *testing.T) {
 	pair := likes.For(x)
 	r := inmemory.New(t, schema.Share(pair))
-	in, out, e := r.Join(), r.Join(), spawn(r, pair, 7)
+	in := r.Join()
+	out := r.Join()
+	e := spawn(r, pair, 7)
 	r.Must(r.SetRelation(e, likes, in.ID))
 	r.ForceChange(e, likes)
 	require.ErrorIs(t, r.SetPair(e, likes.To(e), nil), schema.ErrNotShared)

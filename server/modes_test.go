@@ -56,7 +56,10 @@ func TestAPairWithNoValueCannotBeUnreliable(t *testing.T) {
 
 func TestAMarkedRelationFollowsTargetsThatComeAndGo(t *testing.T) {
 	r := inmemory.New(t, schema.Share(likes))
-	a, e, f, g := r.Join(), r.Spawn(nil), r.Spawn(nil), r.Spawn(nil)
+	a := r.Join()
+	e := r.Spawn(nil)
+	f := r.Spawn(nil)
+	g := r.Spawn(nil)
 	r.Must(r.SetRelation(e, likes, nil))
 	held := func() map[ecs.Entity]int32 { r.Tick(); return maps.Collect(likes.Targets(a.World, a.Copy(e))) }
 	require.Empty(t, held())
@@ -72,7 +75,9 @@ func TestAPairCarriesTheValueOfItsRelationOrOfItsTarget(t *testing.T) {
 	ofTarget, ofRelation := pairs.Of(best, x), likes.For(flag)
 	for _, unreliable := range []bool{false, true} {
 		r := inmemory.New(t, schema.Share(ofTarget), schema.Share(ofRelation))
-		a, e, set := r.Join(), r.Spawn(nil), r.SetPair
+		a := r.Join()
+		e := r.Spawn(nil)
+		set := r.SetPair
 		if unreliable {
 			set = r.SetUnreliablePair
 		}

@@ -15,7 +15,9 @@ import (
 
 func TestWhatIsUndoneBetweenCollectsSendsNothing(t *testing.T) {
 	r := inmemory.New(t, shared(schema.Reliable, x, y, likes)...)
-	a, seen, unseen := r.Join(), spawn(r, x, 1), r.Spawn(filter.Only())
+	a := r.Join()
+	seen := spawn(r, x, 1)
+	unseen := r.Spawn(filter.Only())
 	source := r.Filter(a.ID)
 	r.Spawn(source)
 	r.Tick()

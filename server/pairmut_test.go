@@ -11,7 +11,9 @@ import (
 
 func TestAPairWrittenThroughMutIsSent(t *testing.T) {
 	r := inmemory.New(t, schema.Share(inmemory.Likes, schema.Reliable))
-	a, e, target := r.Join(), r.Spawn(nil), r.Spawn(nil)
+	a := r.Join()
+	e := r.Spawn(nil)
+	target := r.Spawn(nil)
 	require.Nil(t, inmemory.Likes.Mut(r.World, e, target))
 	inmemory.Likes.Set(r.World, e, target, 1)
 	r.Tick()

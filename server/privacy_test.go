@@ -17,7 +17,9 @@ import (
 func TestNothingIsSentAboutAHiddenEntity(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
 		r := inmemory.New(t, shared(mode, x, likes)...)
-		a, b, seen := r.Join(), r.Join(), r.Spawn(nil)
+		a := r.Join()
+		b := r.Join()
+		seen := r.Spawn(nil)
 		r.Tick()
 		e := r.Spawn(b.ID)
 		for i, step := range []func(){
@@ -37,7 +39,9 @@ func TestNothingIsSentAboutAHiddenEntity(t *testing.T) {
 
 func TestAGrantCoversOnlyWhatItNames(t *testing.T) {
 	r := inmemory.New(t, shared(schema.Reliable, text)...)
-	a, role, chat := r.Join(), spawn(r, text, "werewolf"), spawn(r, text, canary)
+	a := r.Join()
+	role := spawn(r, text, "werewolf")
+	chat := spawn(r, text, canary)
 	r.Must(r.SetNetworked(role, filter.Only()))
 	r.Must(r.SetNetworked(chat, filter.Only()))
 	r.Tick()
@@ -51,7 +55,9 @@ func TestAGrantCoversOnlyWhatItNames(t *testing.T) {
 func TestDatagramsStopAsSoonAsTheFilterChanges(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
 		r := inmemory.New(t, shared(mode, text)...)
-		a, e, f := r.Join(), spawn(r, text, ""), spawn(r, text, "")
+		a := r.Join()
+		e := spawn(r, text, "")
+		f := spawn(r, text, "")
 		allowed := r.Filter(a.ID)
 		r.Must(r.SetNetworked(e, allowed))
 		r.Tick()
@@ -64,7 +70,9 @@ func TestDatagramsStopAsSoonAsTheFilterChanges(t *testing.T) {
 
 func TestNoSetCallLiftsACeiling(t *testing.T) {
 	r := inmemory.New(t, schema.Share(text, schema.To(filter.Owner)))
-	a, b, e := r.Join(), r.Join(), spawn(r, text, canary)
+	a := r.Join()
+	b := r.Join()
+	e := spawn(r, text, canary)
 	r.Must(r.SetOwner(e, a.ID))
 	r.Must(r.SetReliable(e, text, filter.All))
 	r.Tick()
@@ -76,7 +84,9 @@ func TestAHiddenFieldHidesEvenThatItChanged(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
 		for _, options := range [][]schema.Option{nil, {schema.Delta}} {
 			r := inmemory.New(t, schema.Share(soldier, append(options, mode, schema.Field("Orders", schema.To(filter.Owner)))...))
-			a, b, e := r.Join(), r.Join(), spawn(r, soldier, inmemory.Unit{Level: 1, Orders: canary})
+			a := r.Join()
+			b := r.Join()
+			e := spawn(r, soldier, inmemory.Unit{Level: 1, Orders: canary})
 			r.Must(r.SetOwner(e, a.ID))
 			r.Tick()
 			require.NotContains(t, string(b.Bytes()), canary)
@@ -120,7 +130,9 @@ func TestRelativeFiltersFollowTheOwner(t *testing.T) {
 
 func TestANewOwnerHasItsPrivateDataBeforeTheHookRuns(t *testing.T) {
 	r := inmemory.New(t, schema.Share(text, schema.Reliable, schema.To(filter.Owner)))
-	a, b, e := r.Join(), r.Join(), spawn(r, text, "old")
+	a := r.Join()
+	b := r.Join()
+	e := spawn(r, text, "old")
 	r.Must(r.SetOwner(e, b.ID))
 	r.Tick()
 	var heard []string

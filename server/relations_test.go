@@ -22,7 +22,9 @@ func paired[T any](p *inmemory.Player, r pairs.Relation[T], e, target ecs.Entity
 func TestAPairShowsOnlyWhileItsTargetDoes(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
 		r := inmemory.New(t, shared(mode, likes)...)
-		a, e, target := r.Join(), r.Spawn(nil), r.World.Spawn()
+		a := r.Join()
+		e := r.Spawn(nil)
+		target := r.World.Spawn()
 		for v := range int32(2) {
 			likes.Set(r.World, e, target, v)
 			r.Tick()
@@ -37,7 +39,11 @@ func TestAPairShowsOnlyWhileItsTargetDoes(t *testing.T) {
 
 func TestAPairsMarkBeatsItsRelations(t *testing.T) {
 	r := inmemory.New(t, schema.Share(likes))
-	a, b, e, f, g := r.Join(), r.Join(), r.Spawn(nil), r.Spawn(nil), r.Spawn(nil)
+	a := r.Join()
+	b := r.Join()
+	e := r.Spawn(nil)
+	f := r.Spawn(nil)
+	g := r.Spawn(nil)
 	likes.Add(r.World, e, f)
 	likes.Add(r.World, e, g)
 	seen := func() []bool {
@@ -62,7 +68,9 @@ func TestAPairsMarkBeatsItsRelations(t *testing.T) {
 
 func TestAnUnreliablePairsValueTravelsInDatagrams(t *testing.T) {
 	r := inmemory.New(t, schema.Share(likes))
-	a, e, f := r.Join(), r.Spawn(nil), r.Spawn(nil)
+	a := r.Join()
+	e := r.Spawn(nil)
+	f := r.Spawn(nil)
 	likes.Set(r.World, e, f, 1)
 	r.Must(r.SetUnreliablePair(e, likes.To(f), nil))
 	r.Tick()
@@ -81,7 +89,10 @@ func TestAnUnreliablePairsValueTravelsInDatagrams(t *testing.T) {
 func TestAComponentPairTakesItsOwnMarkThenItsRelations(t *testing.T) {
 	pair := likes.For(flag)
 	r := inmemory.New(t, schema.Share(pair, schema.Reliable, schema.To(filter.NotOwner)), schema.Share(likes, schema.To(filter.Group("in"))))
-	a, b, owner, outsider := r.Join(), r.Join(), r.Join(), r.Join()
+	a := r.Join()
+	b := r.Join()
+	owner := r.Join()
+	outsider := r.Join()
 	e := spawn(r, pair, 1)
 	r.Must(errors.Join(r.SetOwner(e, owner.ID), r.SetGroup("in", filter.Except(outsider.ID))))
 	seen := func() []bool {
@@ -99,7 +110,9 @@ func TestAComponentPairTakesItsOwnMarkThenItsRelations(t *testing.T) {
 func TestAChildShowsToWhoeverSeesItsParent(t *testing.T) {
 	r := inmemory.New(t, shared(schema.Reliable, childOf)...)
 	a, b := r.Join(), r.Join()
-	child, ofA, ofB := r.Spawn(filter.Parent), r.Spawn(a.ID), r.Spawn(b.ID)
+	child := r.Spawn(filter.Parent)
+	ofA := r.Spawn(a.ID)
+	ofB := r.Spawn(b.ID)
 	r.Tick()
 	require.False(t, a.Has(child) || b.Has(child))
 	childOf.Add(r.World, child, ofA)
@@ -114,7 +127,9 @@ func TestAChildShowsToWhoeverSeesItsParent(t *testing.T) {
 
 func TestAParentAndChildCanSwapInOneTick(t *testing.T) {
 	r := inmemory.New(t, shared(schema.Reliable, childOf)...)
-	a, e, f := r.Join(), r.Spawn(nil), r.Spawn(nil)
+	a := r.Join()
+	e := r.Spawn(nil)
+	f := r.Spawn(nil)
 	childOf.Add(r.World, e, f)
 	r.Tick()
 	childOf.Remove(r.World, e, f)

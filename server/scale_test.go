@@ -75,7 +75,9 @@ func TestOneEntityCanHaveVeryManyPairs(t *testing.T) {
 	shallow(t)
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
 		r := inmemory.Configured(t, server.Config{}, shared(mode, likes)...)
-		a, hub, spokes := r.Join(), r.Spawn(nil), crowd(r, flag, many)
+		a := r.Join()
+		hub := r.Spawn(nil)
+		spokes := crowd(r, flag, many)
 		sum := func() (n int) {
 			r.Tick()
 			for _, v := range likes.Targets(a.World, a.Copy(hub)) {

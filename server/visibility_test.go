@@ -15,7 +15,9 @@ import (
 
 func TestAComponentShowsOnlyInsideItsEntity(t *testing.T) {
 	r := inmemory.New(t, schema.Share(x), schema.Share(y))
-	a, b, c := r.Join(), r.Join(), r.Join()
+	a := r.Join()
+	b := r.Join()
+	c := r.Join()
 	e := r.Spawn(filter.Only(a.ID, b.ID))
 	x.Set(r.World, e, 1)
 	y.Set(r.World, e, 2)
@@ -71,7 +73,9 @@ func TestAnEntityStaysUntilItLeavesTheLastSharedGroup(t *testing.T) {
 func TestAGrantSendsTheCurrentValueOnTheStream(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
 		r := inmemory.New(t, shared(mode, x)...)
-		a, e, allowed := r.Join(), spawn(r, x, 1), r.Filter()
+		a := r.Join()
+		e := spawn(r, x, 1)
+		allowed := r.Filter()
 		r.Must(r.SetFilter(e, x, allowed))
 		r.Tick()
 		x.Set(r.World, e, 2)
@@ -140,7 +144,8 @@ func TestDerivedFiltersFollowTheirSources(t *testing.T) {
 	r := inmemory.New(t)
 	a, b := r.Join(), r.Join()
 	red, dead := r.Filter(a.ID, filter.Only(b.ID)), r.Filter()
-	living, rest := r.Spawn(red.Exclude(dead)), r.Spawn(r.Everyone().Exclude(red))
+	living := r.Spawn(red.Exclude(dead))
+	rest := r.Spawn(r.Everyone().Exclude(red))
 	dead.Add(b.ID)
 	late := r.Join()
 	r.Tick()
@@ -197,7 +202,9 @@ func TestABadFilterIsAnErrorAndShowsItsItemToNobody(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := inmemory.New(t, shared(schema.Reliable, x)...)
-			a, e, f := r.Join(), spawn(r, x, 1), r.Spawn(nil)
+			a := r.Join()
+			e := spawn(r, x, 1)
+			f := r.Spawn(nil)
 			r.Tick()
 			require.ErrorIs(t, r.SetReliable(e, x, bad), filter.ErrBad)
 			require.ErrorIs(t, r.SetNetworked(f, bad), filter.ErrBad)
@@ -210,7 +217,9 @@ func TestABadFilterIsAnErrorAndShowsItsItemToNobody(t *testing.T) {
 
 func TestStrictFiltersRefuseNil(t *testing.T) {
 	r := inmemory.Configured(t, server.Config{StrictFilters: true})
-	a, e, f := r.Join(), r.World.Spawn(), r.Spawn(filter.All)
+	a := r.Join()
+	e := r.World.Spawn()
+	f := r.Spawn(filter.All)
 	require.ErrorIs(t, r.SetNetworked(e, nil), filter.ErrBad)
 	r.Tick()
 	require.False(t, a.Has(e))
@@ -250,7 +259,9 @@ func TestACallGivenABadGroupFailsAndThenFollowsIt(t *testing.T) {
 		},
 	} {
 		r := inmemory.New(t, schema.Share(x))
-		p, open, secret := r.Join(), r.Spawn(nil), r.World.Spawn()
+		p := r.Join()
+		open := r.Spawn(nil)
+		secret := r.World.Spawn()
 		x.Add(r.World, open)
 		require.ErrorIs(t, spoil(r), filter.ErrBad, name)
 		others := filter.Not(filter.Group("red"))

@@ -46,14 +46,16 @@ func (f *Frame) Measure(buf []byte, shapes Shapes, report func(number, size int)
 		}
 		var s Section
 		f.numbers = f.numbers[:0]
-		if f.readSection(&r, &s, tag, shapes); r.err == nil {
+		f.readSection(&r, &s, tag, shapes)
+		if r.err == nil {
 			report(s.Number, before-r.Len())
 		}
 	}
 }
 
 func (f *Frame) readSection(r *Reader, s *Section, tag uint64, shapes Shapes) {
-	s.Number, s.Op = int(min(tag>>opBits, math.MaxInt32)), Op(tag&(1<<opBits-1))
+	s.Number = int(min(tag>>opBits, math.MaxInt32))
+	s.Op = Op(tag & (1<<opBits - 1))
 	if s.Number == 0 {
 		f.readEntities(r, s)
 	} else {
@@ -68,9 +70,11 @@ const keptNumbers = 1 << 15
 func (f *Frame) Release() {
 	clear(f.Sections)
 	if cap(f.numbers) > max(keptNumbers, 4*len(f.numbers)) && len(f.numbers) > 0 {
-		f.Sections, f.numbers = nil, nil
+		f.Sections = nil
+		f.numbers = nil
 	}
-	f.Sections, f.numbers = f.Sections[:0], f.numbers[:0]
+	f.Sections = f.Sections[:0]
+	f.numbers = f.numbers[:0]
 }
 
 // take returns what was appended to make grown from f.numbers.
@@ -97,8 +101,9 @@ func (f *Frame) readEntities(r *Reader, s *Section) {
 func (f *Frame) readValues(r *Reader, s *Section, shapes Shapes) {
 	if s.Op&partial != 0 {
 		s.Op &^= partial
-		if s.Fields = r.Uvarint(); s.Fields == 0 {
-			r.Fail("a part with no fields")
+		s.Fields = r.Uvarint()
+		if s.Fields == 0 {
+			r.Fail("a piece with no fields")
 		}
 	}
 	shape, ok := shapes(s.Subject)
@@ -151,7 +156,8 @@ func (s *Section) readValues(r *Reader) {
 		return
 	}
 	for range s.IDs {
-		if c.Next(); c.rest == nil {
+		c.Next()
+		if c.rest == nil {
 			r.Fail("truncated")
 			return
 		}

@@ -42,7 +42,10 @@ func TestTheBytesAreThoseOfTheWireFormatPage(t *testing.T) {
 		schema.Share(inmemory.Position, schema.Acked, schema.Delta, schema.Serdes(serdes.Quantized[inmemory.Vec](0.5))),
 		schema.Share(inmemory.Soldier, schema.Reliable, schema.Field("Orders", schema.To(filter.Owner))),
 		schema.Share(inmemory.X, schema.Reliable, schema.Delta))
-	a, w, e, f := r.Join(), r.World, r.Spawn(nil), r.Spawn(nil)
+	a := r.Join()
+	w := r.World
+	e := r.Spawn(nil)
+	f := r.Spawn(nil)
 	sent := map[string]string{"ids": hex.EncodeToString(wire.AppendIDs(nil, []uint32{2, 3, 4, 5, 6, 7, 8, 9, 10, 15, 328}))}
 	deliver := func(name string, collect iter.Seq2[filter.Player, []byte]) {
 		for _, buf := range collect {

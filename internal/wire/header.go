@@ -64,7 +64,8 @@ func (h *Header) Append(dst []byte) []byte {
 // PeekHeader returns the header of a buffer from a server, which is zero if it has none.
 func PeekHeader(buf []byte) (h Header) {
 	r := NewReader(buf)
-	if h.read(&r); r.err != nil {
+	h.read(&r)
+	if r.err != nil {
 		return Header{}
 	}
 	return h
@@ -78,7 +79,8 @@ func (h *Header) read(r *Reader) {
 	if h.Kind != Update {
 		h.Epoch = r.Uint32()
 	}
-	if h.Seq = r.Uvarint(); h.Seq == 0 {
+	h.Seq = r.Uvarint()
+	if h.Seq == 0 {
 		r.Fail("sequence number 0")
 	}
 	if h.Kind >= Update {

@@ -26,7 +26,8 @@ func AppendIDs(dst []byte, ids []uint32) []byte {
 			gap := id - last
 			second, third := (1<<7-1-gap)>>31, (1<<14-1-gap)>>31
 			binary.LittleEndian.PutUint32(dst[at:], gap&0x7f|second<<7|gap<<1&0x7f00|third<<15|gap<<2&0x7f0000)
-			at, last = at+1+int(second+third), id
+			at += 1 + int(second+third)
+			last = id
 		}
 		return dst[:at]
 	}
@@ -73,7 +74,9 @@ func (r *Reader) appendIDs(dst []uint32) []uint32 {
 	n := r.count(maxRun / 2)
 	start := len(dst)
 	dst = slices.Grow(dst, n)[:start+n]
-	ids, src, at := dst[start:], r.rest, 0
+	ids := dst[start:]
+	src := r.rest
+	at := 0
 	next := uint64(0) // the index after the last one
 	for i := 0; i < len(ids); i++ {
 		if at >= len(src) {
@@ -106,7 +109,8 @@ func (r *Reader) appendIDs(dst []uint32) []uint32 {
 		}
 		ids[i] = uint32(next - 1)
 	}
-	if r.rest = src[at:]; next > math.MaxUint32 {
+	r.rest = src[at:]
+	if next > math.MaxUint32 {
 		r.Fail("index over 32 bits")
 	}
 	return dst

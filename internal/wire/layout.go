@@ -15,7 +15,7 @@ const (
 	Blob                  // a uvarint length and that many bytes
 )
 
-// Part is the smallest piece of an encoded value that a delta can leave out.
+// Part is the smallest stretch of an encoded value that a delta can leave out.
 type Part struct {
 	Kind PartKind
 	Size int // for Fixed
@@ -79,7 +79,8 @@ func (l Layout) AppendDelta(dst []byte, mask, i int, base, next []byte) []byte {
 	bit := i * len(l)
 	for _, p := range l {
 		a, b := base[:p.length(base)], next[:p.length(next)]
-		base, next = base[len(a):], next[len(b):]
+		base = base[len(a):]
+		next = next[len(b):]
 		if !bytes.Equal(a, b) {
 			dst[mask+bit/8] |= 1 << (bit % 8)
 			if p.Kind == Int {

@@ -97,7 +97,8 @@ func TestListsOfIndexesRoundTrip(t *testing.T) {
 		var ids []uint32
 		for next := uint32(0); len(ids) < 300; next += rng.Uint32N(1 << rng.IntN(22)) {
 			for range 1 + rng.IntN(1<<rng.IntN(8)) {
-				ids, next = append(ids, next), next+1
+				ids = append(ids, next)
+				next++
 			}
 		}
 		ids = append(ids, math.MaxUint32-1)

@@ -30,14 +30,14 @@ const opBits = 3
 type Subject struct {
 	Number int // of a shared id, or 0 for entities
 	// Fields is 0 for whole values. Otherwise bit i+1 names field i, and bit 0 says that the
-	// section has all fields but those: the main part, which comes and goes with the value itself.
+	// section has all fields but those: the main piece, which comes and goes with the value itself.
 	Fields uint64
 }
 
-// Main reports whether the value is present exactly when this part of it is.
+// Main reports whether the value is present exactly when this piece of it is.
 func (s Subject) Main() bool { return s.Fields == 0 || s.Fields&1 != 0 }
 
-// Selection returns which of all the fields a part holds.
+// Selection returns which of all the fields a piece holds.
 func (s Subject) Selection(all uint64) uint64 {
 	if s.Main() {
 		return all &^ (s.Fields >> 1)

@@ -83,7 +83,8 @@ func (r *Rig) Player(id filter.Player) *Player { return r.players[id-1] }
 func (r *Rig) Collect() {
 	r.tb.Helper()
 	for _, p := range r.players {
-		p.Frame, p.Datagrams = nil, nil
+		p.Frame = nil
+		p.Datagrams = nil
 	}
 	for id, buf := range r.CollectUpdates() {
 		require.Nil(r.tb, r.Player(id).Frame, "two frames for one player")

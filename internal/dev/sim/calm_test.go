@@ -13,7 +13,8 @@ const (
 func (s *sim) calm(d dice) {
 	s.logf("the network recovers")
 	waiting := s.waiting
-	s.waiting, s.breakAt = nil, 0
+	s.waiting = nil
+	s.breakAt = 0
 	for p := range present(s.players) {
 		s.markReady(p)
 		if s.Entities > 64 || s.Players > 64 { // taking turns would take too long
@@ -47,7 +48,9 @@ func (s *sim) flushStream() {
 func (s *sim) exchange() (busy []*player) {
 	bursts := s.collectUnreliable()
 	for p := range present(s.players) {
-		b, acked, unreliable := bursts[p], false, false
+		b := bursts[p]
+		acked := false
+		unreliable := false
 		for it, seen := range b.view {
 			acked = acked || seen.mode == schema.Acked && b.carrier[it] != nil
 			unreliable = unreliable || seen.mode == schema.Unreliable
@@ -86,7 +89,8 @@ func (s *sim) awaitSilence() {
 			if p.lied {
 				continue
 			}
-			if quiet = 0; round > 4*quietRounds {
+			quiet = 0
+			if round > 4*quietRounds {
 				fail("convergence", "%v goes on getting acked values", p)
 			}
 		}

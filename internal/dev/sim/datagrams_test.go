@@ -84,10 +84,13 @@ func (s *sim) collectUnreliable() map[*player]*burst {
 			fail("budgets", "%v got %d bytes, with a budget of %d and %d saved", p, b.spent, b.budget, p.saved)
 		}
 		// Nothing that is saved up for is larger than a datagram.
-		if p.saved = min(p.saved+b.budget, s.MaxDatagram); b.spent > 0 {
+		p.saved = min(p.saved+b.budget, s.MaxDatagram)
+		if b.spent > 0 {
 			p.saved = 0
 		}
-		if p.unanswered, p.inFlight = p.unanswered+1, p.inFlight+b.spent; !finished {
+		p.unanswered = p.unanswered + 1
+		p.inFlight = p.inFlight + b.spent
+		if !finished {
 			p.inFlight = math.MaxInt32 / 2 // the server counts what the break left out
 		}
 		if finished && !t.dropped() {

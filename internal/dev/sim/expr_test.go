@@ -54,7 +54,8 @@ func badExpr(input filter.Input, name string) *expr {
 func literal(except bool, players ...filter.Player) *expr {
 	x := &expr{input: filter.Only(players...), name: named("Only%v", players)}
 	if except {
-		x.input, x.name = filter.Except(players...), named("Except%v", players)
+		x.input = filter.Except(players...)
+		x.name = named("Except%v", players)
 	}
 	x.has = func(_ *sim, p filter.Player, _ *entity) bool { return slices.Contains(players, p) != except }
 	return x
@@ -234,7 +235,8 @@ func (s *sim) someFilter(d dice) *expr {
 
 // accept returns what a Set call keeps of x. One that is broken at the time stays bad.
 func (s *sim) accept(x *expr, err error) *expr {
-	if expectError(err, x.isBad(s, nil)); x.isBroken(s) {
+	expectError(err, x.isBad(s, nil))
+	if x.isBroken(s) {
 		s.anyBad = true
 		return spoilt
 	}

@@ -32,7 +32,9 @@ type source struct {
 }
 
 func (s *sim) startFilters() {
-	s.aliases, s.groups, s.ownerGroups = map[string]filter.Player{}, map[string]*expr{}, map[filter.Player]*expr{}
+	s.aliases = map[string]filter.Player{}
+	s.groups = map[string]*expr{}
+	s.ownerGroups = map[filter.Player]*expr{}
 	for i := range s.sources {
 		src := &s.sources[i]
 		*src = source{s.srv.Filter(filter.Except(1), filter.Player(2)), literal(true, 1), map[filter.Player]bool{}}
@@ -84,7 +86,9 @@ func (s *sim) setSource(d dice) {
 }
 
 func (s *sim) editSource(d dice) {
-	i, member, players := d.IntN(len(s.sources)), d.oneIn(2), s.somePlayers(d)
+	i := d.IntN(len(s.sources))
+	member := d.oneIn(2)
+	players := s.somePlayers(d)
 	s.regroup("source%d has %v: %t", i, players, member)
 	if member {
 		s.sources[i].real.Add(players...)
@@ -176,7 +180,8 @@ func (s *sim) query(d dice) {
 			fail("queries", "Sees, Resolve or Owner is wrong: %v sees %v: %t, and %d owns it", p, e, sees, e.owner)
 		}
 	}
-	if slices.SortFunc(members, cmp.Compare); !slices.Equal(members, node.Members()) {
+	slices.SortFunc(members, cmp.Compare)
+	if !slices.Equal(members, node.Members()) {
 		fail("queries", "Members is %v, not %v", node.Members(), members)
 	}
 }

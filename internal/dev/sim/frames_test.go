@@ -48,7 +48,8 @@ func (s *sim) expectFrame(p *player) *frame {
 		if it.part == nil {
 			continue
 		}
-		if f.floors[it.part] = now.version; had {
+		f.floors[it.part] = now.version
+		if had {
 			s.expectKept(f, told, it, was)
 		}
 	}
@@ -74,7 +75,9 @@ func (s *sim) fateIsCertain(e *entity, told *frame) bool {
 // expectKept decides about a part that the player has been told of, and still sees.
 func (s *sim) expectKept(f, told *frame, it item, was sight) {
 	pt, now := it.part, f.view[it]
-	k, v, written := pt.cell.kind, pt.history[now.version], pt.writtenAt > told.at
+	k := pt.cell.kind
+	v := pt.history[now.version]
+	written := pt.writtenAt > told.at
 	streamed := now.mode == schema.Reliable || byDatagram(now.mode) && v.Length >= s.MaxDatagram
 	if !streamed && now.mode == was.mode && pt.history[was.version].Flaw != unencodable {
 		f.floors[pt] = max(told.floors[pt], pt.owed)
@@ -113,10 +116,13 @@ func (s *sim) sendFrame(p *player, f *frame, buf []byte) {
 	case buf != nil && !f.maybeFull && !f.removals && len(f.news) == 0:
 		fail("net effect only", "%v has nothing new, but got %x", p, buf)
 	}
-	if f.buf = bytes.Clone(buf); buf != nil {
+	f.buf = bytes.Clone(buf)
+	if buf != nil {
 		p.sentAt = f.at
 	}
-	p.told, p.skipped, p.frames = f, false, append(p.frames, f)
+	p.told = f
+	p.skipped = false
+	p.frames = append(p.frames, f)
 }
 
 func (s *sim) updates(d dice) {

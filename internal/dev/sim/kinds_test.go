@@ -76,7 +76,9 @@ func component[T any](c ecs.Component[T], f form[T], k kind) *kind {
 }
 
 func relation[T any](r pairs.Relation[T], f form[T], k kind) *kind {
-	k.id, k.to, k.remove = r, r.To, r.Remove
+	k.id = r
+	k.to = r.To
+	k.remove = r.Remove
 	k.set = func(w *ecs.World, e, target ecs.Entity, v value) bool { return r.Set(w, e, target, f.to(v)) }
 	k.each = func(w *ecs.World, e ecs.Entity, fn func(ecs.Entity, value)) {
 		for target, v := range r.Targets(w, e) {
@@ -179,8 +181,10 @@ var brittle = serdes.Func("brittle", 0,
 // newKinds returns one kind for each way in which a value can be stored, encoded or related.
 func newKinds() (all []*kind, childOf *kind) {
 	tag, plain := ecs.NewTag("tag"), ecs.NewComponent[packed]("packed")
-	likes, needs := pairs.NewRelation[packed]("likes"), pairs.NewRelation[struct{}]("needs", pairs.Cascade)
-	likesKind, needsKind := relation(likes, packedForm, kind{}), relation(needs, tagForm, kind{tag: true, cascade: true})
+	likes := pairs.NewRelation[packed]("likes")
+	needs := pairs.NewRelation[struct{}]("needs", pairs.Cascade)
+	likesKind := relation(likes, packedForm, kind{})
+	needsKind := relation(needs, tagForm, kind{tag: true, cascade: true})
 	childOf = relation(pairs.ChildOf, tagForm, kind{tag: true, exclusive: true, cascade: true})
 	return []*kind{
 		component(tag, tagForm, kind{tag: true}),
@@ -215,10 +219,12 @@ func (s *sim) shareKinds(d dice) {
 		if k.mode != noMode {
 			k.options = append(k.options, k.mode)
 		}
-		if k.delta = !k.tag && k.mode != schema.Unreliable && d.oneIn(2); k.delta {
+		k.delta = !k.tag && k.mode != schema.Unreliable && d.oneIn(2)
+		if k.delta {
 			k.options = append(k.options, schema.Delta)
 		}
-		if k.ceiling = everyone; d.oneIn(5) {
+		k.ceiling = everyone
+		if d.oneIn(5) {
 			k.ceiling = ceiling(d)
 			k.options = append(k.options, schema.To(k.ceiling.input))
 		}
@@ -230,7 +236,8 @@ func (s *sim) shareKinds(d dice) {
 	}
 	s.schema = schema.Must(entries...)
 	for _, i := range d.Perm(len(s.kinds))[:s.Kinds] {
-		if s.chosen = append(s.chosen, s.kinds[i]); s.kinds[i].relation != nil {
+		s.chosen = append(s.chosen, s.kinds[i])
+		if s.kinds[i].relation != nil {
 			s.chosen = append(s.chosen, s.kinds[i].relation)
 		}
 	}

@@ -51,7 +51,8 @@ func (s *sim) loop(collect iter.Seq2[filter.Player, []byte], turns []turn, take 
 		}
 		take(i, buf)
 		s.runWaiting()
-		if left--; left == 0 {
+		left--
+		if left == 0 {
 			s.logf("break")
 			return false
 		}

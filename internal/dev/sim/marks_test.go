@@ -27,7 +27,8 @@ func (s *sim) setNetworked(e *entity, x *expr, byMarker bool) {
 func (s *sim) stopNetworked(d dice) {
 	if e := pick(d, s.entities...); e != nil {
 		s.change("StopNetworked(%v)", e)
-		if e.filter = nil; !server.Networked.Remove(s.world, e.handle) {
+		e.filter = nil
+		if !server.Networked.Remove(s.world, e.handle) {
 			s.srv.StopNetworked(e.handle)
 		}
 	}
@@ -141,7 +142,8 @@ func (s *sim) forceChange(d dice) {
 			return
 		}
 		for _, pt := range c.parts {
-			if pt.stirredAt = s.clock; c.mode == schema.Reliable || c.mode == schema.Once {
+			pt.stirredAt = s.clock
+			if c.mode == schema.Reliable || c.mode == schema.Once {
 				pt.owed = pt.version()
 			}
 		}
@@ -153,7 +155,8 @@ func (s *sim) setOwner(d dice) {
 	if e == nil {
 		return
 	}
-	if e.owner = 0; p != nil && !d.oneIn(5) {
+	e.owner = 0
+	if p != nil && !d.oneIn(5) {
 		e.owner = p.id
 	}
 	s.change("SetOwner(%v, %d)", e, e.owner)
@@ -173,7 +176,8 @@ func (s *sim) setGlobal(d dice) {
 	default:
 		s.change("SetGlobal(%v, %d)", e, id)
 		taken := slices.ContainsFunc(s.entities, func(o *entity) bool { return o != nil && o != e && o.global == id+1 })
-		if expectError(s.srv.SetGlobal(e.handle, id), taken); !taken {
+		expectError(s.srv.SetGlobal(e.handle, id), taken)
+		if !taken {
 			e.global = id + 1
 		}
 	}

@@ -216,7 +216,8 @@ func (s *sim) viewOf(p *player) view {
 			}
 		}
 	}
-	p.view, p.viewedAt = v, s.changedAt
+	p.view = v
+	p.viewedAt = s.changedAt
 	return v
 }
 

@@ -13,8 +13,8 @@ import (
 	"github.com/facet/facet/server"
 )
 
-// link holds what is on its way to and from a player. Only ops move it, so it stalls in between.
-type link struct {
+// network holds what is on its way to and from a player. Only ops move it, so it stalls in between.
+type network struct {
 	frames    []*frame
 	datagrams []*datagram
 	acks      [][]byte
@@ -47,7 +47,8 @@ func shuffle[T any](d dice, queue []T, deliver func(T)) []T {
 		if len(queue) == 0 {
 			break
 		}
-		i, fate := pick(d, 0, len(queue)-1, len(queue)-1, d.IntN(1<<16)%len(queue)), d.IntN(5)
+		i := pick(d, 0, len(queue)-1, len(queue)-1, d.IntN(1<<16)%len(queue))
+		fate := d.IntN(5)
 		if fate != 0 {
 			deliver(queue[i])
 		}
@@ -73,7 +74,8 @@ func (s *sim) shuffleAcks(d dice) {
 
 func (s *sim) collectAcks(p *player) {
 	for buf := range p.client.CollectUpstream() {
-		if s.digest.Write(buf); p.streamAt < p.ackableAt && inmemory.Acknowledges(buf) {
+		s.digest.Write(buf)
+		if p.streamAt < p.ackableAt && inmemory.Acknowledges(buf) {
 			fail("acknowledgements", "%v acknowledges a datagram that is ahead of its stream, or none", p)
 		}
 		p.lastAck = bytes.Clone(buf)
@@ -93,7 +95,8 @@ func (s *sim) applyAck(p *player, buf []byte) {
 func (s *sim) deliverAll(p *player) (acks int) {
 	s.applyDatagrams(p, p.datagrams...)
 	s.collectAcks(p)
-	p.datagrams, acks = nil, len(p.acks)
+	p.datagrams = nil
+	acks = len(p.acks)
 	s.applyAcks(p)
 	return acks
 }
@@ -105,7 +108,7 @@ func (s *sim) applyAcks(p *player) {
 	p.acks = nil
 }
 
-// lossyTicks runs a few ticks as a game does, over a link that loses half of the datagrams and
+// lossyTicks runs a few ticks as a game does, over a network that loses half of the datagrams and
 // brings each acknowledgement a tick late.
 func (s *sim) lossyTicks(d dice) {
 	s.flushStream()
@@ -130,7 +133,9 @@ func (s *sim) badBuffer(d dice) {
 		return
 	}
 	s.logf("%v gets bad buffers", p)
-	before, tick, c := s.read(p), p.client.Tick(), p.client
+	before := s.read(p)
+	tick := p.client.Tick()
+	c := p.client
 	refuse := func(what string, err error) {
 		if !errors.Is(err, client.ErrBadBuffer) || !maps.Equal(before, s.read(p)) || c.Tick() != tick {
 			fail("bad bytes change nothing", "%v applied some of %s, and returned %v", p, what, err)
@@ -146,7 +151,8 @@ func (s *sim) badBuffer(d dice) {
 	frames := slices.DeleteFunc(slices.Clone(p.frames), func(f *frame) bool { return f.buf == nil })
 	if len(frames) > 0 {
 		f, wrong := frames[0], c.ApplyFull
-		if maim(f.buf); f.fromGetFull {
+		maim(f.buf)
+		if f.fromGetFull {
 			wrong = c.ApplyUpdates
 		}
 		refuse("a frame of the wrong kind", wrong(f.buf))

@@ -8,7 +8,7 @@ import (
 	"github.com/facet/facet/internal/access"
 )
 
-// player is the model of a player, its link and its client.
+// player is the model of a player, its network and its client.
 type player struct {
 	id       filter.Player
 	ready    bool
@@ -26,7 +26,7 @@ type player struct {
 	view     view
 	viewedAt int
 
-	link
+	network
 	replica
 }
 
@@ -37,10 +37,11 @@ func (s *sim) join(d dice) { s.joinAt(d.IntN(s.Players), d) }
 // joinAt adds a player, or makes the one in the slot ready.
 func (s *sim) joinAt(slot int, d dice) {
 	if s.players[slot] == nil {
-		p := &player{id: s.srv.AddPlayer(), link: link{reached: map[uint64]bool{}}}
+		p := &player{id: s.srv.AddPlayer(), network: network{reached: map[uint64]bool{}}}
 		s.logf("%v = AddPlayer()", p)
 		s.players[slot] = p
-		if p.connect(s, d); d.oneIn(5) {
+		p.connect(s, d)
+		if d.oneIn(5) {
 			return
 		}
 	}
@@ -52,7 +53,8 @@ func (s *sim) markReady(p *player) {
 		s.logf("MarkPlayerReady(%v)", p)
 	}
 	expectError(s.srv.MarkPlayerReady(p.id), false)
-	p.ready, p.toHold = true, false
+	p.ready = true
+	p.toHold = false
 }
 
 func (s *sim) leave(d dice) {
@@ -81,7 +83,8 @@ func (s *sim) pause(d dice) {
 	}
 	s.logf("PausePlayer(%v)", p)
 	s.srv.PausePlayer(p.id)
-	p.ready, p.told = false, nil
+	p.ready = false
+	p.told = nil
 	s.restart(p, d)
 	switch d.IntN(3) {
 	case 0:
@@ -103,8 +106,11 @@ func (s *sim) holdPlayers(turns []turn, frames []*frame) {
 		if p := t.player; p.toHold {
 			s.logf("Hold(%v)", p)
 			access.Of[access.Server](s.srv).Hold(p.id)
-			p.toHold, p.ready, frames[i].lastBeforeHold = false, false, true
-			p.unanswered, p.inFlight = 0, 0
+			p.toHold = false
+			p.ready = false
+			frames[i].lastBeforeHold = true
+			p.unanswered = 0
+			p.inFlight = 0
 		}
 	}
 }
@@ -112,7 +118,8 @@ func (s *sim) holdPlayers(turns []turn, frames []*frame) {
 // restart may lose the end of the stream, which the full state to come must make up for.
 func (s *sim) restart(p *player, d dice) {
 	p.restarts++
-	p.unanswered, p.inFlight = 0, 0
+	p.unanswered = 0
+	p.inFlight = 0
 	if lost := min(d.IntN(3), len(p.frames)); lost > 0 {
 		s.logf("%v loses its last %d frames", p, lost)
 		p.frames = p.frames[:len(p.frames)-lost]

@@ -13,16 +13,19 @@ import (
 
 func TestProbeIsSavedUpForUnderASmallBudget(t *testing.T) {
 	type large [10]uint64
-	acked, unreliable := ecs.NewComponent[large]("acked"), ecs.NewComponent[uint8]("unreliable")
+	acked := ecs.NewComponent[large]("acked")
+	unreliable := ecs.NewComponent[uint8]("unreliable")
 	shared := schema.Must(schema.Share(acked, schema.Acked), schema.Share(unreliable, schema.Unreliable))
 	for name, rival := range map[string]bool{"alone": false, "beside an unreliable value": true} {
 		t.Run(name, func(t *testing.T) {
 			world, copies := ecs.NewWorld(), ecs.NewWorld()
-			srv, cl := server.New(world, shared, server.Config{MaxInFlight: 1}), client.New(copies, shared, client.Config{})
+			srv := server.New(world, shared, server.Config{MaxInFlight: 1})
+			cl := client.New(copies, shared, client.Config{})
 			p, e := srv.AddPlayer(), world.Spawn()
 			require.NoError(t, srv.MarkPlayerReady(p))
 			require.NoError(t, srv.SetNetworked(e, nil))
-			if acked.Add(world, e); rival {
+			acked.Add(world, e)
+			if rival {
 				unreliable.Add(world, e)
 			}
 			for _, buf := range srv.CollectUpdates() {
@@ -47,10 +50,12 @@ func TestProbeIsSavedUpForUnderASmallBudget(t *testing.T) {
 }
 
 func TestValueAddedUnderABudgetTravelsWithItsSiblings(t *testing.T) {
-	first, second := ecs.NewComponent[uint64]("first"), ecs.NewComponent[uint64]("second")
+	first := ecs.NewComponent[uint64]("first")
+	second := ecs.NewComponent[uint64]("second")
 	shared := schema.Must(schema.Share(first, schema.Unreliable), schema.Share(second, schema.Unreliable))
 	world, copies := ecs.NewWorld(), ecs.NewWorld()
-	srv, cl := server.New(world, shared, server.Config{}), client.New(copies, shared, client.Config{})
+	srv := server.New(world, shared, server.Config{})
+	cl := client.New(copies, shared, client.Config{})
 	p := srv.AddPlayer()
 	require.NoError(t, srv.MarkPlayerReady(p))
 	srv.SetBudget(p, 40)

@@ -107,7 +107,8 @@ func (s *sim) read(p *player) map[item]value {
 		s.eachPart(p, e, k, target, v, func(it item, v value) { held[it] = v })
 	}
 	for local := range p.world.Entities() {
-		if e = s.origin(p, local); e == nil {
+		e = s.origin(p, local)
+		if e == nil {
 			strangers++
 		} else if held[item{entity: e}] = (value{}); p.client.Owns(local) {
 			held[item{entity: e, ownership: true}] = value{}
@@ -149,11 +150,13 @@ func (s *sim) applyFrame(p *player, f *frame) {
 		s.checkApplied(p, apply(buf))
 		clear(buf) // it must not be retained
 		p.streamAt = f.at
-		if p.lastFrame = f.buf; p.client.Tick() < uint64(f.at) {
+		p.lastFrame = f.buf
+		if p.client.Tick() < uint64(f.at) {
 			fail("exact view", "%v is at tick %d after a frame of tick %d", p, p.client.Tick(), f.at)
 		}
 	}
-	if p.applied = f; f.maybeFull { // it lacks a value that cannot be encoded, and so takes that away
+	p.applied = f
+	if f.maybeFull { // it lacks a value that cannot be encoded, and so takes that away
 		maps.DeleteFunc(p.versions, func(pt *part, held int) bool { return pt.flawedSince(min(held, f.floors[pt])) })
 	}
 	s.checkView(p, f.floors)

@@ -107,7 +107,8 @@ func (s *sim) start(seed uint64) {
 		MaxDatagram: s.MaxDatagram, MaxInFlight: s.MaxInFlight, Epoch: s.Epoch, Audit: s.Audit, StrictFilters: s.Strict,
 		OnError: func(err error) { s.reported = append(s.reported, err) },
 	})
-	s.players, s.entities = make([]*player, s.Players), make([]*entity, s.Entities)
+	s.players = make([]*player, s.Players)
+	s.entities = make([]*entity, s.Entities)
 	s.startFilters()
 }
 

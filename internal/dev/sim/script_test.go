@@ -52,9 +52,13 @@ func newProfile(seed uint64) profile {
 	// Sets of players and pages of values are 64 wide.
 	switch d.IntN(24) {
 	case 0:
-		p.Players, p.Kinds, p.Calls = 66+d.IntN(10), min(p.Kinds, 3), 200
+		p.Players = 66 + d.IntN(10)
+		p.Kinds = min(p.Kinds, 3)
+		p.Calls = 200
 	case 1:
-		p.Entities, p.Kinds, p.Calls = 66+d.IntN(80), min(p.Kinds, 2), 200
+		p.Entities = 66 + d.IntN(80)
+		p.Kinds = min(p.Kinds, 2)
+		p.Calls = 200
 	}
 	return p
 }

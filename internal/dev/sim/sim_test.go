@@ -53,7 +53,8 @@ func shrink(calls []call, fails func([]call) bool) []call {
 		before := len(calls)
 		for end := len(calls); end > 0 && replayed < maxShrinkCalls; end -= size {
 			rest := slices.Concat(calls[:max(end-size, 0)], calls[end:])
-			if replayed += len(rest); fails(rest) {
+			replayed += len(rest)
+			if fails(rest) {
 				calls = rest
 			}
 		}

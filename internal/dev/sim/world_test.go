@@ -26,7 +26,8 @@ func (s *sim) spawnAt(slot int, d dice) {
 
 func (s *sim) newEntity(slot int) *entity {
 	e := &entity{number: len(s.byHandle), handle: s.world.Spawn(), marks: map[key]mark{}}
-	s.entities[slot], s.byHandle[e.handle] = e, e
+	s.entities[slot] = e
+	s.byHandle[e.handle] = e
 	s.change("%v = Spawn(), which is %v", e, e.handle)
 	return e
 }
@@ -92,7 +93,10 @@ func (e *entity) dependsOn(root *entity, by *kind) bool {
 
 // someKey returns a component or a pair, often one that e has. It fails if the target's slot is free.
 func (s *sim) someKey(e *entity, d dice) (key, bool) {
-	k, target, fresh, n := key{kind: pick(d, s.chosen...)}, pick(d, s.entities...), d.oneIn(2), d.Uint32()
+	k := key{kind: pick(d, s.chosen...)}
+	target := pick(d, s.entities...)
+	fresh := d.oneIn(2)
+	n := d.Uint32()
 	if !fresh && len(e.cells) > 0 {
 		if c := e.cells[n%uint32(len(e.cells))]; c.present {
 			return c.key, true
@@ -130,7 +134,8 @@ func (s *sim) adopt(d dice) {
 	if e == nil || target == nil {
 		return
 	}
-	if s.set(e, key{s.childOf, target}, d); d.oneIn(2) {
+	s.set(e, key{s.childOf, target}, d)
+	if d.oneIn(2) {
 		s.setNetworked(e, parent, false)
 	}
 }
@@ -139,7 +144,8 @@ func (s *sim) set(e *entity, k key, d dice) {
 	c := e.find(k)
 	if c == nil {
 		c = &cell{key: k, entity: e, mode: e.rule(k).mode}
-		if c.parts = []*part{{cell: c}}; k.kind.secret {
+		c.parts = []*part{{cell: c}}
+		if k.kind.secret {
 			c.parts = append(c.parts, &part{cell: c, secret: true})
 		}
 	}
@@ -162,23 +168,29 @@ func (s *sim) set(e *entity, k key, d dice) {
 		if c.present && k.kind.secret && pt.of(v) == pt.of(c.value) {
 			continue // sending it would betray the write to the other part
 		}
-		pt.history, pt.writtenAt = append(pt.history, pt.of(v)), s.clock
+		pt.history = append(pt.history, pt.of(v))
+		pt.writtenAt = s.clock
 		if !c.present {
-			pt.owed, pt.stirredAt = pt.version(), s.clock
+			pt.owed = pt.version()
+			pt.stirredAt = s.clock
 		}
 	}
-	c.present, c.value = true, v
+	c.present = true
+	c.value = v
 }
 
 // nextValue changes all of the cell's fields, some or none, or goes back to an earlier value.
 func (s *sim) nextValue(e *entity, c *cell, d dice) value {
-	v, main, k := c.value, c.parts[0], c.kind
+	v := c.value
+	main := c.parts[0]
+	k := c.kind
 	if k.tag {
 		return v
 	}
 	how := d.IntN(8)
 	all := how > 4 || len(main.history) == 0
-	if v.Flaw = 0; how == 0 && len(main.history) > 1 {
+	v.Flaw = 0
+	if how == 0 && len(main.history) > 1 {
 		v = main.history[main.version()-1]
 		v.Secret = c.value.Secret
 	}
@@ -209,7 +221,8 @@ func (s *sim) remove(d dice) {
 	if c := e.find(k); ok && c != nil && c.present {
 		s.change("%v.Remove(%v)", k, e)
 		k.kind.remove(s.world, e.handle, k.targetHandle())
-		if c.present = false; d.oneIn(4) {
+		c.present = false
+		if d.oneIn(4) {
 			s.set(e, k, d)
 		}
 	}

@@ -32,7 +32,7 @@ type Mirror struct {
 	*client.Client
 	World   *store.World
 	Catalog *catalog.Catalog
-	Scribe  *changelog.Scribe
+	Changes *changelog.Log
 
 	identities bitset.Paged[wire.Identity] // by index
 }
@@ -46,14 +46,16 @@ func New(info handshake.Info) (*Mirror, error) {
 	w := ecs.NewWorld()
 	m := &Mirror{Client: client.New(w, s, client.Config{}), World: (*store.World)(w)}
 	inside := access.Of[*access.Client](m.Client)
-	m.Catalog, m.Scribe = inside.Catalog, changelog.New(m.World, inside.Catalog, m)
+	m.Catalog = inside.Catalog
+	m.Changes = changelog.New(m.World, inside.Catalog, m)
 
 	inside.Identified = func(e store.Entity, id wire.Identity) { *m.identities.At(e.Index()) = id }
-	m.OnAdded(func(e ecs.Entity) { m.Scribe.Touch(store.Entity(e)) })
-	m.OnOwnerChanged(func(e ecs.Entity, _ bool) { m.Scribe.Touch(store.Entity(e)) })
+	m.OnAdded(func(e ecs.Entity) { m.Changes.Touch(store.Entity(e)) })
+	m.OnOwnerChanged(func(e ecs.Entity, _ bool) { m.Changes.Touch(store.Entity(e)) })
 	m.OnGone(func(e ecs.Entity, destroyed bool) {
-		if *m.identities.At(store.Entity(e).Index()) = (wire.Identity{}); !destroyed {
-			m.Scribe.Hide(store.Entity(e))
+		*m.identities.At(store.Entity(e).Index()) = wire.Identity{}
+		if !destroyed {
+			m.Changes.Hide(store.Entity(e))
 		}
 	})
 	return m, nil
@@ -103,12 +105,14 @@ func rebuildShare(item manifest.Item, number int, codecs *codec.Rebuilder) (shar
 		return share, errors.New("it has no codec, or several")
 	}
 	def := store.NewLocalDef[codec.Encoded](item.Name, number)
-	if def.IsRelation = find("relation") >= 0; def.IsRelation {
+	def.IsRelation = find("relation") >= 0
+	if def.IsRelation {
 		def.Public = pairs.Relation[codec.Encoded](store.RelationOf[codec.Encoded](def))
 	} else {
 		def.Public = ecs.Component[codec.Encoded](store.ComponentOf[codec.Encoded](def))
 	}
-	share.Def, share.Delta = def, find("delta") >= 0
+	share.Def = def
+	share.Delta = find("delta") >= 0
 	share.Codec, err = codecs.Rebuild(item.Properties[at].Args[0])
 	return share, err
 }

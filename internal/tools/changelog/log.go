@@ -29,7 +29,7 @@ type Value struct {
 	Source, Target store.Entity
 	Pieces         codec.Encoded
 
-	ends [2]store.Entity // in the scribe's world
+	ends [2]store.Entity // in the log's world
 }
 
 // News is what changed between two calls of Take, or the whole state.
@@ -49,8 +49,8 @@ func (n *News) Empty() bool {
 // Source says what a world's entities are on the wire.
 type Source interface{ Entity(e store.Entity) Entity }
 
-// Scribe tells of the entities that have had a shared value, or been given to Touch.
-type Scribe struct {
+// Log follows a world. It tells of the entities that have had a shared value, or been given to Touch.
+type Log struct {
 	world   *store.World
 	source  Source
 	columns []column
@@ -69,21 +69,21 @@ type column struct {
 }
 
 // New starts to follow w, which is empty. A value in it is replaced whole, and never written to.
-func New(w *store.World, shared *catalog.Catalog, source Source) *Scribe {
-	s := &Scribe{world: w, source: source, columns: make([]column, shared.Len()), byDef: map[*store.Def]*column{}}
-	for i := range s.columns {
-		c := &s.columns[i]
+func New(w *store.World, shared *catalog.Catalog, source Source) *Log {
+	l := &Log{world: w, source: source, columns: make([]column, shared.Len()), byDef: map[*store.Def]*column{}}
+	for i := range l.columns {
+		c := &l.columns[i]
 		c.entry = shared.Entry(i + 1)
 		c.table = store.ColumnOf[codec.Encoded](w, c.entry.Def)
-		s.byDef[c.entry.Def] = c
+		l.byDef[c.entry.Def] = c
 	}
-	w.Watch(s)
-	return s
+	w.Watch(l)
+	return l
 }
 
 // Changed implements store.Watcher.
-func (s *Scribe) Changed(rows *store.Rows, written, reshaped bitset.Sparse) {
-	if c := s.byDef[rows.Def]; c != nil {
+func (l *Log) Changed(rows *store.Rows, written, reshaped bitset.Sparse) {
+	if c := l.byDef[rows.Def]; c != nil {
 		for _, words := range [...]bitset.Sparse{written, reshaped} {
 			for _, w := range words {
 				c.changed.AddWord(w)
@@ -93,53 +93,55 @@ func (s *Scribe) Changed(rows *store.Rows, written, reshaped bitset.Sparse) {
 }
 
 // Deleting implements store.Watcher.
-func (s *Scribe) Deleting(doomed []store.Entity) {
+func (l *Log) Deleting(doomed []store.Entity) {
 	for _, e := range doomed {
-		if s.told.Get(e.Index()).local == e {
-			s.deleted.Add(e.Index())
+		if l.told.Get(e.Index()).local == e {
+			l.deleted.Add(e.Index())
 		}
 	}
 }
 
 // Touch has the next Take look at e, which is new or has changed hands.
-func (s *Scribe) Touch(e store.Entity) { s.touched.Add(e.Index()) }
+func (l *Log) Touch(e store.Entity) { l.touched.Add(e.Index()) }
 
 // Hide says that e, which is about to be deleted, is only leaving the view.
-func (s *Scribe) Hide(e store.Entity) {
-	if told := s.told.At(e.Index()); told.local == e {
+func (l *Log) Hide(e store.Entity) {
+	if told := l.told.At(e.Index()); told.local == e {
 		told.Hidden = true
 	}
 }
 
 // Take returns the net change since the last call.
-func (s *Scribe) Take() *News {
+func (l *Log) Take() *News {
 	n := new(News)
-	s.world.Flush()
-	s.words = s.deleted.Drain(s.words[:0])
-	for index := range s.words.All() {
-		told := s.told.At(index)
-		n.Gone, *told = append(n.Gone, *told), Entity{}
+	l.world.Flush()
+	l.words = l.deleted.Drain(l.words[:0])
+	for index := range l.words.All() {
+		told := l.told.At(index)
+		n.Gone = append(n.Gone, *told)
+		*told = Entity{}
 	}
-	s.words = s.touched.Drain(s.words[:0])
-	for index := range s.words.All() {
-		s.takeEntity(n, index)
+	l.words = l.touched.Drain(l.words[:0])
+	for index := range l.words.All() {
+		l.takeEntity(n, index)
 	}
-	for i := range s.columns {
-		c := &s.columns[i]
-		s.words = c.changed.Drain(s.words[:0])
-		for row := range s.words.All() {
-			s.takeValue(n, c, row)
+	for i := range l.columns {
+		c := &l.columns[i]
+		l.words = c.changed.Drain(l.words[:0])
+		for row := range l.words.All() {
+			l.takeValue(n, c, row)
 		}
 	}
 	return n
 }
 
-func (s *Scribe) takeEntity(n *News, index uint32) {
-	if !s.world.InUse(index) {
+func (l *Log) takeEntity(n *News, index uint32) {
+	if !l.world.InUse(index) {
 		return
 	}
-	told, now := s.told.At(index), s.source.Entity(s.world.At(index))
-	if now.local = s.world.At(index); told.local == 0 {
+	told, now := l.told.At(index), l.source.Entity(l.world.At(index))
+	now.local = l.world.At(index)
+	if told.local == 0 {
 		n.Spawned = append(n.Spawned, now)
 	}
 	if now.Owned != told.Owned {
@@ -148,22 +150,24 @@ func (s *Scribe) takeEntity(n *News, index uint32) {
 	*told = now
 }
 
-// refOf tells of e first, if that is yet to be done.
-func (s *Scribe) refOf(n *News, e store.Entity) store.Entity {
+// refOf returns e's name on the wire. If e has not been told of yet, it adds e to n first.
+func (l *Log) refOf(n *News, e store.Entity) store.Entity {
 	if e == 0 {
 		return 0
 	}
-	if s.told.Get(e.Index()).local != e {
-		s.takeEntity(n, e.Index())
+	if l.told.Get(e.Index()).local != e {
+		l.takeEntity(n, e.Index())
 	}
-	return s.told.Get(e.Index()).Ref
+	return l.told.Get(e.Index()).Ref
 }
 
-func (s *Scribe) takeValue(n *News, c *column, row uint32) {
+func (l *Log) takeValue(n *News, c *column, row uint32) {
 	old, now := c.told.Get(row), Value{Entry: c.entry}
 	if rows := c.table.Rows(); rows.Has(row) {
 		e, id := rows.Item(row)
-		now.ends, now.Source, now.Target = [...]store.Entity{e, id.Target}, s.refOf(n, e), s.refOf(n, id.Target)
+		now.ends = [...]store.Entity{e, id.Target}
+		now.Source = l.refOf(n, e)
+		now.Target = l.refOf(n, id.Target)
 		now.Pieces = c.table.Get(row)
 	}
 	*c.told.At(row) = now
@@ -172,7 +176,7 @@ func (s *Scribe) takeValue(n *News, c *column, row uint32) {
 		old.Pieces = without(had, func(p codec.Piece) bool { return now.piece(p.Fields) != nil })
 		now.Pieces = without(now.Pieces, func(p codec.Piece) bool { return slices.Contains(had, p) })
 	}
-	if len(old.Pieces) > 0 && s.world.Alive(old.ends[0]) && (old.Target == 0 || s.world.Alive(old.ends[1])) {
+	if len(old.Pieces) > 0 && l.world.Alive(old.ends[0]) && (old.Target == 0 || l.world.Alive(old.ends[1])) {
 		n.Removed = append(n.Removed, old)
 	}
 	if len(now.Pieces) > 0 {
@@ -180,6 +184,7 @@ func (s *Scribe) takeValue(n *News, c *column, row uint32) {
 	}
 }
 
+// without returns pieces less those to drop, and leaves pieces as it is.
 func without(pieces codec.Encoded, drop func(codec.Piece) bool) codec.Encoded {
 	if !slices.ContainsFunc(pieces, drop) {
 		return pieces
@@ -195,18 +200,19 @@ func (v *Value) piece(fields uint64) *codec.Piece {
 }
 
 // All returns the whole state as of the last Take.
-func (s *Scribe) All() *News {
+func (l *Log) All() *News {
 	n := new(News)
-	for index := range 64 * s.told.Pages() {
-		if e := s.told.Get(index); e.local != 0 {
-			if n.Spawned = append(n.Spawned, e); e.Owned {
+	for index := range 64 * l.told.Pages() {
+		if e := l.told.Get(index); e.local != 0 {
+			n.Spawned = append(n.Spawned, e)
+			if e.Owned {
 				n.Handed = append(n.Handed, e)
 			}
 		}
 	}
-	for i := range s.columns {
-		for row := range 64 * s.columns[i].told.Pages() {
-			if v := s.columns[i].told.Get(row); len(v.Pieces) > 0 {
+	for i := range l.columns {
+		for row := range 64 * l.columns[i].told.Pages() {
+			if v := l.columns[i].told.Get(row); len(v.Pieces) > 0 {
 				n.Set = append(n.Set, v)
 			}
 		}
