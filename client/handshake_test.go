@@ -98,11 +98,11 @@ func TestRemovingACodecOrPreprocessorRestoresTheDefault(t *testing.T) {
 }
 
 func TestCodecsAreFrozenByTheFirstHandshakeOrBuffer(t *testing.T) {
-	for name, use := range map[string]func(*inmemory.Rig, *inmemory.Player){
-		"generated, then verified": func(r *inmemory.Rig, a *inmemory.Player) { r.Must(a.VerifyHandshake(r.GenerateHandshake())) },
-		"verified, as generated":   func(r *inmemory.Rig, a *inmemory.Player) { r.Must(r.VerifyHandshake(a.GenerateHandshake())) },
-		"a full state":             func(r *inmemory.Rig, a *inmemory.Player) { a.Receive(r.Full(a)) },
-		"an update":                func(r *inmemory.Rig, _ *inmemory.Player) { r.Tick() },
+	for name, use := range map[string]func(*inmemory.Game, *inmemory.Player){
+		"generated, then verified": func(r *inmemory.Game, a *inmemory.Player) { r.Must(a.VerifyHandshake(r.GenerateHandshake())) },
+		"verified, as generated":   func(r *inmemory.Game, a *inmemory.Player) { r.Must(r.VerifyHandshake(a.GenerateHandshake())) },
+		"a full state":             func(r *inmemory.Game, a *inmemory.Player) { a.Receive(r.Full(a)) },
+		"an update":                func(r *inmemory.Game, _ *inmemory.Player) { r.Tick() },
 	} {
 		r := inmemory.New(t, schema.Share(x))
 		a := r.Join()

@@ -19,7 +19,7 @@ import (
 )
 
 // game returns a player who holds one entity, whose x is 1.
-func game(t *testing.T) (*inmemory.Rig, *inmemory.Player, ecs.Entity) {
+func game(t *testing.T) (*inmemory.Game, *inmemory.Player, ecs.Entity) {
 	r := inmemory.New(t, schema.Share(x, schema.Reliable), schema.Share(y, schema.Reliable),
 		schema.Share(likes, schema.Reliable), schema.Share(childOf, schema.Reliable))
 	a, e := r.Join(), r.Spawn(nil)

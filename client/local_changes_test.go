@@ -93,7 +93,7 @@ func TestResetDeletesWithHooksAndForgetsTheSequence(t *testing.T) {
 }
 
 func TestANewEpochResetsTheClient(t *testing.T) {
-	start := func(epoch uint32, tick uint64) (*inmemory.Rig, *inmemory.Player, ecs.Entity) {
+	start := func(epoch uint32, tick uint64) (*inmemory.Game, *inmemory.Player, ecs.Entity) {
 		r := inmemory.Configured(t, server.Config{Epoch: epoch}, schema.Share(x, schema.Unreliable))
 		a, e := r.Join(), r.Spawn(nil)
 		x.Set(r.World, e, int32(epoch))

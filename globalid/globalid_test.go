@@ -22,7 +22,7 @@ var x, y, flag, likes = inmemory.X, inmemory.Y, inmemory.Flag, inmemory.Likes
 
 // game returns a player who has yet to get anything, an entity on the server whose x is 1, and one
 // that the client made itself.
-func game(t *testing.T) (r *inmemory.Rig, a *inmemory.Player, e, own ecs.Entity) {
+func game(t *testing.T) (r *inmemory.Game, a *inmemory.Player, e, own ecs.Entity) {
 	r = inmemory.New(t, schema.Share(x, schema.Reliable), schema.Share(y, schema.Reliable),
 		schema.Share(flag, schema.Reliable), schema.Share(likes, schema.Reliable))
 	a, e = r.Join(), r.Spawn(nil)
@@ -31,7 +31,7 @@ func game(t *testing.T) (r *inmemory.Rig, a *inmemory.Player, e, own ecs.Entity)
 }
 
 // identify gives entities a new custom id, which both ends register.
-func identify(r *inmemory.Rig, a *inmemory.Player, resolve func(*globalid.Context) (ecs.Entity, bool), es ...ecs.Entity) {
+func identify(r *inmemory.Game, a *inmemory.Player, resolve func(*globalid.Context) (ecs.Entity, bool), es ...ecs.Entity) {
 	id := globalid.NewCustomID("custom", resolve)
 	r.Must(errors.Join(r.RegisterCustomID(id), a.RegisterCustomID(id)))
 	for _, e := range es {
@@ -39,7 +39,7 @@ func identify(r *inmemory.Rig, a *inmemory.Player, resolve func(*globalid.Contex
 	}
 }
 
-func reappear(r *inmemory.Rig, e ecs.Entity) {
+func reappear(r *inmemory.Game, e ecs.Entity) {
 	r.StopNetworked(e)
 	r.Tick()
 	r.Must(r.SetNetworked(e, nil))

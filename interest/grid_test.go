@@ -18,13 +18,13 @@ import (
 )
 
 type game struct {
-	*inmemory.Rig
+	*inmemory.Game
 	grid   *interest.Grid
 	faults []error
 }
 
 func newGame(t *testing.T, flat bool, cfg interest.Config) *game {
-	g := &game{Rig: inmemory.New(t, schema.Share(Position, schema.Reliable), schema.Share(inmemory.X, schema.Unreliable))}
+	g := &game{Game: inmemory.New(t, schema.Share(Position, schema.Reliable), schema.Share(inmemory.X, schema.Unreliable))}
 	cfg.OnError = func(err error) { g.faults = append(g.faults, err) }
 	var err error
 	if flat {

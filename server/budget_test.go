@@ -19,7 +19,7 @@ import (
 
 // turns plays ticks in which every x changes, and counts how often each player hears of each entity.
 // It requires that no player gets more than budget from a collect.
-func turns(t *testing.T, r *inmemory.Rig, es []ecs.Entity, budget, ticks int, players ...*inmemory.Player) []map[ecs.Entity]int {
+func turns(t *testing.T, r *inmemory.Game, es []ecs.Entity, budget, ticks int, players ...*inmemory.Player) []map[ecs.Entity]int {
 	r.Tick()
 	heard := make([]map[ecs.Entity]int, len(players))
 	for i, p := range players {
@@ -49,7 +49,7 @@ func total(heard map[ecs.Entity]int, es []ecs.Entity) (n float64) {
 }
 
 // budgeted runs a test of 120 entities for each mode that a budget applies to.
-func budgeted(t *testing.T, test func(*testing.T, *inmemory.Rig, []ecs.Entity)) {
+func budgeted(t *testing.T, test func(*testing.T, *inmemory.Game, []ecs.Entity)) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
 		r := inmemory.Configured(t, server.Config{}, shared(mode, x)...)
 		test(t, r, crowd(r, x, 120))
@@ -57,7 +57,7 @@ func budgeted(t *testing.T, test func(*testing.T, *inmemory.Rig, []ecs.Entity)) 
 }
 
 func TestABudgetHoldsAndIsSharedFairly(t *testing.T) {
-	budgeted(t, func(t *testing.T, r *inmemory.Rig, es []ecs.Entity) {
+	budgeted(t, func(t *testing.T, r *inmemory.Game, es []ecs.Entity) {
 		a, free := r.Join(), r.Join()
 		counts := slices.Collect(maps.Values(turns(t, r, es, 150, 200, a)[0]))
 		require.Len(t, counts, len(es))
@@ -70,7 +70,7 @@ func TestABudgetHoldsAndIsSharedFairly(t *testing.T) {
 }
 
 func TestFrequencyFollowsWeight(t *testing.T) {
-	budgeted(t, func(t *testing.T, r *inmemory.Rig, es []ecs.Entity) {
+	budgeted(t, func(t *testing.T, r *inmemory.Game, es []ecs.Entity) {
 		for i := range 40 {
 			r.SetPriority(es[i], 4)
 			r.SetPriority(es[40+i], 0.5)
@@ -96,7 +96,7 @@ func TestWeightsHoldWhenOnlyOneValueFitsAndTheLightestIsStillSent(t *testing.T) 
 }
 
 func TestPriorityCanDifferByViewer(t *testing.T) {
-	budgeted(t, func(t *testing.T, r *inmemory.Rig, es []ecs.Entity) {
+	budgeted(t, func(t *testing.T, r *inmemory.Game, es []ecs.Entity) {
 		near, far := r.Join(), r.Join()
 		for _, e := range es[:60] {
 			r.Must(r.SetPriorityFor(e, near.ID, 3))

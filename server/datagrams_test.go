@@ -27,7 +27,7 @@ func TestAnUnreliableValueGoesOutAtEveryCollect(t *testing.T) {
 }
 
 // racing runs a test with a player who holds an entity whose x is 1 and travels in datagrams.
-func racing(t *testing.T, test func(*testing.T, *inmemory.Rig, *inmemory.Player, ecs.Entity)) {
+func racing(t *testing.T, test func(*testing.T, *inmemory.Game, *inmemory.Player, ecs.Entity)) {
 	inEachMode(t, func(t *testing.T, mode schema.Mode) {
 		r := inmemory.New(t, shared(mode, x)...)
 		a, e := r.Join(), spawn(r, x, 1)
@@ -37,7 +37,7 @@ func racing(t *testing.T, test func(*testing.T, *inmemory.Rig, *inmemory.Player,
 }
 
 func TestADatagramThatOvertakesTheStreamMakesNoPhantom(t *testing.T) {
-	racing(t, func(t *testing.T, r *inmemory.Rig, a *inmemory.Player, e ecs.Entity) {
+	racing(t, func(t *testing.T, r *inmemory.Game, a *inmemory.Player, e ecs.Entity) {
 		f, joiner := spawn(r, x, 1), r.Join()
 		r.Collect()
 		delayed, first := a.Frame, joiner.Frame
@@ -58,7 +58,7 @@ func TestADatagramThatOvertakesTheStreamMakesNoPhantom(t *testing.T) {
 }
 
 func TestReorderedAndRepeatedDatagramsNeverGoBackInTime(t *testing.T) {
-	racing(t, func(t *testing.T, r *inmemory.Rig, a *inmemory.Player, e ecs.Entity) {
+	racing(t, func(t *testing.T, r *inmemory.Game, a *inmemory.Player, e ecs.Entity) {
 		var sent [][]byte
 		for _, tick := range []int32{10, 11} {
 			r.SetTick(uint64(tick))
@@ -76,7 +76,7 @@ func TestReorderedAndRepeatedDatagramsNeverGoBackInTime(t *testing.T) {
 }
 
 func TestALateDatagramRevivesNothingAndLandsOnNoStranger(t *testing.T) {
-	racing(t, func(t *testing.T, r *inmemory.Rig, a *inmemory.Player, e ecs.Entity) {
+	racing(t, func(t *testing.T, r *inmemory.Game, a *inmemory.Player, e ecs.Entity) {
 		x.Set(r.World, e, 2)
 		r.Collect()
 		late := a.Datagrams
@@ -94,7 +94,7 @@ func TestALateDatagramRevivesNothingAndLandsOnNoStranger(t *testing.T) {
 }
 
 func TestAnEarlyDatagramLandsOnNoEarlierHolderOfItsIndex(t *testing.T) {
-	racing(t, func(t *testing.T, r *inmemory.Rig, a *inmemory.Player, e ecs.Entity) {
+	racing(t, func(t *testing.T, r *inmemory.Game, a *inmemory.Player, e ecs.Entity) {
 		r.World.Delete(e)
 		f := spawn(r, x, 2)
 		r.Collect()
@@ -106,7 +106,7 @@ func TestAnEarlyDatagramLandsOnNoEarlierHolderOfItsIndex(t *testing.T) {
 }
 
 func TestAnOlderValueOnTheStreamLosesToANewerDatagram(t *testing.T) {
-	racing(t, func(t *testing.T, r *inmemory.Rig, a *inmemory.Player, e ecs.Entity) {
+	racing(t, func(t *testing.T, r *inmemory.Game, a *inmemory.Player, e ecs.Entity) {
 		full := r.Full(a)
 		x.Set(r.World, e, 2)
 		r.Collect()

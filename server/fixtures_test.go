@@ -53,14 +53,14 @@ func inEachMode(t *testing.T, test func(*testing.T, schema.Mode), modes ...schem
 }
 
 // spawn returns an entity that everyone sees, with one component.
-func spawn[T any](r *inmemory.Rig, c ecs.Component[T], v T) ecs.Entity {
+func spawn[T any](r *inmemory.Game, c ecs.Component[T], v T) ecs.Entity {
 	e := r.Spawn(nil)
 	c.Set(r.World, e, v)
 	return e
 }
 
 // crowd returns n entities that everyone sees, with c at its zero value.
-func crowd[T any](r *inmemory.Rig, c ecs.Component[T], n int) []ecs.Entity {
+func crowd[T any](r *inmemory.Game, c ecs.Component[T], n int) []ecs.Entity {
 	es := make([]ecs.Entity, n)
 	for i := range es {
 		es[i] = r.Spawn(nil)
@@ -69,13 +69,13 @@ func crowd[T any](r *inmemory.Rig, c ecs.Component[T], n int) []ecs.Entity {
 	return es
 }
 
-func setAll[T any](r *inmemory.Rig, c ecs.Component[T], es []ecs.Entity, v T) {
+func setAll[T any](r *inmemory.Game, c ecs.Component[T], es []ecs.Entity, v T) {
 	for _, e := range es {
 		c.Set(r.World, e, v)
 	}
 }
 
-func requireExact[T any](t *testing.T, r *inmemory.Rig, p *inmemory.Player, c ecs.Component[T], es []ecs.Entity) {
+func requireExact[T any](t *testing.T, r *inmemory.Game, p *inmemory.Player, c ecs.Component[T], es []ecs.Entity) {
 	t.Helper()
 	for _, e := range es {
 		want, _ := c.Get(r.World, e)

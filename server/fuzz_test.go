@@ -12,7 +12,7 @@ import (
 
 // inFlight returns a game in which some 40 datagrams await the acknowledgement of a player who
 // got two in three of them.
-func inFlight(tb testing.TB) (r *inmemory.Rig, a, b *inmemory.Player, es []ecs.Entity) {
+func inFlight(tb testing.TB) (r *inmemory.Game, a, b *inmemory.Player, es []ecs.Entity) {
 	r = inmemory.Configured(tb, server.Config{MaxDatagram: 64}, ackedPosition)
 	a = r.Join()
 	b = r.Join()

@@ -67,15 +67,15 @@ func TestNothingIsQueuedForAPlayerWhoIsNotReady(t *testing.T) {
 }
 
 func TestAFullStateReconcilesInPlace(t *testing.T) {
-	for name, resume := range map[string]func(*inmemory.Rig, *inmemory.Player){
-		"GetFull": func(r *inmemory.Rig, a *inmemory.Player) { a.Receive(r.Full(a)) },
-		"a pause": func(r *inmemory.Rig, a *inmemory.Player) {
+	for name, resume := range map[string]func(*inmemory.Game, *inmemory.Player){
+		"GetFull": func(r *inmemory.Game, a *inmemory.Player) { a.Receive(r.Full(a)) },
+		"a pause": func(r *inmemory.Game, a *inmemory.Player) {
 			r.PausePlayer(a.ID)
 			require.False(t, r.IsPlayerReady(a.ID))
 			r.Must(r.MarkPlayerReady(a.ID))
 			r.Tick()
 		},
-		"a reconnection": func(r *inmemory.Rig, a *inmemory.Player) {
+		"a reconnection": func(r *inmemory.Game, a *inmemory.Player) {
 			r.RemovePlayer(a.ID)
 			again := r.Join()
 			r.Collect()

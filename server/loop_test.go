@@ -17,7 +17,7 @@ import (
 )
 
 // three returns three players who hold one entity.
-func three(t *testing.T) (*inmemory.Rig, []*inmemory.Player, ecs.Entity) {
+func three(t *testing.T) (*inmemory.Game, []*inmemory.Player, ecs.Entity) {
 	r := inmemory.New(t, schema.Share(text, schema.Reliable), schema.Share(y, schema.Unreliable))
 	players := []*inmemory.Player{r.Join(), r.Join(), r.Join()}
 	e := spawn(r, text, "first")
@@ -75,10 +75,10 @@ func TestPlayersSkippedByABreakCatchUpUnderTheFiltersOfThatTime(t *testing.T) {
 }
 
 func TestAPlayerRemovedOrRestartedInsideTheLoopIsSkipped(t *testing.T) {
-	for name, drop := range map[string]func(*inmemory.Rig, *inmemory.Player){
-		"removed":   func(r *inmemory.Rig, p *inmemory.Player) { r.RemovePlayer(p.ID); r.Join() },
-		"paused":    func(r *inmemory.Rig, p *inmemory.Player) { r.PausePlayer(p.ID); r.Must(r.MarkPlayerReady(p.ID)) },
-		"restarted": func(r *inmemory.Rig, p *inmemory.Player) { p.Receive(r.Full(p)) },
+	for name, drop := range map[string]func(*inmemory.Game, *inmemory.Player){
+		"removed":   func(r *inmemory.Game, p *inmemory.Player) { r.RemovePlayer(p.ID); r.Join() },
+		"paused":    func(r *inmemory.Game, p *inmemory.Player) { r.PausePlayer(p.ID); r.Must(r.MarkPlayerReady(p.ID)) },
+		"restarted": func(r *inmemory.Game, p *inmemory.Player) { p.Receive(r.Full(p)) },
 	} {
 		for _, unreliable := range []bool{false, true} {
 			r, players, _ := three(t)

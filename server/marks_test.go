@@ -83,7 +83,7 @@ func TestAMarkMayComeFirstAndOutlastsItsComponent(t *testing.T) {
 }
 
 func TestAChangeOfModeLosesNoChange(t *testing.T) {
-	setters := func(r *inmemory.Rig) map[schema.Mode]func(ecs.Entity, ecs.ID, filter.Input) error {
+	setters := func(r *inmemory.Game) map[schema.Mode]func(ecs.Entity, ecs.ID, filter.Input) error {
 		return map[schema.Mode]func(ecs.Entity, ecs.ID, filter.Input) error{
 			schema.Reliable: r.SetReliable, schema.Unreliable: r.SetUnreliable, schema.Once: r.SetOnce, schema.Acked: r.SetAcked,
 		}

@@ -250,9 +250,9 @@ func TestSeesAndResolveAnswerForThePresent(t *testing.T) {
 }
 
 func TestACallGivenABadGroupFailsAndThenFollowsIt(t *testing.T) {
-	for name, spoil := range map[string]func(*inmemory.Rig) error{
-		"refused members": func(r *inmemory.Rig) error { return r.SetGroup("red", filter.Owner) },
-		"a failed source": func(r *inmemory.Rig) error {
+	for name, spoil := range map[string]func(*inmemory.Game) error{
+		"refused members": func(r *inmemory.Game) error { return r.SetGroup("red", filter.Owner) },
+		"a failed source": func(r *inmemory.Game) error {
 			team := r.Filter()
 			r.Must(r.SetGroup("red", team))
 			return team.Set(nil)

@@ -22,33 +22,33 @@ type Player struct {
 	Frame     []byte
 	Datagrams [][]byte
 
-	rig *Rig
+	game *Game
 }
 
 // Add returns a new player who is not ready.
-func (r *Rig) Add() *Player {
-	p := &Player{ID: r.AddPlayer(), World: ecs.NewWorld(), rig: r}
-	p.Client = client.New(p.World, r.Schema, client.Config{OnError: r.report})
-	r.players = append(r.players, p)
+func (g *Game) Add() *Player {
+	p := &Player{ID: g.AddPlayer(), World: ecs.NewWorld(), game: g}
+	p.Client = client.New(p.World, g.Schema, client.Config{OnError: g.report})
+	g.players = append(g.players, p)
 	return p
 }
 
 // Join returns a new player who is ready.
-func (r *Rig) Join() *Player {
-	r.tb.Helper()
-	p := r.Add()
-	r.Must(r.MarkPlayerReady(p.ID))
+func (g *Game) Join() *Player {
+	g.tb.Helper()
+	p := g.Add()
+	g.Must(g.MarkPlayerReady(p.ID))
 	return p
 }
 
 // Receive applies the buffers that are not nil. It spoils the copy that it gave the client, which
 // must not have kept it.
 func (p *Player) Receive(bufs ...[]byte) {
-	p.rig.tb.Helper()
+	p.game.tb.Helper()
 	for _, buf := range bufs {
 		if buf != nil {
 			lent := bytes.Clone(buf)
-			p.rig.Must(p.Apply(lent))
+			p.game.Must(p.Apply(lent))
 			clear(lent)
 		}
 	}
@@ -64,9 +64,9 @@ func (p *Player) Upstream() (bufs [][]byte) {
 
 // Acknowledge hands the server what the client has for it.
 func (p *Player) Acknowledge() {
-	p.rig.tb.Helper()
+	p.game.tb.Helper()
 	for buf := range p.CollectUpstream() {
-		p.rig.Must(p.rig.ApplyUpstream(p.ID, buf))
+		p.game.Must(p.game.ApplyUpstream(p.ID, buf))
 	}
 }
 
@@ -81,22 +81,22 @@ func (p *Player) Has(e ecs.Entity) bool {
 
 // Copy returns the client's entity for e, which it must have.
 func (p *Player) Copy(e ecs.Entity) ecs.Entity {
-	p.rig.tb.Helper()
+	p.game.tb.Helper()
 	local, ok := p.GetClientEntity(globalid.Ref(e))
-	require.True(p.rig.tb, ok, "player %d has no copy of %v", p.ID, e)
+	require.True(p.game.tb, ok, "player %d has no copy of %v", p.ID, e)
 	return local
 }
 
 // Holds reports whether the client's copy of e, which it must have, has c.
 func Holds[T any](p *Player, e ecs.Entity, c ecs.Component[T]) bool {
-	p.rig.tb.Helper()
+	p.game.tb.Helper()
 	return c.Has(p.World, p.Copy(e))
 }
 
 // Get returns the value of c on the client's copy of e, which must have one.
 func Get[T any](p *Player, e ecs.Entity, c ecs.Component[T]) T {
-	p.rig.tb.Helper()
+	p.game.tb.Helper()
 	v, ok := c.Get(p.World, p.Copy(e))
-	require.True(p.rig.tb, ok, "player %d has no %s on %v", p.ID, c.Name(), e)
+	require.True(p.game.tb, ok, "player %d has no %s on %v", p.ID, c.Name(), e)
 	return v
 }
