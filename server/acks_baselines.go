@@ -84,7 +84,7 @@ func (p *pager) recycle(v *progress) {
 	}
 }
 
-// forget forgets what a player has acknowledged or has in flight. Its datagram numbers go on.
+// forget drops what a player has acknowledged or has in flight. Its datagram numbers go on.
 func (p *pager) forget(to *recipient) {
 	if to == nil {
 		return

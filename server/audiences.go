@@ -66,18 +66,18 @@ func (a *audience) put(t *track, row uint32, member bool) {
 		a.lists = append(a.lists, list{track: t})
 	}
 	l := &a.lists[i]
-	switch was := l.count; {
-	case member:
+	// t.sole is the XOR of the audiences that have items of t, and so is the id of a lone one.
+	if member {
 		l.count++
-		if was == 0 {
-			t.audiences = t.audiences + 1
-			t.sole = t.sole ^ a.id
+		if l.count == 1 {
+			t.audiences++
+			t.sole ^= a.id
 		}
-	default:
+	} else {
 		l.count--
-		if was == 1 {
-			t.audiences = t.audiences - 1
-			t.sole = t.sole ^ a.id
+		if l.count == 0 {
+			t.audiences--
+			t.sole ^= a.id
 		}
 	}
 	if a.edited == maxEdits {

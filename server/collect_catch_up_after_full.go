@@ -7,7 +7,7 @@ import "github.com/facet/facet/internal/core/bitset"
 type holding struct {
 	seq  uint64
 	rows []bitset.Sparse // by track; each pins its pairs
-	// lostDatagrams is set if acked values may have been on their way to it.
+	// lostDatagrams is set if acked values may have been on their way to the player when it was held.
 	lostDatagrams bool
 }
 
@@ -38,9 +38,9 @@ func (cu *catchUp) startHolding(slot uint32, view []audienceID) {
 	cu.datagrams.hasEverything(slot)
 	cu.roster.holders++
 	for i, t := range cu.tracks.all {
-		if t.links != nil {
+		if t.pairs != nil {
 			for row := range p.holding.rows[i].All() {
-				t.links.Pin(row)
+				t.pairs.Pin(row)
 			}
 		}
 	}
@@ -54,9 +54,9 @@ func (cu *catchUp) dropHolding(slot uint32) {
 	}
 	cu.roster.holders--
 	for i, t := range cu.tracks.all {
-		if t.links != nil {
+		if t.pairs != nil {
 			for row := range p.holding.rows[i].All() {
-				t.links.Unpin(row)
+				t.pairs.Unpin(row)
 			}
 		}
 		if cu.roster.holders == 0 {
@@ -103,7 +103,7 @@ func (cu *catchUp) appendDifference(dst []byte, slot uint32, view []audienceID) 
 	}
 	// onStaying returns those of the items whose entities the player keeps.
 	onStaying := func(t *track, key uint32, items uint64) uint64 {
-		if t.links == nil {
+		if t.pairs == nil {
 			return items & staying.Word(key)
 		}
 		return pickRows(key, items, func(row uint32) bool { return staying.Has(t.source(row)) })

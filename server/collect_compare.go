@@ -265,8 +265,8 @@ func (cm *comparer) compareMove(c *comparison, row uint32, it *item) {
 		cm.compareKept(t, row, *it, c.outcome)
 	}
 	it.told = it.now
-	if it.now == 0 && t.links != nil {
-		b.unpin = append(b.unpin, pin{t.links, row})
+	if it.now == 0 && t.pairs != nil {
+		b.unpin = append(b.unpin, pin{t.pairs, row})
 	}
 }
 
@@ -274,7 +274,7 @@ func (cm *comparer) transitionOf(t *track, row uint32, it item) transition {
 	switch {
 	case t.index == existence:
 		return transition{from: it.told, to: it.now, kind: ofEntity}
-	case it.told == 0, t.links != nil && !cm.world.Alive(t.links.Source(row)):
+	case it.told == 0, t.pairs != nil && !cm.world.Alive(t.pairs.Source(row)):
 		return transition{from: it.told, to: it.now}
 	}
 	return transition{from: it.told, to: it.now, scope: cm.tracks.entityAudience(t.source(row))}

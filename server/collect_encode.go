@@ -84,15 +84,15 @@ func (en *encoder) appendForDatagram(dst []byte, t *track, rows []uint32, base u
 
 // begin starts a section about the components or pairs at rows.
 func (en *encoder) begin(dst []byte, w *wire.Writer, t *track, op wire.Op, rows []uint32) []byte {
-	if t.links == nil {
+	if t.pairs == nil {
 		return w.BeginComponents(dst, t.subject, op, rows)
 	}
 	ends := en.ends[:0]
 	for _, row := range rows {
-		ends = append(ends, t.links.Source(row).Index())
+		ends = append(ends, t.pairs.Source(row).Index())
 	}
 	for _, row := range rows {
-		ends = append(ends, t.links.Target(row).Index())
+		ends = append(ends, t.pairs.Target(row).Index())
 	}
 	en.ends = ends
 	return w.BeginPairs(dst, t.subject, op, ends)

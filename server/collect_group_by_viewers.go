@@ -54,7 +54,7 @@ type batch struct {
 }
 
 type pin struct {
-	links *store.Links
+	pairs *store.Links
 	row   uint32
 }
 
@@ -143,7 +143,7 @@ func (b *batch) endPass() {
 // unpinPairs lets go of the pairs that were kept only to encode their removal.
 func (b *batch) unpinPairs() {
 	for _, p := range b.unpin {
-		p.links.Unpin(p.row)
+		p.pairs.Unpin(p.row)
 	}
 	b.unpin = b.unpin[:0]
 }

@@ -35,7 +35,7 @@ func (bn *binder) reap() {
 		bn.dig(w)
 		es.stale.AddWord(w)
 		for i := range es.used.Any(w) {
-			if t := bn.tracks.all[i]; t.links == nil && t.items.Page(w.Key) != nil {
+			if t := bn.tracks.all[i]; t.pairs == nil && t.items.Page(w.Key) != nil {
 				bn.untell(t, w)
 			}
 		}

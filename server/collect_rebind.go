@@ -99,15 +99,15 @@ func (bn *binder) move(t *track, row uint32, to audienceID) {
 		if t.kept {
 			t.history.At(row).Clear()
 		}
-		if t.links != nil && was.told == 0 {
-			t.links.Unpin(row)
+		if t.pairs != nil && was.told == 0 {
+			t.pairs.Unpin(row)
 		}
 		return
 	}
 	next.put(t, row, true)
 	next.refs++
-	if t.links != nil && was == (item{}) {
-		t.links.Pin(row)
+	if t.pairs != nil && was == (item{}) {
+		t.pairs.Pin(row)
 	}
 	bn.entities.used.Add(t.source(row), t.index)
 	if byDatagram(next.mode) {

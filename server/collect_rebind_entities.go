@@ -107,12 +107,12 @@ func (bn *binder) staleItemsOf(indexes bitset.Word) {
 	for rows := range bn.world.TablesOfAny(indexes) {
 		switch sh := bn.tracks.shareOf(rows); {
 		case sh == nil:
-		case sh.links == nil:
+		case sh.pairs == nil:
 			bn.tracks.staleRows(sh, bitset.Word{Key: indexes.Key, Bits: indexes.Bits & rows.Word(indexes.Key)})
 		default:
 			for index := range indexes.All() {
 				bn.tracks.staleItems(sh, bn.world.At(index))
-				for row := range sh.links.To(bn.world.At(index)) {
+				for row := range sh.pairs.To(bn.world.At(index)) {
 					bn.tracks.staleRows(sh, bitset.Single(row))
 				}
 			}

@@ -33,7 +33,7 @@ func (bn *binder) bindItems(t *track) {
 		}
 		// With no mark on any of these rows, a component's binding is its entity's audience.
 		items, owners := t.items.Make(w.Key), entities.Page(w.Key)
-		plain := owners != nil && t.links == nil && t.share.relation == nil && t.share.marks.Page(w.Key) == nil
+		plain := owners != nil && t.pairs == nil && t.share.relation == nil && t.share.marks.Page(w.Key) == nil
 		for ; set != 0; set &= set - 1 {
 			i := uint32(bits.TrailingZeros64(set)) & 63
 			row, b := w.Key<<6|i, binding{rule: mark{mode: t.share.entry.Mode}}
@@ -62,8 +62,8 @@ func (bn *binder) bindingOf(t *track, row uint32) binding {
 	index, entities := t.source(row), &bn.tracks.all[existence].items
 	b := binding{entity: entities.Get(index).now, rule: t.share.rule(index, row)}
 	b.target = b.entity
-	if t.links != nil {
-		b.target = entities.Get(t.links.Target(row).Index()).now
+	if t.pairs != nil {
+		b.target = entities.Get(t.pairs.Target(row).Index()).now
 	}
 	return b
 }
@@ -79,7 +79,7 @@ func (bn *binder) chooseAudience(t *track, row uint32, b binding) (chosen audien
 	reusable = !t.kept && !byDatagram(mode)
 	var node *graph.Node
 	var room [maxConditions]condition
-	for _, c := range t.appendConditions(room[:0], bn.graph, t.links != nil, b.rule) {
+	for _, c := range t.appendConditions(room[:0], bn.graph, t.pairs != nil, b.rule) {
 		switch {
 		case c.kind == seesEntity:
 			node = scope
@@ -115,8 +115,8 @@ func (bn *binder) fitsDatagram(t *track, row uint32) bool {
 // forgetAbsent ends what lasts only as long as the value at row, or as a pair's two entities.
 func (bn *binder) forgetAbsent(t *track, row uint32) {
 	t.forgetValue(row)
-	if t.links != nil && t.share.pairMarks.Get(row).mode != unmarked &&
-		(!bn.world.Alive(t.links.Source(row)) || !bn.world.Alive(t.links.Target(row))) {
+	if t.pairs != nil && t.share.pairMarks.Get(row).mode != unmarked &&
+		(!bn.world.Alive(t.pairs.Source(row)) || !bn.world.Alive(t.pairs.Target(row))) {
 		t.share.putPairMark(bn.graph, row, unmarked, nil)
 	}
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/facet/facet/internal/wire"
 )
 
-// datagrams sends the unreliable and acked values. The rest of the server calls only the methods in
-// this file, and placeItems, room and deliver. It tells datagrams what has happened to items and to
-// players; how they are paged, scheduled and acknowledged stays in the files datagrams_* and acks_*.
+// datagrams sends the unreliable and acked values. The other parts say what has happened to items and
+// to players through the methods in this file, and besides those call only placeItems, room and deliver.
+// How values are paged, scheduled and acknowledged stays in the files datagrams_* and acks_*.
 type datagrams struct {
 	maxDatagram, maxInFlight int // as in Config
 

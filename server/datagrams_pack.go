@@ -140,8 +140,8 @@ func (dg *datagrams) packFragment(t *task, slots, base uint64) (sent uint64) {
 		return sent
 	}
 	k.spans = append(k.spans, f)
-	k.size = k.size + size
-	k.spent = k.spent + size
+	k.size += size
+	k.spent += size
 	if acked {
 		if len(k.cargo) == 0 {
 			k.numbered--

@@ -57,10 +57,10 @@ func (dg *datagrams) datagramItems(index uint32) []bundled {
 		}
 	}
 	for i := range dg.entities.used.Row(index) {
-		if t := dg.tracks.all[i]; t.links == nil {
+		if t := dg.tracks.all[i]; t.pairs == nil {
 			add(t, index)
 		} else if t.datagrams && dg.world.InUse(index) {
-			for row := range t.links.From(dg.world.At(index)) {
+			for row := range t.pairs.From(dg.world.At(index)) {
 				add(t, row)
 			}
 		}

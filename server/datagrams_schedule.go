@@ -31,7 +31,9 @@ func (dg *datagrams) schedule(to *recipient) {
 	k.begin(to, dg.roster.players[to.slot].last, dg.maxDatagram, numbered)
 	if to.budget == 0 && !to.crowded && (numbered == 0 || numbered == maxBurst) {
 		for i := range tasks {
-			to.crowded = dg.pack(&tasks[i], tasks[i].slots) != tasks[i].slots || to.crowded
+			if sent := dg.pack(&tasks[i], tasks[i].slots); sent != tasks[i].slots {
+				to.crowded = true
+			}
 		}
 	} else {
 		to.crowded = dg.takeTurns(to, tasks)

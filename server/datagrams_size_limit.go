@@ -10,7 +10,7 @@ import (
 func (dg *datagrams) room(t *track, row uint32) int {
 	var tag [2 * binary.MaxVarintLen64]byte
 	names := wire.UvarintSize(uint64(row)+1) + wire.UvarintSize(uint64(dg.world.At(t.source(row)).Generation()))
-	if t.links != nil {
+	if t.pairs != nil {
 		names = 4 * binary.MaxVarintLen32
 	}
 	const count = 1

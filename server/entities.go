@@ -56,9 +56,9 @@ func (s *Server) StopNetworked(e ecs.Entity) {
 
 // parent returns the index of the entity's ChildOf target.
 func (es *entities) parent(row uint32) (uint32, bool) {
-	links := es.childOf
-	pair := links.First(es.world.At(row))
-	return links.Target(pair).Index(), pair != store.NoPair
+	pairs := es.childOf
+	pair := pairs.First(es.world.At(row))
+	return pairs.Target(pair).Index(), pair != store.NoPair
 }
 
 // dependsOn is parent, for an entity whose own filter follows its parent.

@@ -148,7 +148,7 @@ func (ex *explainer) explainMark(x *Explanation, sh *share, e store.Entity, id s
 func (sh *share) markOrigin(e store.Entity, id store.Key) string {
 	marked := func(sh *share) bool { return sh != nil && sh.marks.Get(e.Index()).mode != unmarked }
 	switch {
-	case id.IsPair && sh.pairMarks.Get(sh.links.Find(e, id.Target)).mode != unmarked:
+	case id.IsPair && sh.pairMarks.Get(sh.pairs.Find(e, id.Target)).mode != unmarked:
 		return "a call for this pair"
 	case marked(sh) && !id.IsPair:
 		return "a call for this entity"
@@ -162,7 +162,7 @@ func (sh *share) markOrigin(e store.Entity, id store.Key) string {
 func (ex *explainer) codecFault(e store.Entity, id store.Key) error {
 	sh, row := ex.tracks.byDef[id.Def], e.Index()
 	if id.IsPair {
-		row = sh.links.Find(e, id.Target)
+		row = sh.pairs.Find(e, id.Target)
 	}
 	for _, t := range sh.tracks {
 		if history := t.history.Get(row); t.kept && t.items.Get(row).now != 0 && history.Empty() {

@@ -21,7 +21,7 @@ type track struct {
 	subject wire.Subject
 	share   *share // nil for existence and ownership
 	table   store.Table
-	links   *store.Links // nil unless rows are pairs
+	pairs   *store.Links // nil unless rows are pairs
 	ceiling *graph.Node
 
 	items bitset.Paged[item]
@@ -64,17 +64,17 @@ const (
 
 // source returns the index of the entity that has the item at row.
 func (t *track) source(row uint32) uint32 {
-	if t.links == nil {
+	if t.pairs == nil {
 		return row
 	}
-	return t.links.Source(row).Index()
+	return t.pairs.Source(row).Index()
 }
 
 // describe names the item at row in err.
 func (t *track) describe(w *store.World, row uint32, err error) error {
 	id := store.Key{Def: t.share.entry.Def}
-	if t.links != nil {
-		id.Target = t.links.Target(row)
+	if t.pairs != nil {
+		id.Target = t.pairs.Target(row)
 		id.IsPair = true
 	}
 	return about(w.At(t.source(row)), id, err)
@@ -82,15 +82,15 @@ func (t *track) describe(w *store.World, row uint32, err error) error {
 
 // unpinAll lets go of every pair, so that the world keeps nothing for a closed server.
 func (t *track) unpinAll() {
-	if t.links == nil {
+	if t.pairs == nil {
 		return
 	}
 	for row := range 64 * max(t.items.Pages(), t.share.pairMarks.Pages()) {
 		if t.items.Get(row) != (item{}) {
-			t.links.Unpin(row)
+			t.pairs.Unpin(row)
 		}
 		if t.share.pairMarks.Get(row).mode != unmarked {
-			t.links.Unpin(row)
+			t.pairs.Unpin(row)
 		}
 	}
 	t.items = bitset.Paged[item]{}

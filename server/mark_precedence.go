@@ -29,7 +29,7 @@ func (m mark) sends() bool { return m.mode != unmarked && m.mode != stopped }
 type share struct {
 	entry *catalog.Entry
 	rows  *store.Rows
-	links *store.Links // nil for a component
+	pairs *store.Links // nil for a component
 
 	marks     bitset.Paged[mark] // by entity index
 	pairMarks bitset.Paged[mark] // by row; each pins its row
@@ -43,7 +43,7 @@ type share struct {
 // a relation.
 func (sh *share) rule(index, row uint32) mark {
 	var m mark
-	if sh.links != nil {
+	if sh.pairs != nil {
 		m = sh.pairMarks.Get(row)
 	}
 	if m.mode == unmarked {
@@ -63,7 +63,7 @@ func (sh *share) rule(index, row uint32) mark {
 
 func (sh *share) ruleOf(e store.Entity, id store.Key) mark {
 	if id.IsPair {
-		return sh.rule(e.Index(), sh.links.Find(e, id.Target))
+		return sh.rule(e.Index(), sh.pairs.Find(e, id.Target))
 	}
 	return sh.rule(e.Index(), store.NoPair)
 }
@@ -72,22 +72,22 @@ func (sh *share) ruleOf(e store.Entity, id store.Key) mark {
 func (sh *share) putPairMark(g *graph.Graph, row uint32, mode schema.Mode, filter *graph.Node) {
 	m := sh.pairMarks.At(row)
 	if m.mode == unmarked {
-		sh.links.Pin(row)
+		sh.pairs.Pin(row)
 	}
 	holdNode(g, &m.filter, filter)
 	m.mode = mode
 	if mode == unmarked {
-		sh.links.Unpin(row)
+		sh.pairs.Unpin(row)
 	}
 }
 
 // staleItems has e's component, or its pairs of a relation, bound again at the next rebind.
 func (ts *tracks) staleItems(sh *share, e store.Entity) {
-	if sh.links == nil {
+	if sh.pairs == nil {
 		ts.staleRows(sh, bitset.Single(e.Index()))
 		return
 	}
-	for row := range sh.links.From(e) {
+	for row := range sh.pairs.From(e) {
 		ts.staleRows(sh, bitset.Single(row))
 	}
 }

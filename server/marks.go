@@ -182,7 +182,7 @@ func (s *Server) putMark(sh *share, e store.Entity, id store.Key, mode schema.Mo
 		filter = nil
 	}
 	if id.IsPair {
-		row := sh.links.Place(e, id.Target)
+		row := sh.pairs.Place(e, id.Target)
 		s.tracks.staleRows(sh, bitset.Single(row))
 		sh.putPairMark(s.graph, row, mode, filter)
 		return

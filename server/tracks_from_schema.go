@@ -24,7 +24,7 @@ func (ts *tracks) addFromSchema(
 	for n := 1; n <= shared.Len(); n++ {
 		entry := shared.Entry(n)
 		table := w.Table(entry.Def)
-		sh := &share{entry: entry, rows: table.Rows(), links: table.Rows().Links}
+		sh := &share{entry: entry, rows: table.Rows(), pairs: table.Rows().Links}
 		ts.byDef[entry.Def] = sh
 		ts.byNumber = append(ts.byNumber, sh)
 		ts.byTable = bitset.Extend(ts.byTable, sh.rows.Index+1)
@@ -36,7 +36,7 @@ func (ts *tracks) addFromSchema(
 		}
 		add := func(fields uint64, ceiling *graph.Node) *track {
 			subject := wire.Subject{Number: n, Fields: fields}
-			t := ts.add(&track{subject: subject, share: sh, table: table, links: sh.links, ceiling: ceiling})
+			t := ts.add(&track{subject: subject, share: sh, table: table, pairs: sh.pairs, ceiling: ceiling})
 			sh.tracks = append(sh.tracks, t)
 			return t
 		}

@@ -88,8 +88,8 @@ func (s *sim) collectUnreliable() map[*player]*burst {
 		if b.spent > 0 {
 			p.saved = 0
 		}
-		p.unanswered = p.unanswered + 1
-		p.inFlight = p.inFlight + b.spent
+		p.unanswered++
+		p.inFlight += b.spent
 		if !finished {
 			p.inFlight = math.MaxInt32 / 2 // the server counts what the break left out
 		}
