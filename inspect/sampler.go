@@ -64,13 +64,18 @@ func (g *game) samples() []*sample {
 }
 
 func (s *sampler) begin() {
-	s.oneIn, s.measured, s.began = 1+s.now.bytes/measuredBytes, 0, time.Now()
+	s.oneIn = 1 + s.now.bytes/measuredBytes
+	s.measured = 0
+	s.began = time.Now()
 	s.now = &sample{byPlayer: make(map[filter.Player]int, len(s.now.byPlayer)), byComponent: make([]int, s.net.Server().GetSharedCount()+1)}
 }
 
 func (s *sampler) time(t facet.Timing) {
 	sum := &s.now.timing
-	sum.Ticks, sum.Receive, sum.Rules, sum.Send = sum.Ticks+t.Ticks, sum.Receive+t.Receive, sum.Rules+t.Rules, sum.Send+t.Send
+	sum.Ticks += t.Ticks
+	sum.Receive += t.Receive
+	sum.Rules += t.Rules
+	sum.Send += t.Send
 	s.now.longest = max(s.now.longest, t.Total()/time.Duration(t.Ticks))
 	if s.now.length = time.Since(s.began); s.now.length >= samplePeriod {
 		s.history = append(s.history[max(0, len(s.history)+1-keptSamples):], s.now)
@@ -94,6 +99,7 @@ func (s *sampler) count(p filter.Player, buf []byte) {
 	}
 	s.measured += len(buf)
 	if s.measured > measuredBytes { // a surge, such as a crowd joining
-		s.oneIn, s.measured = 4*s.oneIn, 0
+		s.oneIn *= 4
+		s.measured = 0
 	}
 }

@@ -79,7 +79,8 @@ func (c *inputClock) advance(t *timeline, elapsed float64) (jumped bool) {
 	}
 	// It starts with a jump even in a young game, since input for the ticks before would come too late.
 	if due := uint64(math.Ceil(c.time)); first || due > c.tick+uint64(t.game.MaxCatchUp) {
-		c.skipped, c.tick = c.tick, due-1
+		c.skipped = c.tick
+		c.tick = due - 1
 		return true
 	}
 	return false

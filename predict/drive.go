@@ -89,7 +89,8 @@ func (in Input[I]) Drive(n *facet.Net, rig Rig, step func(Step[I])) error {
 		}
 		step(s)
 	}
-	t.drivers, c.used = append(t.drivers, d), true
+	t.drivers = append(t.drivers, d)
+	c.used = true
 	return nil
 }
 
@@ -123,7 +124,8 @@ func newDriver(t *timeline, rig Rig) (*driver, error) {
 	unused := maps.Clone(rig.DeadBands)
 	for _, id := range rig.State {
 		s, fault := newState(t, id, cmp.Or(rig.DeadBand, defaultDeadBand), unused)
-		d.state, err = append(d.state, s), errors.Join(err, fault)
+		d.state = append(d.state, s)
+		err = errors.Join(err, fault)
 	}
 	if err == nil && len(unused) > 0 {
 		err = fmt.Errorf("predict: %w: DeadBands %q name no floats of the rig's State", facet.ErrMisuse, slices.Sorted(maps.Keys(unused)))

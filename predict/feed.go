@@ -66,7 +66,8 @@ func (t *timeline) FromPlayer(p filter.Player, body []byte) bool {
 		return true
 	}
 	if f.ahead == nil {
-		f.ahead, f.values = make([]fedInput, window), make([]any, len(t.channels))
+		f.ahead = make([]fedInput, window)
+		f.values = make([]any, len(t.channels))
 	}
 	if newest > f.newest {
 		// A gap is packets that were lost, whose inputs have now come that much later.
@@ -91,7 +92,8 @@ func (t *timeline) FromPlayer(p filter.Player, body []byte) bool {
 
 func (f *feed) note(tick uint64, early int64) {
 	if f.slowest == 0 || early < f.early {
-		f.slowest, f.early = tick, early
+		f.slowest = tick
+		f.early = early
 	}
 }
 

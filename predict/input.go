@@ -72,7 +72,8 @@ func NewInput[I any](name string, options ...InputOption) Input[I] {
 		d.err = d.codec.Err()
 		d.Item = manifest.Item{Kind: "input", Properties: []description.Term{description.New("codec", d.codec.Term)}}
 	}
-	d.Name, d.Owner = name, d
+	d.Name = name
+	d.Owner = d
 	d.open = func(index int) channel { return &inputs[I]{declared: d, index: index} }
 	return Input[I]{d}
 }

@@ -177,7 +177,8 @@ func (d *driver) restore(p *driven, tick uint64) {
 func (d *driver) replay(p *driven, from, upTo uint64) {
 	d.restore(p, from)
 	from = max(from, upTo-min(upTo, d.t.ring()-1))
-	p.from, p.checked = from, from
+	p.from = from
+	p.checked = from
 	d.record(p, from, true)
 	for tick := from + 1; tick <= upTo; tick++ {
 		d.step(p, tick, true)
@@ -216,13 +217,15 @@ func (d *driver) compare(p *driven, tick uint64) {
 			wrong = true
 		} else if ok {
 			differ, distance := s.differ(k.predicted[t.place(tick)], actual)
-			wrong, largest = wrong || differ, max(largest, distance)
+			wrong = wrong || differ
+			largest = max(largest, distance)
 		}
 		k.server.Forget(tick)
 	}
 	p.checked = tick
 	if wrong {
-		t.counts.Corrections, t.counts.LargestCorrection = t.counts.Corrections+1, max(t.counts.LargestCorrection, largest)
+		t.counts.Corrections++
+		t.counts.LargestCorrection = max(t.counts.LargestCorrection, largest)
 		d.smoothly(p, func() { d.replay(p, tick, t.clock.tick) })
 	}
 	if p.teleport <= tick {

@@ -38,7 +38,8 @@ func (ss *samples[T]) add(s sample[T], oldest float64, most int) {
 		return
 	}
 	if ss.jumpAt != 0 && s.tick >= ss.jumpAt {
-		s.jumpAt, ss.jumpAt = ss.jumpAt, 0
+		s.jumpAt = ss.jumpAt
+		ss.jumpAt = 0
 	}
 	ss.list = appendBounded(ss.list, s, most)
 }

@@ -59,7 +59,8 @@ func (t *timeline) repeatInputs() {
 	from := t.place(last)
 	for tick := max(last+1, t.clock.tick-min(t.clock.tick, t.ring()-1)); tick <= t.clock.tick; tick++ {
 		i := t.place(tick)
-		t.sent[i].tick, t.sent[i].repeated = tick, true
+		t.sent[i].tick = tick
+		t.sent[i].repeated = true
 		for _, c := range t.channels {
 			c.copyPlace(i, from)
 		}

@@ -168,7 +168,9 @@ func (s *smooth[T]) absorb(e store.Entity, snap, decay float64) {
 		return
 	}
 	if distance := s.mixer.shape.Subtract(s.marked, s.mixer.a); distance > 0 && distance < snap {
-		state.offset, state.since, state.decay = append(state.offset, s.marked...), s.t.local, decay
+		state.offset = append(state.offset, s.marked...)
+		state.since = s.t.local
+		state.decay = decay
 	}
 }
 

@@ -26,7 +26,11 @@ type stamp struct {
 func (t *timeline) AppendStamp(dst []byte, p filter.Player, sent serverside.Sent) []byte {
 	s := stamp{tick: t.now(), Sent: sent}
 	if f := t.feeds[p]; f != nil {
-		s.applied, s.received, s.slowest, s.early, f.slowest = f.applied, f.newest, f.slowest, f.early, 0
+		s.applied = f.applied
+		s.received = f.newest
+		s.slowest = f.slowest
+		s.early = f.early
+		f.slowest = 0
 		if sent.Whole {
 			f.wholeAt = s.tick
 		}
@@ -46,10 +50,12 @@ func (t *timeline) AppendStamp(dst []byte, p filter.Player, sent serverside.Sent
 const maxTick = 1 << 52
 
 func readStamp(r *wire.Reader) (s stamp) {
-	s.tick, s.Seq = min(r.Uvarint(), maxTick), r.Uvarint()
+	s.tick = min(r.Uvarint(), maxTick)
+	s.Seq = r.Uvarint()
 	s.After = s.Seq - r.Uvarint()
 	count := r.Uint32()
-	s.Datagrams, s.Whole = int(count>>1), count&1 != 0
+	s.Datagrams = int(count >> 1)
+	s.Whole = count&1 != 0
 	for _, tick := range [...]*uint64{&s.applied, &s.received, &s.slowest} {
 		*tick = s.tick + uint64(r.Varint())
 	}
@@ -99,11 +105,13 @@ func (t *timeline) Applied(buf []byte) {
 		s.frame = h.Seq
 	} else {
 		if n := len(s.tallies); n == 0 || h.Seq > s.tallies[n-1].seq {
-			s.tallies, s.sums = appendBounded(s.tallies, tally{seq: h.Seq}, maxStamps), s.sums[:0]
+			s.tallies = appendBounded(s.tallies, tally{seq: h.Seq}, maxStamps)
+			s.sums = s.sums[:0]
 		}
 		last, sum := &s.tallies[len(s.tallies)-1], crc32.ChecksumIEEE(buf)
 		if last.seq == h.Seq && len(s.sums) < maxCounted && !slices.Contains(s.sums, sum) {
-			last.count, s.sums = last.count+1, append(s.sums, sum)
+			last.count++
+			s.sums = append(s.sums, sum)
 		}
 	}
 	s.settle()
@@ -117,7 +125,9 @@ func (t *timeline) receiveStamp(st stamp) {
 		t.counts.Lead += (lead - t.counts.Lead) / 4
 		s.backlog = int64(st.received - st.tick)
 	}
-	s.newest, s.stamped, t.confirmed = max(s.newest, st.tick), true, max(t.confirmed, st.received)
+	s.newest = max(s.newest, st.tick)
+	s.stamped = true
+	t.confirmed = max(t.confirmed, st.received)
 	t.clock.hear(t, st.slowest, st.early)
 	if st.Whole {
 		s.waiting = appendBounded(s.waiting, st, maxStamps)

@@ -44,7 +44,8 @@ func newState(t *timeline, id ecs.ID, band float64, bands map[string]float64) (s
 	if s.shape, err = blend.Of(s.def.Type); err != nil {
 		return nil, fmt.Errorf("predict: %s: %w", s.def.Name, err)
 	}
-	s.scratch, s.bands = s.def.NewScratch(), slices.Repeat([]float64{band}, s.shape.Len())
+	s.scratch = s.def.NewScratch()
+	s.bands = slices.Repeat([]float64{band}, s.shape.Len())
 	for _, name := range slices.Sorted(maps.Keys(bands)) { // a field before those inside it
 		field, ok := strings.CutPrefix(name+".", s.def.Name+".")
 		if start, end := s.shape.Span(strings.TrimSuffix(field, ".")); ok && start < end {
@@ -96,7 +97,8 @@ func (s *state) differ(predicted, actual []byte) (differ bool, distance float64)
 	if !ok || !also {
 		return true, 0
 	}
-	s.a, s.b = s.shape.Read(s.a[:0], mem.ValueBytes(ours)), s.shape.Read(s.b[:0], mem.ValueBytes(theirs))
+	s.a = s.shape.Read(s.a[:0], mem.ValueBytes(ours))
+	s.b = s.shape.Read(s.b[:0], mem.ValueBytes(theirs))
 	for i, band := range s.bands {
 		differ = differ || !(math.Abs(s.a[i]-s.b[i]) <= max(band, 0))
 	}

@@ -135,7 +135,8 @@ func (t *timeline) interval(rate int) float64 { return float64(t.rates().Tick) /
 // entries returns a component's entry on the server and on the client.
 func (t *timeline) entries(id ecs.ID) (server, client *catalog.Entry, err error) {
 	key := store.KeyOf(id)
-	server, client = t.server.Catalog().Find(key.Def), t.client.Catalog.Find(key.Def)
+	server = t.server.Catalog().Find(key.Def)
+	client = t.client.Catalog.Find(key.Def)
 	switch {
 	case server == nil:
 		remedy := "add a schema.Share of it to the schema"
