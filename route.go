@@ -68,7 +68,7 @@ func newRoute(kind, name string, direction Direction, options []Option, types ..
 	properties := []description.Term{description.New("direction", description.New(nameOf(direction, "", "to server", "to clients", "both ways")))}
 	for i, c := range r.Codecs {
 		r.err = cmp.Or(r.err, c.Err())
-		properties = append(properties, description.New([...]string{"codec", "reply codec"}[i], c.Term))
+		properties = append(properties, description.New([...]string{"codec", "reply codec"}[i], c.Description))
 	}
 	if r.Unreliable {
 		properties = append(properties, description.New("unreliable"))

@@ -92,7 +92,7 @@ func testInspector(t *testing.T, browser *browsertest.Browser) {
 		p.Wait("document.querySelectorAll('tbody tr').length === 16 && !document.querySelector('.unseen')")
 		p.click("#hidden")
 		p.click("tr:has(.entity:not(.unseen)) .item.unseen")
-		p.reads(".verdict", `player 2 does not see "orders" of entity 1v1`)
+		p.reads(".outcome", `player 2 does not see "orders" of entity 1v1`)
 		p.reads(".step.failed .graph", "blue team")
 		p.plots(2)
 		p.reads("#plot-components .legend", "position")

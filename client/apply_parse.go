@@ -36,7 +36,7 @@ func (c *Client) shapeOf(subject wire.Subject) (wire.Shape, bool) {
 		}
 		p = c.shares.addPiece(sh, subject, selected)
 	}
-	return wire.Shape{Layout: p.valueCodec().Layout, Pairs: p.share.pairs != nil, Deltas: p.share.entry.Delta}, true
+	return p.share.entry.Shape(p.valueCodec()), true
 }
 
 // maxPieces bounds the ways in which servers may cut up one id's value.

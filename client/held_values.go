@@ -65,7 +65,7 @@ func (c *Client) eachHeld(e store.Entity, fn func(p *piece, row uint32)) {
 		fn(c.shares.pieces[i], e.Index())
 	}
 	for rows := range c.world.TablesOf(e) {
-		if rows.Links == nil || c.shares.byDef[rows.Def] == nil {
+		if rows.Pairs == nil || c.shares.byDef[rows.Def] == nil {
 			continue
 		}
 		visit := func(row uint32) bool {
@@ -76,7 +76,7 @@ func (c *Client) eachHeld(e store.Entity, fn func(p *piece, row uint32)) {
 			}
 			return true
 		}
-		rows.Links.From(e)(visit)
-		rows.Links.To(e)(func(row uint32) bool { return rows.Links.Source(row) == e || visit(row) }) // From has visited a pair of e with itself
+		rows.Pairs.From(e)(visit)
+		rows.Pairs.To(e)(func(row uint32) bool { return rows.Pairs.Source(row) == e || visit(row) }) // From has visited a pair of e with itself
 	}
 }

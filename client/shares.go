@@ -13,8 +13,8 @@ type share struct {
 	entry  *catalog.Entry
 	table  store.Table
 	rows   *store.Rows
-	pairs  *store.Links // nil for a component
-	pieces []*piece     // the first is the whole value
+	pairs  *store.PairRows // nil for a component
+	pieces []*piece        // the first is the whole value
 
 	// decoded holds the values that hooks are still to get, in rows 0 to pending-1.
 	decoded store.Table
@@ -69,7 +69,7 @@ func (c *Client) addShares() {
 	for n := 1; n <= c.catalog.Len(); n++ {
 		entry := c.catalog.Entry(n)
 		table := c.world.Table(entry.Def)
-		sh := &share{entry: entry, table: table, rows: table.Rows(), pairs: table.Rows().Links, decoded: entry.Def.NewScratch()}
+		sh := &share{entry: entry, table: table, rows: table.Rows(), pairs: table.Rows().Pairs, decoded: entry.Def.NewScratch()}
 		ss.all = append(ss.all, sh)
 		ss.byDef[entry.Def] = sh
 		ss.addPiece(sh, wire.Subject{Number: n}, nil)

@@ -125,7 +125,7 @@ func (k *comparison) missing(entry *catalog.Entry) {
 		case mode != schema.Once:
 			localRow := local.Index()
 			if id.IsPair {
-				localRow = ours.Rows().Links.Find(local, localID.Target)
+				localRow = ours.Rows().Pairs.Find(local, localID.Target)
 			}
 			if err := compare(entry, hidden, theirs.Value(row), ours.Value(localRow)); err != nil {
 				k.differ("has %v of entity %v wrong: %v%s", id, e, err, k.moving.hint(entry, e, id, theirs.Value(row)))

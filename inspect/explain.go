@@ -112,7 +112,7 @@ func newNode(t filter.Trace) node {
 func graphNode(t graph.Trace, inputs []node) node {
 	return node{
 		ID: t.ID, Kind: t.Kind, Name: t.Name, Detail: detail(t.Members, t.Err), Relative: t.Relative,
-		Has: t.Verdict == graph.In, Bad: t.Verdict == graph.Spoilt, Inputs: inputs, Omitted: t.Omitted,
+		Has: t.Answer == graph.In, Bad: t.Answer == graph.Spoilt, Inputs: inputs, Omitted: t.Omitted,
 	}
 }
 

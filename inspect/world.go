@@ -129,14 +129,14 @@ func itemsOf(w *ecs.World, e ecs.Entity) iter.Seq2[ecs.ID, any] {
 			one := func(id ecs.ID, row uint32) bool {
 				return rows.Def.Role != nil || !rows.Has(row) || yield(id, world.Find(rows.Def).Value(row).Interface())
 			}
-			if rows.Links == nil {
+			if rows.Pairs == nil {
 				if !one(rows.Def.Public.(ecs.ID), entity.Index()) {
 					return
 				}
 				continue
 			}
-			for row := range rows.Links.From(entity) {
-				if !one(pairs.Pair(store.PairOf(rows.Def, rows.Links.Target(row))), row) {
+			for row := range rows.Pairs.From(entity) {
+				if !one(pairs.Pair(store.PairOf(rows.Def, rows.Pairs.Target(row))), row) {
 					return
 				}
 			}

@@ -60,7 +60,7 @@ func (r Relation[T]) To(target ecs.Entity) Pair {
 // find returns the column and row of a pair. The column is nil if there is no such pair.
 func (r Relation[T]) find(w *ecs.World, e, target ecs.Entity) (*store.Column[T], uint32) {
 	if column := store.FindColumn[T]((*store.World)(w), r.def()); column != nil {
-		if row := column.Rows().Links.Find(store.Entity(e), store.Entity(target)); column.Rows().Has(row) {
+		if row := column.Rows().Pairs.Find(store.Entity(e), store.Entity(target)); column.Rows().Has(row) {
 			return column, row
 		}
 	}
@@ -74,7 +74,7 @@ func (r Relation[T]) Set(w *ecs.World, e, target ecs.Entity, v T) bool {
 		return false
 	}
 	column := store.ColumnOf[T]((*store.World)(w), r.def())
-	row := column.Rows().Links.Admit(store.Entity(e), store.Entity(target))
+	row := column.Rows().Pairs.Admit(store.Entity(e), store.Entity(target))
 	if row == store.NoPair {
 		return false
 	}
@@ -114,7 +114,7 @@ func (r Relation[T]) Has(w *ecs.World, e, target ecs.Entity) bool {
 // Remove takes the pair with target from e, and reports whether e had it.
 func (r Relation[T]) Remove(w *ecs.World, e, target ecs.Entity) bool {
 	column, row := r.find(w, e, target)
-	return column != nil && column.Rows().Links.Remove(row)
+	return column != nil && column.Rows().Pairs.Remove(row)
 }
 
 // Target returns the target of e in an Exclusive relation, such as its parent in ChildOf, and
@@ -135,8 +135,8 @@ func (r Relation[T]) Targets(w *ecs.World, e ecs.Entity) iter.Seq2[ecs.Entity, T
 			return
 		}
 		rows := column.Rows()
-		for row := range rows.Links.From(store.Entity(e)) {
-			if rows.Has(row) && !yield(ecs.Entity(rows.Links.Target(row)), column.Get(row)) {
+		for row := range rows.Pairs.From(store.Entity(e)) {
+			if rows.Has(row) && !yield(ecs.Entity(rows.Pairs.Target(row)), column.Get(row)) {
 				return
 			}
 		}
@@ -151,8 +151,8 @@ func (r Relation[T]) Sources(w *ecs.World, target ecs.Entity) iter.Seq[ecs.Entit
 			return
 		}
 		rows := table.Rows()
-		for row := range rows.Links.To(store.Entity(target)) {
-			if rows.Has(row) && !yield(ecs.Entity(rows.Links.Source(row))) {
+		for row := range rows.Pairs.To(store.Entity(target)) {
+			if rows.Has(row) && !yield(ecs.Entity(rows.Pairs.Source(row))) {
 				return
 			}
 		}

@@ -70,7 +70,7 @@ func NewInput[I any](name string, options ...InputOption) Input[I] {
 	}
 	if d.err == nil {
 		d.err = d.codec.Err()
-		d.Item = manifest.Item{Kind: "input", Properties: []description.Term{description.New("codec", d.codec.Term)}}
+		d.Item = manifest.Item{Kind: "input", Properties: []description.Term{description.New("codec", d.codec.Description)}}
 	}
 	d.Name = name
 	d.Owner = d

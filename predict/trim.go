@@ -21,11 +21,11 @@ func (tr *trimmer) trim(t *timeline, e store.Entity) {
 	for _, rows := range slices.Collect(view.TablesOf(e)) {
 		switch {
 		case t.client.Catalog.Find(rows.Def) == nil: // the client's own, such as a sprite
-		case rows.Links != nil:
+		case rows.Pairs != nil:
 			// The frame puts back the server's. One to an entity of the client's own is the client's.
-			for _, row := range slices.Collect(rows.Links.From(e)) {
-				if target := rows.Links.Target(row); t.spawned[target] || t.net.Ref(t.net.View(), ecs.Entity(target)) != 0 {
-					rows.Links.Remove(row)
+			for _, row := range slices.Collect(rows.Pairs.From(e)) {
+				if target := rows.Pairs.Target(row); t.spawned[target] || t.net.Ref(t.net.View(), ecs.Entity(target)) != 0 {
+					rows.Pairs.Remove(row)
 				}
 			}
 		case rows.Has(e.Index()):

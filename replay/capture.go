@@ -127,7 +127,7 @@ func (c *camera) takeColumn(shot *capture, number int) capturedColumn {
 		col.set = col.set.AppendWord(word.Key, word.Bits&held)
 		col.removed = col.removed.AppendWord(word.Key, word.Bits&^held)
 	}
-	if links := table.Rows().Links; links != nil {
+	if links := table.Rows().Pairs; links != nil {
 		col.pairs = make([][2]uint32, 0, col.set.Len())
 		for row := range col.set.All() {
 			source, target := links.Source(row).Index(), links.Target(row).Index()

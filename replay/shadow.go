@@ -49,7 +49,7 @@ func (s *shadow) apply(c *capture) {
 	for i := range c.columns {
 		col := &c.columns[i]
 		into := store.ColumnOf[codec.Encoded](&s.world, s.catalog.Entry(col.number).Def)
-		if into.Rows().Links == nil {
+		if into.Rows().Pairs == nil {
 			s.applyComponent(into, col)
 		} else {
 			s.applyRelation(into, col)
@@ -70,7 +70,7 @@ func (s *shadow) applyComponent(into *store.Column[codec.Encoded], col *captured
 
 // applyRelation removes before it sets, since a pair may have left one of the server's rows for another.
 func (s *shadow) applyRelation(into *store.Column[codec.Encoded], col *capturedColumn) {
-	links, ends := into.Rows().Links, &s.pairs[col.number]
+	links, ends := into.Rows().Pairs, &s.pairs[col.number]
 	replace := func(row uint32, now [2]store.Entity) {
 		if old := ends.Get(row); old != now {
 			links.Remove(links.Find(old[0], old[1]))

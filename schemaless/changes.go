@@ -71,9 +71,9 @@ func (v *View) change(of changelog.Value) Change {
 	e, _ := v.mirror.GetClientEntity(c.Entity)
 	rows := v.mirror.World.Table(of.Entry.Def).Rows()
 	row := store.Entity(e).Index()
-	if rows.Links != nil {
+	if rows.Pairs != nil {
 		target, _ := v.mirror.GetClientEntity(c.Target)
-		row = rows.Links.Find(store.Entity(e), store.Entity(target))
+		row = rows.Pairs.Find(store.Entity(e), store.Entity(target))
 	}
 	if rows.Has(row) {
 		c.Op = Set

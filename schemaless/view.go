@@ -107,8 +107,8 @@ func (v *View) entity(e store.Entity) Entity {
 	shown := Entity{Ref: v.ref(e), Owned: v.mirror.Entity(e).Owned}
 	for rows := range v.mirror.World.TablesOf(e) {
 		places := slices.Values([]uint32{e.Index()})
-		if rows.Links != nil {
-			places = rows.Links.From(e)
+		if rows.Pairs != nil {
+			places = rows.Pairs.From(e)
 		}
 		for row := range places {
 			if rows.Has(row) {

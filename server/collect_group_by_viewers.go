@@ -54,7 +54,7 @@ type batch struct {
 }
 
 type pin struct {
-	pairs *store.Links
+	pairs *store.PairRows
 	row   uint32
 }
 

@@ -26,7 +26,7 @@ type journal struct {
 // watch starts to follow the world, and returns the calls that stop it.
 func (j *journal) watch() (detach []func()) {
 	es := j.entities
-	es.childOf = j.world.Table(store.KeyOf(pairs.ChildOf).Def).Rows().Links
+	es.childOf = j.world.Table(store.KeyOf(pairs.ChildOf).Def).Rows().Pairs
 	return []func(){
 		j.world.Watch(j),
 		es.childOf.OnReshape.Add(func(child store.Entity) {

@@ -26,7 +26,7 @@ type entities struct {
 	marked  bitset.Grid  // the numbers of the ids that an entity has a mark for
 
 	onHandover    hooks.List[func(store.Entity)]
-	childOf       *store.Links
+	childOf       *store.PairRows
 	followParents bool // some filter has used filter.Parent
 }
 

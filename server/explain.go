@@ -82,7 +82,7 @@ func traceOf(n *graph.Node, q graph.Question) filter.Trace {
 	return graph.Walk(n, q, func(t graph.Trace, inputs []filter.Trace) filter.Trace {
 		return filter.Trace{
 			Kind: filter.TraceKind(t.Kind), Name: t.Name, Members: t.Members,
-			Has: t.Verdict == graph.In, Bad: t.Verdict == graph.Spoilt, Err: t.Err, Inputs: inputs, Omitted: t.Omitted,
+			Has: t.Answer == graph.In, Bad: t.Answer == graph.Spoilt, Err: t.Err, Inputs: inputs, Omitted: t.Omitted,
 		}
 	})
 }

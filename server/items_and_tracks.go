@@ -21,7 +21,7 @@ type track struct {
 	subject wire.Subject
 	share   *share // nil for existence and ownership
 	table   store.Table
-	pairs   *store.Links // nil unless rows are pairs
+	pairs   *store.PairRows // nil unless rows are pairs
 	ceiling *graph.Node
 
 	items bitset.Paged[item]

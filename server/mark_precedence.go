@@ -29,7 +29,7 @@ func (m mark) sends() bool { return m.mode != unmarked && m.mode != stopped }
 type share struct {
 	entry *catalog.Entry
 	rows  *store.Rows
-	pairs *store.Links // nil for a component
+	pairs *store.PairRows // nil for a component
 
 	marks     bitset.Paged[mark] // by entity index
 	pairMarks bitset.Paged[mark] // by row; each pins its row

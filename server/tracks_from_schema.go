@@ -24,7 +24,7 @@ func (ts *tracks) addFromSchema(
 	for n := 1; n <= shared.Len(); n++ {
 		entry := shared.Entry(n)
 		table := w.Table(entry.Def)
-		sh := &share{entry: entry, rows: table.Rows(), pairs: table.Rows().Links}
+		sh := &share{entry: entry, rows: table.Rows(), pairs: table.Rows().Pairs}
 		ts.byDef[entry.Def] = sh
 		ts.byNumber = append(ts.byNumber, sh)
 		ts.byTable = bitset.Extend(ts.byTable, sh.rows.Index+1)

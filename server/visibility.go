@@ -86,7 +86,7 @@ func (v *visibility) meets(p filter.Player, c condition, e, target store.Entity)
 }
 
 // ofEntity says whether p sees the entity at index.
-func (v *visibility) ofEntity(p filter.Player, index uint32) graph.Verdict {
+func (v *visibility) ofEntity(p filter.Player, index uint32) graph.Answer {
 	var buf [8]uint32
 	line := append(buf[:0], index) // the entity and the ancestors that its filter depends on
 	for parent, ok := v.entities.dependsOn(line[0]); ok; parent, ok = v.entities.dependsOn(parent) {

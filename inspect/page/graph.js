@@ -60,7 +60,7 @@ function drawNode({ trace, x, y }, state) {
     svg('text', { x: box.width - 11, y: 17, class: 'mark' }, { in: '✓', out: '✕', bad: '!' }[state]));
 }
 
-// graph draws filters, with inputs to the left. answered says of a node whether its verdict means anything.
+// graph draws filters, with inputs to the left. answered says of a node whether its answer means anything.
 export function graph(traces, answered, columnGap) {
   const nodes = layout(traces, columnGap);
   const stateOf = ({ trace }) => (trace.bad ? 'bad' : !answered(trace) ? '' : trace.has ? 'in' : 'out');

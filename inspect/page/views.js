@@ -54,8 +54,8 @@ function step({ check, passed, text, filter, parent }) {
 
 export function explanation(x) {
   return [
-    html('p', { class: x.sent ? 'verdict passed' : 'verdict failed' }, x.summary),
-    x.fault && html('p', { class: 'verdict failed' }, visible(x.fault)),
+    html('p', { class: x.sent ? 'outcome passed' : 'outcome failed' }, x.summary),
+    x.fault && html('p', { class: 'outcome failed' }, visible(x.fault)),
     html('ol', {}, x.steps.map(step)),
   ];
 }

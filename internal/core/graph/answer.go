@@ -1,16 +1,16 @@
 package graph
 
-// Verdict is a node's answer about one player.
-type Verdict uint8
+// Answer is a node's answer about one player.
+type Answer uint8
 
 // The answers. Spoilt comes from a bad filter: the player is out, and no complement or union turns that into In.
 const (
-	Out Verdict = iota
+	Out Answer = iota
 	In
 	Spoilt
 )
 
-func answerOf(in bool) Verdict {
+func answerOf(in bool) Answer {
 	if in {
 		return In
 	}
@@ -21,11 +21,11 @@ func answerOf(in bool) Verdict {
 type Question struct {
 	Player Player
 	Owner  Player
-	Parent Verdict // whether the player sees the entity's parent
+	Parent Answer // whether the player sees the entity's parent
 }
 
 // Test answers the question from the present members, whether or not n is in use. It computes no set.
-func (n *Node) Test(q Question) Verdict {
+func (n *Node) Test(q Question) Answer {
 	if n.graph.members[q.Player] == nil {
 		return Out
 	}
@@ -34,7 +34,7 @@ func (n *Node) Test(q Question) Verdict {
 }
 
 // test returns n's answer, and decides it only once in the walk with this stamp.
-func (n *Node) test(q Question, stamp uint64) Verdict {
+func (n *Node) test(q Question, stamp uint64) Answer {
 	if n.stamp != stamp {
 		answer := n.decide(q, stamp)
 		n.stamp = stamp
@@ -43,7 +43,7 @@ func (n *Node) test(q Question, stamp uint64) Verdict {
 	return n.answer
 }
 
-func (n *Node) decide(q Question, stamp uint64) Verdict {
+func (n *Node) decide(q Question, stamp uint64) Answer {
 	if n.err != nil {
 		return Spoilt
 	}

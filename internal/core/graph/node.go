@@ -59,7 +59,7 @@ type Node struct {
 // memo caches what one walk of the graph found at a node. It is valid for the walk that has its stamp.
 type memo struct {
 	stamp  uint64
-	answer Verdict
+	answer Answer
 	bound  *Node
 }
 

@@ -22,7 +22,7 @@ type Trace struct {
 	Name     string
 	Members  string
 	Relative bool
-	Verdict  Verdict
+	Answer   Answer
 	Err      error
 	Omitted  int
 }
@@ -59,7 +59,7 @@ func (n *Node) trace(q Question, stamp uint64) Trace {
 	g := n.graph
 	t := Trace{ID: n.ID, Kind: kinds[n.op], Name: describeKey(n.key), Relative: n.Relative(), Err: n.err}
 	if g.members[q.Player] != nil {
-		t.Verdict = n.test(q, stamp)
+		t.Answer = n.test(q, stamp)
 	}
 	switch {
 	case n.err != nil:

@@ -13,7 +13,7 @@ type walk struct {
 
 // reaches reports whether pairs lead from one entity to the other. It searches from both ends in
 // turn and stops when either runs out, so a long chain costs little in whatever order it is built.
-func (l *Links) reaches(from, to Entity) bool {
+func (l *PairRows) reaches(from, to Entity) bool {
 	if from == to {
 		return true
 	}
@@ -27,7 +27,7 @@ func (l *Links) reaches(from, to Entity) bool {
 	return false
 }
 
-func (k *walk) start(l *Links, side int, from, goal Entity) {
+func (k *walk) start(l *PairRows, side int, from, goal Entity) {
 	for _, index := range k.visited {
 		k.seen.Remove(index)
 	}
@@ -45,7 +45,7 @@ func (k *walk) push(row uint32) {
 }
 
 // step follows one pair, and reports whether it led to the goal.
-func (k *walk) step(l *Links) bool {
+func (k *walk) step(l *PairRows) bool {
 	row := k.pending[len(k.pending)-1]
 	k.pending = k.pending[:len(k.pending)-1]
 	k.push(l.nodes[row].next[k.side])

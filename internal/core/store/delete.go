@@ -51,8 +51,8 @@ func (w *World) doom(e Entity, spare func(Entity) bool) (observed bool) {
 			if !rows.Def.Cascade {
 				continue
 			}
-			for row := range rows.Links.To(target) {
-				source := rows.Links.Source(row)
+			for row := range rows.Pairs.To(target) {
+				source := rows.Pairs.Source(row)
 				if rows.Has(row) && !w.Dying(source) && (spare == nil || !spare(source)) {
 					w.doomed = append(w.doomed, source)
 					w.dying.Add(source.Index())
@@ -67,7 +67,7 @@ func (w *World) doom(e Entity, spare func(Entity) bool) (observed bool) {
 func (w *World) warnObservers(doomed []Entity) {
 	for _, e := range doomed {
 		for i := range w.owned.Row(e.Index()) {
-			if rows := w.rows[i]; rows.Links == nil && rows.observers != nil {
+			if rows := w.rows[i]; rows.Pairs == nil && rows.observers != nil {
 				rows.warn(e)
 			}
 		}
@@ -82,10 +82,10 @@ func (w *World) bury(doomed []Entity, start int) {
 	}
 	for _, e := range doomed {
 		for i := range w.owned.Row(e.Index()) {
-			if rows := w.rows[i]; rows.Links == nil {
+			if rows := w.rows[i]; rows.Pairs == nil {
 				rows.erase(e.Index())
 			} else {
-				rows.Links.sever(e)
+				rows.Pairs.sever(e)
 			}
 		}
 		if w.intricate {

@@ -25,9 +25,9 @@ type listNode struct {
 // list holds the rows at the two ends of one entity's list of pairs.
 type list struct{ first, last uint32 }
 
-// Links gives each pair of a relation a row. A pinned row keeps its source and target even while
+// PairRows gives each pair of a relation a row. A pinned row keeps its source and target even while
 // it holds no value, so a pair that is removed and added again is the same item to a replicator.
-type Links struct {
+type PairRows struct {
 	// OnReshape runs when an entity gains or loses a pair. It must not change the world.
 	OnReshape hooks.List[func(source Entity)]
 
@@ -41,18 +41,18 @@ type Links struct {
 	up, down walk // the scratch of reaches
 }
 
-func newLinks(rows *Rows) *Links {
-	return &Links{rows: rows, ends: make([][2]Entity, NoPair+1), nodes: make([]listNode, NoPair+1), index: map[[2]Entity]uint32{}}
+func newPairRows(rows *Rows) *PairRows {
+	return &PairRows{rows: rows, ends: make([][2]Entity, NoPair+1), nodes: make([]listNode, NoPair+1), index: map[[2]Entity]uint32{}}
 }
 
 // Source returns the entity that has the pair at row.
-func (l *Links) Source(row uint32) Entity { return l.ends[row][bySource] }
+func (l *PairRows) Source(row uint32) Entity { return l.ends[row][bySource] }
 
 // Target returns the entity that the pair at row points at.
-func (l *Links) Target(row uint32) Entity { return l.ends[row][byTarget] }
+func (l *PairRows) Target(row uint32) Entity { return l.ends[row][byTarget] }
 
 // Find returns the row of a pair, which may hold no value, or NoPair.
-func (l *Links) Find(source, target Entity) uint32 {
+func (l *PairRows) Find(source, target Entity) uint32 {
 	own := l.lists[bySource].Get(source.Index())
 	switch first := &l.ends[own.first]; {
 	case first[bySource] == source && first[byTarget] == target:
@@ -64,7 +64,7 @@ func (l *Links) Find(source, target Entity) uint32 {
 }
 
 // First returns the row of source's oldest pair that holds a value, or NoPair.
-func (l *Links) First(source Entity) uint32 {
+func (l *PairRows) First(source Entity) uint32 {
 	row := l.lists[bySource].Get(source.Index()).first
 	for row != NoPair && !l.rows.Has(row) {
 		row = l.nodes[row].next[bySource]
@@ -74,17 +74,17 @@ func (l *Links) First(source Entity) uint32 {
 
 // From yields the rows whose source is the living entity e, oldest first, with or without a
 // value. The loop may change the world.
-func (l *Links) From(e Entity) iter.Seq[uint32] {
+func (l *PairRows) From(e Entity) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) { l.each(bySource, e, yield) }
 }
 
 // To is From for the rows whose target is e.
-func (l *Links) To(e Entity) iter.Seq[uint32] {
+func (l *PairRows) To(e Entity) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) { l.each(byTarget, e, yield) }
 }
 
 // each yields the rows in one of e's two lists.
-func (l *Links) each(side int, e Entity, yield func(uint32) bool) {
+func (l *PairRows) each(side int, e Entity, yield func(uint32) bool) {
 	own := l.lists[side].Get(e.Index())
 	if own.first == NoPair {
 		return
@@ -107,7 +107,7 @@ func (l *Links) each(side int, e Entity, yield func(uint32) bool) {
 
 // Place returns the row of a pair between two living entities, and makes one if need be. The
 // caller pins it or gives it a value.
-func (l *Links) Place(source, target Entity) uint32 {
+func (l *PairRows) Place(source, target Entity) uint32 {
 	row := l.Find(source, target)
 	if row != NoPair {
 		return row
@@ -139,7 +139,7 @@ func (l *Links) Place(source, target Entity) uint32 {
 
 // Admit is Place for a pair that is about to get a value. It applies the relation's traits, and
 // returns NoPair if an end is dead or the pair would close a cycle.
-func (l *Links) Admit(source, target Entity) uint32 {
+func (l *PairRows) Admit(source, target Entity) uint32 {
 	w := l.rows.world
 	def := l.rows.Def
 	if !w.Alive(source) || !w.Alive(target) {
@@ -160,14 +160,14 @@ func (l *Links) Admit(source, target Entity) uint32 {
 }
 
 // announce runs OnReshape for source.
-func (l *Links) announce(source Entity) {
+func (l *PairRows) announce(source Entity) {
 	for fn := range l.OnReshape.All() {
 		fn(source)
 	}
 }
 
 // Remove takes the value from row, and reports whether it had one.
-func (l *Links) Remove(row uint32) bool {
+func (l *PairRows) Remove(row uint32) bool {
 	if !l.rows.Has(row) {
 		return false
 	}
@@ -178,16 +178,16 @@ func (l *Links) Remove(row uint32) bool {
 }
 
 // Pin keeps row for its pair until Unpin.
-func (l *Links) Pin(row uint32) { l.nodes[row].pins++ }
+func (l *PairRows) Pin(row uint32) { l.nodes[row].pins++ }
 
 // Unpin undoes one Pin.
-func (l *Links) Unpin(row uint32) {
+func (l *PairRows) Unpin(row uint32) {
 	l.nodes[row].pins--
 	l.recycle(row)
 }
 
 // recycle frees row if it has neither a value nor a pin.
-func (l *Links) recycle(row uint32) {
+func (l *PairRows) recycle(row uint32) {
 	gone := l.nodes[row]
 	if gone.pins > 0 || l.rows.Has(row) {
 		return
@@ -215,7 +215,7 @@ func (l *Links) recycle(row uint32) {
 
 // sever removes every pair from or to e, which is being deleted. Rows that are only pinned are
 // reported as reshaped too, so that their holders let go.
-func (l *Links) sever(e Entity) {
+func (l *PairRows) sever(e Entity) {
 	for side := range l.lists {
 		l.each(side, e, func(row uint32) bool {
 			if !l.Remove(row) {

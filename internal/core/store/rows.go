@@ -12,15 +12,15 @@ type rowWord struct{ has, written, reshaped uint64 }
 
 // Rows is the part of a table that does not depend on its type: which rows hold a value, which
 // have changed, and who is told. A component's row is its entity's index, and a relation's is
-// given by Links.
+// given by PairRows.
 type Rows struct {
 	words   []rowWord
 	touched []uint64 // a bit for each word that has changes
 	quiet   bool     // listed and unobserved: a write has nothing to do but mark its row
 
 	Def   *Def
-	Index int    // in World.Tables
-	Links *Links // nil for a component
+	Index int       // in World.Tables
+	Pairs *PairRows // nil for a component
 
 	listed    bool // in World.changed
 	observers *[eventCount]Observers
@@ -55,10 +55,10 @@ func (r *Rows) All() iter.Seq[uint32] {
 
 // Item returns the entity that has the value at row, and the component or pair that it is.
 func (r *Rows) Item(row uint32) (Entity, Key) {
-	if r.Links == nil {
+	if r.Pairs == nil {
 		return r.world.At(row), Key{Def: r.Def}
 	}
-	return r.Links.Source(row), Key{r.Def, r.Links.Target(row), true}
+	return r.Pairs.Source(row), Key{r.Def, r.Pairs.Target(row), true}
 }
 
 // touch returns row's word, which is about to get a change.
@@ -111,7 +111,7 @@ func (r *Rows) insert(row uint32) {
 	w := r.touch(row)
 	bit := uint64(1) << (row & 63)
 	*w = rowWord{w.has | bit, w.written | bit, w.reshaped | bit}
-	if r.Links == nil {
+	if r.Pairs == nil {
 		r.world.owned.Add(row, r.Index)
 	}
 }
@@ -125,7 +125,7 @@ func (r *Rows) erase(row uint32) {
 	if r.Def.pointers { // so that what the value points at can be collected
 		r.table.Zero(row)
 	}
-	if r.Links == nil {
+	if r.Pairs == nil {
 		r.world.owned.Remove(row, r.Index)
 	}
 }

@@ -80,7 +80,7 @@ func TestACascadeStopsAtASparedEntity(t *testing.T) {
 	column := ColumnOf[struct{}](&w, def)
 	root, child, spared, grandchild := w.Spawn(), w.Spawn(), w.Spawn(), w.Spawn()
 	for _, pair := range [][2]Entity{{child, root}, {spared, root}, {grandchild, spared}} {
-		column.Set(column.Rows().Links.Admit(pair[0], pair[1]), struct{}{})
+		column.Set(column.Rows().Pairs.Admit(pair[0], pair[1]), struct{}{})
 	}
 	w.Delete(root, func(e Entity) bool { return e == spared })
 	require.Equal(t, []Entity{spared, grandchild}, slices.Collect(w.Entities()))

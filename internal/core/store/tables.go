@@ -51,7 +51,7 @@ func (w *World) Table(d *Def) Table {
 	rows.world = w
 	rows.table = t
 	if d.IsRelation {
-		rows.Links = newLinks(rows)
+		rows.Pairs = newPairRows(rows)
 	}
 	w.byDef = bitset.Extend(w.byDef, d.number+1)
 	w.byDef[d.number] = t
@@ -73,10 +73,10 @@ func (w *World) Has(e Entity, id Key) bool {
 	}
 	rows := t.Rows()
 	switch {
-	case rows.Links == nil:
+	case rows.Pairs == nil:
 		return rows.Has(e.Index())
 	case id.IsPair:
-		return rows.Has(rows.Links.Find(e, id.Target))
+		return rows.Has(rows.Pairs.Find(e, id.Target))
 	}
-	return rows.Links.First(e) != NoPair
+	return rows.Pairs.First(e) != NoPair
 }

@@ -9,27 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/stretchr/testify/require"
 )
-
-// uncheckedYet lists the folders, with all below them, and the files that may still hide an effect in an
-// initialiser. "." stands for the files of the root package alone.
-var uncheckedYet = []string{
-	".", "bench", "browsertest", "cluster", "cmd", "docs", "examples", "facettest", "inspect", "internal/access",
-	"internal/carrier", "internal/dev", "internal/session", "internal/tools", "internal/wire", "metrics", "predict",
-	"quictransport", "replay", "schemaless/join.go", "server", "transport", "webdial", "webtransport", "wstransport",
-}
-
-func isUncheckedYet(name string) bool {
-	return slices.ContainsFunc(uncheckedYet, func(entry string) bool {
-		return name == entry || path.Dir(name) == entry || strings.HasPrefix(name, entry+"/")
-	})
-}
 
 // hiddenEffects returns the place of each if and switch, in the source files of a tree for every platform, whose
 // initialiser does something other than prepare its condition.
@@ -113,10 +98,6 @@ func prepares(initialiser ast.Stmt, conditions ...ast.Node) bool {
 
 func TestNoIfOrSwitchHidesAnEffectInItsInitialiser(t *testing.T) {
 	places := hiddenEffects(t, os.DirFS("../../.."))
-	places = slices.DeleteFunc(places, func(place string) bool {
-		name, _, _ := strings.Cut(place, ":")
-		return isUncheckedYet(name)
-	})
 	require.Empty(t, places, "make each of these initialisers a statement of its own")
 }
 

@@ -24,11 +24,11 @@ var errFraming = errors.New("the bytes are not exactly one value")
 
 // Codec encodes the values of one type. It is immutable and safe for concurrent use.
 type Codec struct {
-	Type   reflect.Type
-	Layout wire.Layout      // how the encoding is cut up
-	Flat   bool             // the encoding is exactly the value's memory, and any bytes are valid
-	Total  bool             // Append cannot fail and calls no user code
-	Term   description.Term // the encoding, as the handshake describes it
+	Type        reflect.Type
+	Layout      wire.Layout      // how the encoding is cut up
+	Flat        bool             // the encoding is exactly the value's memory, and any bytes are valid
+	Total       bool             // Append cannot fail and calls no user code
+	Description description.Term // the encoding, as the handshake describes it
 
 	err     error
 	coder   coder
@@ -49,7 +49,7 @@ type coder interface {
 type rule func(t reflect.Type) *Codec
 
 func newCodec(t reflect.Type, described description.Term, c coder, layout ...wire.Part) *Codec {
-	return &Codec{Type: t, Layout: layout, Term: described, coder: c, size: wire.Layout(layout).Size()}
+	return &Codec{Type: t, Layout: layout, Description: described, coder: c, size: wire.Layout(layout).Size()}
 }
 
 // Failed returns a codec for t whose every call returns err.

@@ -109,7 +109,7 @@ func goldens() []golden {
 func TestGoldenBytes(t *testing.T) {
 	for _, g := range goldens() {
 		t.Run(g.description, func(t *testing.T) {
-			assert.Equal(t, g.description, g.codec.Term.String())
+			assert.Equal(t, g.description, g.codec.Description.String())
 			v := reflect.New(g.codec.Type).Elem()
 			v.Set(reflect.ValueOf(g.value))
 			data, err := g.codec.Append([]byte{0xee}, v)
@@ -138,7 +138,7 @@ func FuzzDecode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, which uint8, data []byte) {
 		c := all[int(which)%len(all)].codec
 		v := reflect.New(c.Type).Elem()
-		if c.Decode(data, v) != nil || strings.HasPrefix(c.Term.Name, "func") {
+		if c.Decode(data, v) != nil || strings.HasPrefix(c.Description.Name, "func") {
 			return
 		}
 		again, err := c.Append(nil, v)
@@ -255,7 +255,7 @@ func TestNumericCodecsDoNotAllocate(t *testing.T) {
 			if buf, err = c.Append(buf[:0], v); err == nil {
 				err = c.Decode(buf, v)
 			}
-		}), c.Term.String())
+		}), c.Description.String())
 		require.NoError(t, err)
 	}
 }

@@ -57,7 +57,7 @@ func newRecord(t reflect.Type, fields []field) *Codec {
 		layouts[i] = f.codec.Layout
 		flat = flat && f.codec.Flat
 		total = total && f.codec.Total
-		described[f.index] = description.New(f.name, f.codec.Term)
+		described[f.index] = description.New(f.name, f.codec.Description)
 	}
 	c := newCodec(t, description.New("struct", described...), record(fields), joined(layouts)...)
 	c.Total = total
@@ -111,7 +111,7 @@ func newArray(t reflect.Type, elem *Codec) *Codec {
 	case t.Size() > MaxSize:
 		return failf(t, "%s is over the limit of %d bytes", t, MaxSize)
 	}
-	described := description.New("array", description.Int(t.Len()), elem.Term)
+	described := description.New("array", description.Int(t.Len()), elem.Description)
 	c := newCodec(t, described, array{elem.coder}, merged(elem.Layout, t.Len(), maxParts)...)
 	c.Total = elem.Total
 	return c.flatIf(elem.Flat)

@@ -202,7 +202,7 @@ func requireAsTheLibrary(t *testing.T, v any) {
 			require.NoError(t, c.Decode(ours, got.Elem()), "%T", v)
 			require.Equal(t, want.Interface(), got.Interface())
 			require.Equal(t, strings.Contains(string(theirs), secret), strings.Contains(string(ours), secret), "%T", v)
-			rebuilt, err := new(Rebuilder).Rebuild(c.Term)
+			rebuilt, err := new(Rebuilder).Rebuild(c.Description)
 			require.NoError(t, err)
 			_, err = rebuilt.Show(Encoded{{Data: string(ours)}})
 			require.NoError(t, err, "%T with no schema", v)
@@ -230,7 +230,7 @@ func TestEveryCodecHonoursATagWithOptions(t *testing.T) {
 	}
 	typ := of[pin]()
 	for _, c := range []*Codec{Default(typ), Msgpack(typ), Quantized(typ, 1), Varint(typ)} {
-		assert.Equal(t, pin{X: 1, N: 2}, roundTrip(t, c, pin{1, 2, 3}), c.Term.String())
+		assert.Equal(t, pin{X: 1, N: 2}, roundTrip(t, c, pin{1, 2, 3}), c.Description.String())
 	}
 }
 

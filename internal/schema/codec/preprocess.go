@@ -30,7 +30,7 @@ func (p *Preprocessor) Around(inner *Codec) *Codec {
 	if inner.err != nil {
 		return Failed(p.From, inner.err)
 	}
-	return newCodec(p.From, inner.Term, p.wrap(inner.coder), inner.Layout...)
+	return newCodec(p.From, inner.Description, p.wrap(inner.coder), inner.Layout...)
 }
 
 type converter[T, U any] struct {

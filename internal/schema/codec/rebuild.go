@@ -106,5 +106,5 @@ func (k keeper) piece(c *Codec, subject wire.Subject) (*Codec, error) {
 		}
 		k.forms[subject.Fields] = selected
 	}
-	return newCodec(c.Type, c.Term, keeper{k.rebuilt, subject.Fields}, k.forms[subject.Fields].layout...), nil
+	return newCodec(c.Type, c.Description, keeper{k.rebuilt, subject.Fields}, k.forms[subject.Fields].layout...), nil
 }

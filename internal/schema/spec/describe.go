@@ -12,7 +12,7 @@ import (
 
 // Describe returns what the handshake says about an id with this encoding.
 func (e Encoding) Describe(def *store.Def) manifest.Item {
-	properties := []description.Term{description.New("codec", e.Codec.Term)}
+	properties := []description.Term{description.New("codec", e.Codec.Description)}
 	add := func(when bool, name string, args ...description.Term) {
 		if when {
 			properties = append(properties, description.New(name, args...))

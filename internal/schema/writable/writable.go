@@ -64,12 +64,12 @@ func (u *Unit) Overlay(v reflect.Value, data []byte) error {
 	if err := u.codec.Decode(data, fresh); err != nil {
 		return err
 	}
-	u.Part(v).Set(u.Part(fresh))
+	u.Of(v).Set(u.Of(fresh))
 	return nil
 }
 
-// Part returns the unit's part of v.
-func (u *Unit) Part(v reflect.Value) reflect.Value {
+// Of returns the unit's part of v.
+func (u *Unit) Of(v reflect.Value) reflect.Value {
 	if u.field < 0 {
 		return v
 	}

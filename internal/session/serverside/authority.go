@@ -98,7 +98,7 @@ func (a *authority) apply(from *Player, w write, data [][]byte) bool {
 	v := scratch.Value(0)
 	v.Set(table.Value(w.entity.Index()))
 	for unit := range w.written {
-		if unit.Overlay(v, data[0]) != nil || !writable.Finite(unit.Part(v)) {
+		if unit.Overlay(v, data[0]) != nil || !writable.Finite(unit.Of(v)) {
 			return false
 		}
 		data = data[1:]
