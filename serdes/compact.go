@@ -22,8 +22,18 @@ func Quantized[T any](step float64) Codec[T] {
 // A float is rounded to the nearest of 2^bits evenly spaced values, of which lo and hi are two.
 // An integer is exact, so the whole numbers from lo to hi must fit the bits. NaN or a value
 // outside the range is an error.
+//
+// The middle of the range is not one of those values. From -1 to 1, zero arrives as a small
+// positive number, which turns an untouched stick into a drift: use [Centered] there.
 func Bounded[T any](lo, hi float64, bits int) Codec[T] {
 	return wrap[T](codec.Bounded(reflect.TypeFor[T](), lo, hi, bits))
+}
+
+// Centered is [Bounded] from -limit to limit, for a stick, a velocity or anything else that rests
+// at zero. A float is rounded to the nearest of 2^bits - 1 evenly spaced values, so -limit, 0 and
+// limit arrive exactly. It takes 2 to 32 bits.
+func Centered[T any](limit float64, bits int) Codec[T] {
+	return wrap[T](codec.Centered(reflect.TypeFor[T](), limit, bits))
 }
 
 // Quaternion returns the codec for a rotation held as four floats, in any order, in arrays or

@@ -17,19 +17,43 @@ var errPadding = errors.New("the bits after the value are not zero")
 // Bounded returns the codec that writes each number in t, all from lo to hi, in the given number
 // of bits, with no gaps between them.
 func Bounded(t reflect.Type, lo, hi float64, bits int) *Codec {
-	switch {
-	case !(lo < hi) || math.IsInf(hi-lo, 0):
-		return failf(t, "%v to %v is not a finite range", lo, hi)
-	case bits < 1 || bits > MaxBoundedBits:
-		return failf(t, "a bounded number takes 1 to %d bits, not %d", MaxBoundedBits, bits)
-	}
-	return bounds{lo, hi, bits}.codec(t)
+	return bounds{lo: lo, hi: hi, bits: bits}.checked(t)
+}
+
+// Centered is Bounded from -limit to limit, with the highest code unused so that zero has one.
+func Centered(t reflect.Type, limit float64, bits int) *Codec {
+	return centeredOn(limit, bits).checked(t)
+}
+
+func centeredOn(limit float64, bits int) bounds {
+	return bounds{lo: -limit, hi: limit, bits: bits, centered: true}
 }
 
 // bounds is the range of a bounded number, and the bits that it takes.
 type bounds struct {
-	lo, hi float64
-	bits   int
+	lo, hi   float64
+	bits     int
+	centered bool // lo is -hi, and the middle code is zero
+}
+
+// checked is codec, for a range and a number of bits that may be unusable.
+func (b bounds) checked(t reflect.Type) *Codec {
+	switch {
+	case !(b.lo < b.hi) || math.IsInf(b.hi-b.lo, 0):
+		return failf(t, "%v to %v is not a finite range", b.lo, b.hi)
+	case b.centered && (b.bits < 2 || b.bits > MaxBoundedBits):
+		return failf(t, "a centered number takes 2 to %d bits, not %d", MaxBoundedBits, b.bits)
+	case b.bits < 1 || b.bits > MaxBoundedBits:
+		return failf(t, "a bounded number takes 1 to %d bits, not %d", MaxBoundedBits, b.bits)
+	}
+	return b.codec(t)
+}
+
+func (b bounds) describe(numbers description.Term) description.Term {
+	if b.centered {
+		return description.New("centered", description.Float(b.hi), description.Int(b.bits), numbers)
+	}
+	return description.New("bounded", description.Float(b.lo), description.Float(b.hi), description.Int(b.bits), numbers)
 }
 
 func (b bounds) codec(t reflect.Type) *Codec {
@@ -48,8 +72,7 @@ func (b bounds) codec(t reflect.Type) *Codec {
 	case count == 0:
 		c = failf(t, "%s has no number to bound", t)
 	default:
-		described := description.New("bounded", description.Float(b.lo), description.Float(b.hi), description.Int(b.bits), p.description)
-		c = newCodec(t, described, &bounded{b, p}, fixed((count*b.bits+7)/8))
+		c = newCodec(t, b.describe(p.description), &bounded{b, p}, fixed((count*b.bits+7)/8))
 	}
 	if t.Kind() == reflect.Struct {
 		c.rule = b.codec
@@ -59,6 +82,9 @@ func (b bounds) codec(t reflect.Type) *Codec {
 
 // top returns the highest code.
 func (b bounds) top() float64 { return float64(uint64(1)<<b.bits - 1) }
+
+// middle returns the code of a centered zero.
+func (b bounds) middle() float64 { return float64(uint64(1)<<(b.bits-1) - 1) }
 
 // count returns how many numbers p has, and checks that the range suits each.
 func (b bounds) count(p *plan) (int, error) {
@@ -118,11 +144,22 @@ func (b bounds) code(v reflect.Value) (uint64, error) {
 	if !v.CanFloat() {
 		return uint64(x - lo), nil
 	}
+	if b.centered {
+		return uint64(math.Round(min(max(x/hi, -1), 1)*b.middle()) + b.middle()), nil
+	}
 	return uint64(math.Round(min(max((x-b.lo)/(b.hi-b.lo), 0), 1) * b.top())), nil
 }
 
 // set stores in v the number that a code stands for.
 func (b bounds) set(v reflect.Value, code uint64) error {
+	if v.CanFloat() && b.centered {
+		steps := float64(code) - b.middle()
+		if steps > b.middle() {
+			return fmt.Errorf("the code %d stands for no number", code)
+		}
+		v.SetFloat(steps / b.middle() * b.hi)
+		return nil
+	}
 	if v.CanFloat() {
 		// The conversion forbids a fused multiply-add, which would differ between platforms.
 		x := b.lo + float64(float64(code)/b.top()*(b.hi-b.lo))

@@ -79,8 +79,10 @@ func (b *Rebuilder) form(t description.Term) (*reading, error) {
 	case is(t, "msgpack", 1):
 		return selectable(t.Args[0], func(o *outline) (*reading, error) { return o.document(), nil })
 	case is(t, "bounded", 4):
-		limits := bounds{decimal(t.Args[0]), decimal(t.Args[1]), count(t.Args[2])}
+		limits := bounds{lo: decimal(t.Args[0]), hi: decimal(t.Args[1]), bits: count(t.Args[2])}
 		return selectable(t.Args[3], limits.reading)
+	case is(t, "centered", 3):
+		return selectable(t.Args[2], centeredOn(decimal(t.Args[0]), count(t.Args[1])).reading)
 	case is(t, "quaternion", 2):
 		return quaternionReading(count(t.Args[0]), t.Args[1])
 	}
@@ -235,7 +237,7 @@ func selectable(t description.Term, rule func(*outline) (*reading, error)) (*rea
 }
 
 func (b bounds) reading(o *outline) (*reading, error) {
-	n, err := o.numbers(func(kind reflect.Type) error { return Bounded(kind, b.lo, b.hi, b.bits).err })
+	n, err := o.numbers(func(kind reflect.Type) error { return b.checked(kind).err })
 	if err != nil {
 		return nil, err
 	}
