@@ -31,6 +31,7 @@ type suite struct {
 
 var suites = map[string]suite{
 	"workloads": {run: runWorkloads},
+	"action":    {run: runAction},
 	"bandwidth": {run: runBandwidth, file: true},
 	"capacity":  {run: runCapacity},
 	"cliffs":    {run: runCliffs},

@@ -1,0 +1,71 @@
+package action
+
+import (
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/ecs"
+)
+
+// changes is how many times a second a bot changes its input, on average.
+const changes = 3
+
+// A Bot plays the game on a client's Net.
+type Bot struct {
+	// Resting stops its avatar.
+	Resting bool
+	// Updates counts the positions of creatures that have arrived, and Watched adds up the time
+	// for which each creature has been in view.
+	Updates int
+	Watched time.Duration
+
+	net      *facet.Net
+	rng      *rand.Rand
+	controls Controls
+	walkers  int // creatures in view
+	err      error
+}
+
+// NewBot makes n a player of the game. n must not have started.
+func NewBot(n *facet.Net, seed uint64) (*Bot, error) {
+	b := &Bot{net: n, rng: rand.New(rand.NewPCG(2, seed))}
+	n.OnError(func(err error) { b.err = err })
+	n.OnDisconnect(func(why error) { b.err = why })
+	position.OnSet(n.View(), func(e ecs.Entity, _ Vec) {
+		if !avatar.Tag().Has(n.View(), e) {
+			b.Updates++
+		}
+	})
+	return b, drive(n)
+}
+
+// Update plays for dt.
+func (b *Bot) Update(dt time.Duration) error {
+	switch {
+	case b.Resting:
+		b.controls = Controls{}
+	case b.rng.Float64() < changes*dt.Seconds():
+		b.controls = Controls{int8(b.rng.IntN(3) - 1), int8(b.rng.IntN(3) - 1)}
+	}
+	err := errors.Join(move.Set(b.net, b.controls), b.net.Update(dt))
+	b.Watched += time.Duration(b.walkers) * dt
+	b.walkers = 0
+	for range position.All(b.net.View()) {
+		b.walkers++
+	}
+	for range avatar.Tag().All(b.net.View()) {
+		b.walkers--
+	}
+	return errors.Join(err, b.err)
+}
+
+// View sums up what the bot holds.
+func (b *Bot) View() Digest {
+	var view Digest
+	for _, at := range position.All(b.net.View()) {
+		view.add(at)
+	}
+	return view
+}

@@ -1,0 +1,10 @@
+//go:build released
+
+package main
+
+import (
+	"github.com/facet/facet"
+	"github.com/facet/facet/internal/dev/bench/action"
+)
+
+func clientConfig(action.Job) facet.Config { return facet.Config{} }
