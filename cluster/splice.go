@@ -25,7 +25,7 @@ func (g *Gateway) splice(a door.Arrival, to trunk.Route) error {
 	if err != nil {
 		return err
 	}
-	if err := lane.Send(a.Raw); errors.Is(err, transport.ErrTooLarge) { // Forward meets any other failure
+	if err := lane.Send(a.Raw); errors.Is(err, transport.ErrTooLarge) { // Wait meets any other failure
 		lane.CloseSend(transport.CodeProtocol, "")
 		return err
 	}
@@ -36,7 +36,7 @@ func (g *Gateway) splice(a door.Arrival, to trunk.Route) error {
 	g.splices.Go(func() {
 		defer g.players.Add(-1)
 		defer unhook()
-		g.endPlayer(conn, lane.Forward())
+		g.endPlayer(conn, lane.Wait())
 	})
 	g.splices.Go(func() { endLane(lane, relay(conn, lane)) })
 	return nil

@@ -91,6 +91,9 @@ func (s comparison) tabulate(rounds []round, out *report.Report) {
 	each("game_bytes", func(s capacity.Sample) int64 { return int64(s.Bytes) })
 	each("nats_bytes", func(s capacity.Sample) int64 { return s.Helpers[natsRole].Bytes })
 	each("nats_messages", func(s capacity.Sample) int64 { return s.Helpers[natsRole].Messages })
+	value("nats_over_game_bytes", func(r round) float64 {
+		return float64(r.cluster.Helpers[natsRole].Bytes) / float64(r.cluster.Bytes)
+	})
 	if s.shape.Inputs {
 		each("inputs", func(s capacity.Sample) int64 { return int64(s.Inputs) })
 	}

@@ -36,6 +36,14 @@ var suites = map[string]suite{
 		shape:    capacity.Shape{Spec: workload.Spec{Entities: 100, Players: 8, Moves: 20}, Rooms: 16, Inputs: true},
 		gateways: []int{8},
 	},
+	// Every player sees every entity move, and has some health that only it sees.
+	"shared_view": comparison{
+		shape: capacity.Shape{
+			Spec:  workload.Spec{Entities: 2000, Players: 100, Moves: 500, PrivateHealth: true, HealthWrites: 100},
+			Rooms: 1,
+		},
+		gateways: []int{1, 1},
+	},
 	"matching": matching{100, 10_000},
 }
 

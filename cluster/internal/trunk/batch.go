@@ -103,8 +103,26 @@ const (
 	kindClose                    // a code and a reason, after everything that was sent
 	kindGone                     // the sender has forgotten the lane
 	kindWindow                   // what the sender grants all trunks between the two ends, for lane 0
+	kindUnpacks                  // the sender reads kindPacked, for lane 0
+	kindPacked                   // other records, with their repeats left out, for lane 0
 )
 
 func appendRecord(dst []byte, k kind, lane uint64, body []byte) []byte {
 	return wire.AppendBlob(binary.AppendUvarint(append(dst, byte(k)), lane), body)
+}
+
+// eachRecord calls handle for each of records, up to the first error.
+func eachRecord(records []byte, handle func(k kind, lane uint64, body []byte) error) error {
+	for r := wire.NewReader(records); r.Len() > 0; {
+		k := kind(r.Byte())
+		lane := r.Uvarint()
+		body := r.Blob()
+		if err := r.Err(); err != nil {
+			return err
+		}
+		if err := handle(k, lane, body); err != nil {
+			return err
+		}
+	}
+	return nil
 }

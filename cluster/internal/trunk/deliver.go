@@ -6,6 +6,12 @@ import (
 	"fmt"
 )
 
+// A delivery is the scratch memory of Deliver.
+type delivery struct {
+	unpacked  []byte
+	unflushed []*Lane // those whose players the batch in hand had something for
+}
+
 // Deliver handles a message from the bus, which it does not keep. Calls come one at a time.
 func (e *Endpoint) Deliver(msg []byte) {
 	e.Counts.MessagesReceived.Add(1)
@@ -14,6 +20,10 @@ func (e *Endpoint) Deliver(msg []byte) {
 		var batch []byte
 		batch, msg = cutBatch(msg)
 		e.deliver(batch)
+		e.delivery.flush()
+	}
+	if e.isGateway() {
+		e.pump.hear()
 	}
 }
 

@@ -70,6 +70,7 @@ type Endpoint struct {
 	cfg      Config
 	acceptor *queue.Acceptor[*Lane]
 	pump     pump
+	delivery delivery
 
 	mu     sync.Mutex // may be taken while a trunk's mutex is held, never the other way round
 	trunks map[uint64]*trunk
@@ -108,8 +109,8 @@ type Terms struct {
 // maxTerms bounds the player's headers and certificates.
 const maxTerms = 64 << 10
 
-// Dial opens a lane to a room, without waiting for it. If beyond is not nil, it is the connection
-// that Lane.Forward will feed, and the room's end of the lane describes that.
+// Dial opens a lane to a room, without waiting for it. If beyond is not nil, whatever arrives on
+// the lane is sent on that connection, and the room's end of the lane describes it.
 func (e *Endpoint) Dial(to Route, terms Terms, beyond transport.Conn) (*Lane, error) {
 	opening, err := json.Marshal(terms)
 	if err != nil || len(opening) > maxTerms {

@@ -18,12 +18,12 @@ type inbound struct {
 	saidBeyond      int             // the backlog of the connection beyond, as last reported
 	remote          transport.Stats // of the connection beyond the other end
 	hasRemote       bool
+	overflowed      bool // the connection beyond refused a message, so no later one may follow
 }
 
 // take counts a message as passed on by the lane, and has credit sent once half a window has been.
+// The caller holds the trunk's mutex.
 func (l *Lane) take(size int) {
-	l.t.mu.Lock()
-	defer l.t.mu.Unlock()
 	l.taken.add(size)
 	if l.err == nil && (l.taken.bytes-l.credited.bytes >= laneWindow/2 || l.taken.messages-l.credited.messages >= laneWindowMessages/2) {
 		l.owesCredit = true
@@ -38,24 +38,16 @@ func (l *Lane) receive(k kind, body []byte) error {
 	case kindOpen:
 		return errors.New("a lane was opened twice")
 	case kindPart, kindLast:
-		if len(body) > l.theirs.MaxSend-len(l.partial) {
-			return fmt.Errorf("a message is over %d bytes", l.theirs.MaxSend)
-		}
-		l.streamReceived += uint64(len(body))
-		l.partial = append(l.partial, body...)
-		if k == kindLast {
-			l.arrived.add(len(l.partial))
-			if l.arrived.bytes-l.taken.bytes > uint64(max(l.theirs.Backlog, 0)) {
-				return fmt.Errorf("more was sent than the backlog of %d bytes", l.theirs.Backlog)
-			}
-			l.inbox.Put(l.partial, false)
-			l.partial = nil
-		}
+		return l.receivePart(body, k == kindLast)
 	case kindDatagram:
 		if err := transport.CheckDatagram(len(body)); err != nil {
 			return err
 		}
-		l.inbox.Put(bytes.Clone(body), true)
+		if l.beyond != nil {
+			l.forwardDatagram(body)
+		} else {
+			l.inbox.Put(bytes.Clone(body), true)
+		}
 	case kindCredit:
 		cleared := tally{r.Uvarint(), r.Uvarint()}
 		beyond := r.Uvarint()
@@ -86,4 +78,32 @@ func (l *Lane) receive(k kind, body []byte) error {
 		l.finish(errGone)
 	}
 	return r.Err()
+}
+
+// receivePart adds to the message that is arriving, and passes the message on after its last part.
+func (l *Lane) receivePart(part []byte, isLast bool) error {
+	if len(part) > l.theirs.MaxSend-len(l.partial) {
+		return fmt.Errorf("a message is over %d bytes", l.theirs.MaxSend)
+	}
+	l.streamReceived += uint64(len(part))
+	if !isLast {
+		l.partial = append(l.partial, part...)
+		return nil
+	}
+	msg := part
+	if len(l.partial) > 0 || l.beyond == nil { // an inbox keeps what it is given, and a connection copies it
+		l.partial = append(l.partial, part...)
+		msg = l.partial
+	}
+	l.partial = nil
+	l.arrived.add(len(msg))
+	if l.arrived.bytes-l.taken.bytes > uint64(max(l.theirs.Backlog, 0)) {
+		return fmt.Errorf("more was sent than the backlog of %d bytes", l.theirs.Backlog)
+	}
+	if l.beyond != nil {
+		l.forward(msg)
+	} else {
+		l.inbox.Put(msg, false)
+	}
+	return nil
 }

@@ -94,30 +94,11 @@ func (l *Lane) Flush() {
 func (l *Lane) Receive(ctx context.Context) (transport.Message, error) {
 	data, datagram, err := l.inbox.Take(ctx)
 	if err == nil && !datagram {
+		l.t.mu.Lock()
+		defer l.t.mu.Unlock()
 		l.take(len(data))
 	}
 	return transport.Message{Data: data, Datagram: datagram}, err
-}
-
-// Forward passes what arrives to the connection that Dial was given, until the lane ends. A message
-// counts in the other end's backlog until it has left that connection's too, which is how a slow
-// player holds the room back.
-func (l *Lane) Forward() error {
-	for {
-		data, datagram, err := l.inbox.Take(context.Background())
-		switch {
-		case err != nil:
-			return err
-		case datagram:
-			_ = l.beyond.SendDatagram(data) // it may be lost
-		default:
-			// If the connection has ended, whoever reads it closes the lane, after its last messages.
-			if err := l.beyond.Send(data); errors.Is(err, transport.ErrBacklog) || errors.Is(err, transport.ErrTooLarge) {
-				return err
-			}
-			l.take(len(data))
-		}
-	}
 }
 
 // Relay sends msg on, and first waits while the other end is a window behind. Calls come one at a

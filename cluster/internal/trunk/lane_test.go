@@ -1,6 +1,7 @@
 package trunk
 
 import (
+	"bytes"
 	"context"
 	"net"
 	"strconv"
@@ -38,6 +39,7 @@ type player struct {
 	inbox          *queue.Inbox
 	datagrams      atomic.Int64
 	moved          atomic.Uint64 // bytes of its streams
+	flushes        atomic.Int64
 	backlog        int
 }
 
@@ -45,7 +47,7 @@ func (p *player) Send(msg []byte) error {
 	if p.Stats().Queued+len(msg) > p.backlog {
 		return transport.ErrBacklog
 	}
-	p.inbox.Put(msg, false)
+	p.inbox.Put(bytes.Clone(msg), false)
 	return nil
 }
 
@@ -53,6 +55,8 @@ func (p *player) SendDatagram([]byte) error {
 	p.datagrams.Add(1)
 	return nil
 }
+
+func (p *player) Flush() { p.flushes.Add(1) }
 
 func (p *player) Receive(ctx context.Context) (transport.Message, error) {
 	data, _, err := p.inbox.Take(ctx)
@@ -69,10 +73,10 @@ func (p *player) Stats() transport.Stats {
 
 func newPlayer(backlog int) *player { return &player{inbox: queue.NewInbox(1), backlog: backlog} }
 
-// splice forwards a new lane to p, whose Receive then ends with Forward's error.
+// splice forwards a new lane to p, whose Receive then ends with the lane's error.
 func (b *bus) splice(p *player, terms Terms) (atGateway, atRoom *Lane) {
 	l := b.dial(arena, terms, p)
-	go func() { p.inbox.End(l.Forward()) }()
+	go func() { p.inbox.End(l.Wait()) }()
 	return l, b.accept()
 }
 
@@ -252,10 +256,10 @@ func TestLastMessagesComeBeforeTheClose(t *testing.T) {
 			p := newPlayer(count * size)
 			atGateway, atRoom := b.dial(arena, defaults, p), b.accept()
 			lastWords(b, atRoom)
-			// The gateway's reader fails, and ends the lane, before Forward has passed anything on.
+			// The gateway's reader fails, and ends the lane, before the player has read anything.
 			require.Error(b, atGateway.Relay(transport.Message{}))
 			atGateway.CloseSend(1, "")
-			p.inbox.End(atGateway.Forward())
+			p.inbox.End(atGateway.Wait())
 			hear(b, p)
 		})
 	})

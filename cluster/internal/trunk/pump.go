@@ -13,6 +13,9 @@ import (
 const (
 	// hold is how long a message waits for others to share its batch, unless Flush comes first.
 	hold = 4 * time.Millisecond
+	// A gateway that is hearing from rooms sends when their next message wakes it, once it has held a
+	// message for shortHold. It waits for that until longHold.
+	shortHold, longHold = 3 * time.Millisecond, 8 * time.Millisecond
 	// sweepEvery is how often credit is reported and deadlines are checked.
 	sweepEvery = 50 * time.Millisecond
 )
@@ -23,9 +26,12 @@ type pump struct {
 	timer  *time.Timer
 	cancel context.CancelFunc
 	done   chan struct{}
+	packed []byte // scratch memory of the goroutine's
 
-	mu  sync.Mutex
-	due []*trunk
+	mu       sync.Mutex
+	due      []*trunk
+	dueSince time.Time
+	heard    time.Time // when a message last came, at a gateway
 }
 
 func (p *pump) start(e *Endpoint) {
@@ -42,12 +48,31 @@ func (p *pump) stop() {
 	<-p.done
 }
 
-// add has t flushed within hold.
+// add has t flushed after a hold.
 func (p *pump) add(t *trunk) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.due = append(p.due, t); len(p.due) == 1 {
+	p.due = append(p.due, t)
+	if len(p.due) > 1 {
+		return
+	}
+	p.dueSince = time.Now()
+	if p.dueSince.Sub(p.heard) < hold {
+		p.timer.Reset(longHold)
+	} else {
 		p.timer.Reset(hold)
+	}
+}
+
+// hear notes that a message has come, and flushes the trunks that have waited for shortHold. Waking a
+// process costs more than a small message does. A room's tick has just woken its server, the bus and all
+// of its gateways, so what those send at this moment shares the wake-ups.
+func (p *pump) hear() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.heard = time.Now()
+	if len(p.due) > 0 && p.heard.Sub(p.dueSince) >= shortHold {
+		p.urgent.Notify()
 	}
 }
 

@@ -51,6 +51,9 @@ type trunk struct {
 	received, told uint64
 	granted        int // the window that the peer was last told of on this trunk, or 0
 
+	packer   packer
+	unpacker unpacker
+
 	// Sweeps since a batch last came, and last went. They count sweeps, not time, so that a process
 	// that was frozen does not blame its peers.
 	deaf, mute int
@@ -89,7 +92,7 @@ func (t *trunk) openLanes() (count int) {
 	return count
 }
 
-// schedule has the trunk's next batch sent within hold. The caller holds mu.
+// schedule has the trunk's next batch sent after a hold. The caller holds mu.
 func (t *trunk) schedule() {
 	if !t.scheduled {
 		t.scheduled = true
@@ -121,7 +124,11 @@ func (t *trunk) nextBatch(dst []byte) []byte {
 	start := len(dst)
 	dst = header{from: t.e.cfg.ID, trunk: t.id, lease: t.lease, offset: t.sent, ack: t.received}.append(dst)
 	records := len(dst)
-	dst = t.appendTurns(t.appendGrant(dst))
+	dst = t.appendGrant(dst)
+	if t.sent == 0 && t.e.isGateway() {
+		dst = appendRecord(dst, kindUnpacks, 0, nil)
+	}
+	dst = t.appendTurns(dst)
 	size := len(dst) - records
 	if size == 0 && t.told == t.received && !t.owesBeat() {
 		return dst[:start]
@@ -154,8 +161,12 @@ func (t *trunk) appendTurns(dst []byte) []byte {
 	if room <= 0 {
 		return dst
 	}
-	for end := len(dst) + room; !t.ready.isEmpty() && len(dst) < min(end, fullBatch); {
+	start := len(dst)
+	first := t.ready.first
+	manyLanes := false
+	for end := start + room; !t.ready.isEmpty() && len(dst) < min(end, fullBatch); {
 		l := t.ready.pop()
+		manyLanes = manyLanes || l != first
 		dst = l.appendTurn(dst, min(turn, end-len(dst)))
 		if l.hasMore() {
 			t.ready.join(l)
@@ -163,6 +174,9 @@ func (t *trunk) appendTurns(dst []byte) []byte {
 	}
 	if !t.ready.isEmpty() {
 		t.hurry() // even if the window is shut, so that t waits behind the trunks that have had no turn
+	}
+	if packed := t.packer.pack(&t.e.pump.packed, dst[start:], manyLanes, !t.ready.isEmpty()); packed != nil {
+		return appendRecord(dst[:start], kindPacked, 0, packed)
 	}
 	return dst
 }
@@ -180,21 +194,24 @@ func (t *trunk) receive(h header, records []byte) error {
 	t.deaf = 0
 	t.acked = h.ack
 	t.received += uint64(len(records))
-	for r := wire.NewReader(records); r.Len() > 0; {
-		k := kind(r.Byte())
-		id := r.Uvarint()
-		body := r.Blob()
-		err := r.Err()
-		if err == nil {
-			err = t.handle(k, id, body)
-		}
-		if err != nil {
-			return t.end(fmt.Errorf("%w: %w", errMalformed, err))
-		}
+	if err := eachRecord(records, t.handleOuter); err != nil {
+		return t.end(fmt.Errorf("%w: %w", errMalformed, err))
 	}
 	t.path.acknowledged(t, h.ack)
 	t.path.received(t, len(records), cmp.Or(t.granted, firstWindow))
 	return nil
+}
+
+// handleOuter takes one of a batch's own records, which may hold others.
+func (t *trunk) handleOuter(k kind, id uint64, body []byte) error {
+	if k != kindPacked || !t.e.isGateway() {
+		return t.handle(k, id, body)
+	}
+	records, err := t.unpacker.unpack(&t.e.delivery.unpacked, body)
+	if err != nil {
+		return err
+	}
+	return eachRecord(records, t.handle)
 }
 
 // handle takes one record.
@@ -204,6 +221,10 @@ func (t *trunk) handle(k kind, id uint64, body []byte) error {
 		r := wire.NewReader(body)
 		t.path.grant(r.Uvarint())
 		return r.Err()
+	case k == kindUnpacks:
+		t.packer.allowed = !t.e.isGateway()
+	case k == kindPacked:
+		return errors.New("a packed record is inside another, or was sent to a room")
 	case l != nil:
 		return l.receive(k, body)
 	case k == kindOpen:
