@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/session"
 	"github.com/facet/facet/internal/session/clientside"
 	"github.com/facet/facet/transport"
 )
@@ -75,10 +76,21 @@ func (n *Net) BeginConnect(dial transport.Dialer, join Join) error {
 			return
 		}
 		n.server.StepAside()
-		n.client.Connect(dial, clientside.Join(join))
+		n.client.Connect(withReasons(dial), clientside.Join(join))
 		n.start()
 	})
 	return nil
+}
+
+// withReasons lets a dial function end a client's attempts, as a server can, by returning an *Error.
+func withReasons(dial transport.Dialer) transport.Dialer {
+	return func(ctx context.Context, addr, fingerprint string) (transport.Conn, error) {
+		conn, err := dial(ctx, addr, fingerprint)
+		if e, ok := errors.AsType[*Error](err); ok {
+			err = &clientside.DialError{Reason: session.Reason(e.Reason), Err: err}
+		}
+		return conn, err
+	}
 }
 
 // SetHello replaces the hello value that a client sends when it next resumes, or follows a redirect

@@ -45,7 +45,8 @@ func (n *Net) OnSuspend(fn func(p *Player)) (cancel func()) { return n.events.su
 func (n *Net) OnResume(fn func(p *Player)) (cancel func()) { return n.events.resume.Add(fn) }
 
 // OnClientTick runs fn at each step where there is a local player that has its full state. Read
-// the controls here.
+// the controls here. It does not run while the client reconnects nor, with package predict, while the
+// server is silent. So read a key that must always work, such as quit, elsewhere.
 func (n *Net) OnClientTick(fn func(dt time.Duration)) (cancel func()) {
 	return n.events.clientTick.Add(fn)
 }

@@ -21,41 +21,49 @@ type Player struct {
 	record *serverside.Player
 }
 
+// state returns the server's record. A Player that a game's own test has made has an empty one.
+func (p *Player) state() *serverside.Player {
+	if p.record == nil {
+		p.record = new(serverside.Player)
+	}
+	return p.record
+}
+
 // Keep is the tag that passes an entity to the server when its owner leaves, instead of deleting it.
 // Whoever owns it, it also outlives a leaver's entity that it depends on through a Cascade relation.
 var Keep = serverside.Keep
 
 // ID names the player to filters and to SetOwner. It is itself the filter of just this player.
-func (p *Player) ID() filter.Player { return p.record.ID }
+func (p *Player) ID() filter.Player { return p.state().ID }
 
 // Name returns the name that the player gave: untrusted text, and not unique.
-func (p *Player) Name() string { return p.record.Applicant.Name }
+func (p *Player) Name() string { return p.state().Applicant.Name }
 
 // Hello returns the hello value that the player last connected with.
-func (p *Player) Hello() []byte { return p.record.Applicant.Hello }
+func (p *Player) Hello() []byte { return p.state().Applicant.Hello }
 
 // Account returns the account that Config.Accept admitted the player under.
-func (p *Player) Account() string { return p.record.Admission.Account }
+func (p *Player) Account() string { return p.state().Admission.Account }
 
 // Peer describes the player's end of its last link.
-func (p *Player) Peer() transport.Peer { return p.record.Applicant.Peer }
+func (p *Player) Peer() transport.Peer { return p.state().Applicant.Peer }
 
 // Joined returns when the player joined.
-func (p *Player) Joined() time.Time { return p.record.Joined }
+func (p *Player) Joined() time.Time { return p.state().Joined }
 
 // IsLocal reports whether this is the Net's own player.
-func (p *Player) IsLocal() bool { return p.record.IsLocal() }
+func (p *Player) IsLocal() bool { return p.state().IsLocal() }
 
 // IsSuspended reports whether the player has lost its link and may yet resume.
-func (p *Player) IsSuspended() bool { return p.record.IsSuspended() }
+func (p *Player) IsSuspended() bool { return p.state().IsSuspended() }
 
 // Link returns the round trip, loss and totals of the player's link, or zeros if it has none.
-func (p *Player) Link() transport.Stats { return p.record.LinkStats() }
+func (p *Player) Link() transport.Stats { return p.state().LinkStats() }
 
 // Kick ends the player, who is told the text and cannot resume. Nothing more that it sends is
 // handled, and OnLeave runs once the present callback has returned. The Net's own player joins anew.
 // A client that has no link at the time is told if it comes back within Config.ResumeGrace.
-func (p *Player) Kick(text string) { p.record.Kick(text) }
+func (p *Player) Kick(text string) { p.state().Kick(text) }
 
 // Redirect is where a player is to go next.
 type Redirect struct {
@@ -78,14 +86,14 @@ func (p *Player) Redirect(to Redirect) error {
 		return fmt.Errorf("%w: a redirect needs an address or a room", ErrMisuse)
 	case len(to.Addr)+len(to.Fingerprint) > envelope.MaxText || len(to.Hello) > envelope.MaxValue:
 		return fmt.Errorf("%w: a redirect's address or hello value is over %d bytes", ErrMisuse, envelope.MaxValue)
-	case p.record.IsLeaving():
+	case p.state().IsLeaving():
 		return fmt.Errorf("%w: player %d", ErrNoLink, p.ID())
 	}
 	if err := checkName("Redirect.Room", to.Room); err != nil {
 		return err
 	}
 	to.Hello = slices.Clone(to.Hello)
-	p.record.Redirect(session.Redirect(to))
+	p.state().Redirect(session.Redirect(to))
 	return nil
 }
 

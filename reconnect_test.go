@@ -56,3 +56,20 @@ func TestTheEndOfTheGraceEndsADialThatHangs(t *testing.T) {
 		require.Len(l, ended, 1)
 	})
 }
+
+func TestADialFunctionCanRefuseAResume(t *testing.T) {
+	inLab(t, func(l *lab) {
+		l.serve(facet.Config{ResumeGrace: time.Minute})
+		ann := l.offline(facet.Config{})
+		require.NoError(l, ann.BeginConnect(func(ctx context.Context, addr, _ string) (transport.Conn, error) {
+			if len(ann.Dials) > 0 {
+				return nil, facet.Refuse("signed out")
+			}
+			return ann.Dial(ctx, addr, "")
+		}, facet.Join{}))
+		l.settle()
+		ann.Cut()
+		l.settle()
+		require.ErrorIs(l, ann.gone, facet.Refused)
+	})
+}

@@ -24,7 +24,7 @@ func (n *Net) ViewEntity(r globalid.Ref) (ecs.Entity, bool) { return n.Client().
 
 // Resolve returns the entity of World that a Ref from a player names, if that player sees it.
 func (n *Net) Resolve(from *Player, r globalid.Ref) (ecs.Entity, bool) {
-	return n.server.Resolve(from.record, r)
+	return n.server.Resolve(from.state(), r)
 }
 
 // Owner returns who owns an entity of w, which is World or View, or 0 for the server. Under

@@ -43,3 +43,10 @@ func TestOthersAreSentAPlayersNameButNotItsHelloOrTheTextOfItsKick(t *testing.T)
 		require.NotContains(l, sent, "secret")
 	})
 }
+
+func TestAPlayerThatAGameMakesForItsOwnTestsIsEmpty(t *testing.T) {
+	p := &facet.Player{Data: 1}
+	require.Zero(t, p.ID())
+	require.Empty(t, p.Name())
+	require.Zero(t, p.Link())
+}

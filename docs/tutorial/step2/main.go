@@ -13,7 +13,7 @@ func main() {
 	check(err)
 	setup(game)
 
-	restore := readKeys()
+	restore := readKeys(game)
 	err = game.Run(context.Background())
 	restore()
 	check(err)

@@ -2,21 +2,15 @@ package main
 
 import "github.com/facet/facet"
 
-const ctrlC = 3
-
 // Direction is the way that a player wants to go. X and Y are each -1, 0 or 1.
 type Direction struct{ X, Y int8 }
 
 var headings = map[byte]Direction{'w': {Y: -1}, 'a': {X: -1}, 's': {Y: 1}, 'd': {X: 1}, ' ': {}}
 
-// handleKey steers or quits, if a key was pressed.
+// handleKey steers, if a key was pressed.
 func handleKey(game *facet.Net) {
-	key := nextKey()
-	if heading, ok := headings[key]; ok {
+	if heading, ok := headings[nextKey()]; ok {
 		steer(game, heading)
-	}
-	if key == 'q' || key == ctrlC {
-		game.Close()
 	}
 }
 

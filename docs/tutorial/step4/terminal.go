@@ -7,22 +7,32 @@ import (
 	"strings"
 
 	"golang.org/x/term"
+
+	"github.com/facet/facet"
 )
+
+const ctrlC = 3
 
 var (
 	keys  = make(chan byte, 16) // pressed, and not yet handled
 	shown string                // what is on the screen
 )
 
-// readKeys starts to collect key presses. Call restore before the program ends.
-func readKeys() (restore func()) {
+// readKeys starts to collect key presses, and closes the game at q. Call restore before the program ends.
+func readKeys(game *facet.Net) (restore func()) {
 	// In raw mode a key arrives at once, with no Enter after it.
 	stdin := int(os.Stdin.Fd())
 	saved, err := term.MakeRaw(stdin)
 	go func() {
 		in := bufio.NewReader(os.Stdin)
 		for key, err := in.ReadByte(); err == nil; key, err = in.ReadByte() {
-			keys <- key
+			if key == 'q' || key == ctrlC {
+				_ = game.Post(game.Close) // another goroutine reaches the game only through Post
+			}
+			select {
+			case keys <- key:
+			default: // the game is not reading keys just now
+			}
 		}
 	}()
 	if err != nil {

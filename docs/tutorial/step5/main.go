@@ -28,7 +28,7 @@ func main() {
 
 	restore := func() {}
 	if !launch.Server { // a dedicated server has no player, so it reads no keys
-		restore = readKeys()
+		restore = readKeys(game)
 	}
 	err = game.Run(ctx)
 	restore()

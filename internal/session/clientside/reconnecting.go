@@ -25,6 +25,18 @@ const (
 // redirectLimit is more redirects than a player causes. Two servers that bounce it cause more.
 var redirectLimit = pace.Limit{Rate: 2, Burst: 32}
 
+// DialError is an error from a dial function that gives a reason.
+type DialError struct {
+	Reason session.Reason
+	Err    error
+}
+
+// Error returns the text of the dial function's error.
+func (e *DialError) Error() string { return e.Err.Error() }
+
+// Unwrap returns the dial function's error.
+func (e *DialError) Unwrap() error { return e.Err }
+
 // retry is a time in which lost links and failed dials are tried again. The zero retry is none.
 type retry struct {
 	until    time.Time
@@ -75,6 +87,8 @@ func (s *Side) lose(why error) {
 	reason := session.LinkLost // as for a dial that failed
 	if refusal, ok := errors.AsType[*session.Error](why); ok {
 		reason = refusal.Reason
+	} else if failed, ok := errors.AsType[*DialError](why); ok {
+		reason = failed.Reason
 	}
 	switch {
 	case s.welcomed && r.grace > 0 && reason == session.LinkLost:

@@ -17,8 +17,8 @@ const maxAccepts = 64
 // errNoTurn ends an entrant's wait for a call of Config.Accept.
 var errNoTurn = errors.New("it got no turn")
 
-// asker is an entrant that waits for Config.Accept, or for its turn to be put to it.
-type asker struct {
+// waiter is an entrant that waits for Config.Accept, or for its turn to be put to it.
+type waiter struct {
 	since  time.Time
 	giveUp context.CancelCauseFunc // ends the wait for a turn
 }
@@ -30,7 +30,7 @@ func (g *Gate) ask(ctx context.Context, e *Entrant) (Admission, *session.Error) 
 	}
 	waiting, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
-	g.locked(func() { g.asking[e] = asker{time.Now(), giveUp} })
+	g.locked(func() { g.asking[e] = waiter{time.Now(), giveUp} })
 	defer g.locked(func() { delete(g.asking, e) })
 	select {
 	case g.accepts <- struct{}{}:
@@ -44,9 +44,9 @@ func (g *Gate) ask(ctx context.Context, e *Entrant) (Admission, *session.Error) 
 	return Admission{}, session.Because(session.Shutdown)
 }
 
-// reassureAskers sends a heartbeat to the entrants that Config.Accept has not answered. They wait for
+// reassureWaiters sends a heartbeat to the entrants that Config.Accept has not answered. They wait for
 // as long as its calls keep starting. It returns the players that they have the tokens of.
-func (g *Gate) reassureAskers() (resuming []filter.Player) {
+func (g *Gate) reassureWaiters() (resuming []filter.Player) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	now, timeout := g.loop.Now, g.cfg.AcceptTimeout

@@ -1,5 +1,5 @@
 // Package gate decides who may join one Net, and in what order. It is the only part of a server
-// that other goroutines share: each client's own goroutine calls Admit, and the Net's calls the rest.
+// that other goroutines share: each client's own goroutine runs admit, and the Net's runs the rest.
 //
 // A client passes through the files in this order: door.go reads its hello, admit.go checks that
 // and reserves a slot, accepting.go asks the game, and line.go keeps it waiting for its turn.
@@ -92,7 +92,7 @@ type Gate struct {
 	byToken   map[tokenKey]*member
 	byAccount map[string]*member
 	farewells farewells
-	asking    map[*Entrant]asker
+	asking    map[*Entrant]waiter
 	lastTurn  time.Time  // at which an entrant was put to Config.Accept
 	admitted  []*Entrant // and not yet moved to the line
 	inLine    int        // with those
@@ -104,7 +104,7 @@ func New(cfg Config, loop *session.Loop, totals *link.Totals) *Gate {
 		cfg: cfg, loop: loop, accepts: make(chan struct{}, maxAccepts), started: make(chan struct{}),
 		line:    line{totals: totals, byToken: map[tokenKey]*Entrant{}},
 		members: map[filter.Player]*member{}, byToken: map[tokenKey]*member{}, byAccount: map[string]*member{},
-		asking: map[*Entrant]asker{},
+		asking: map[*Entrant]waiter{},
 	}
 	if !cfg.Dedicated {
 		g.taken = 1 // the slot of the Net's own player, which nobody can take while that is away

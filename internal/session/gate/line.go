@@ -34,7 +34,7 @@ func (g *Gate) Tend(resuming func(filter.Player)) {
 			resuming(g.PlayerOf(e))
 		}
 	}
-	for _, id := range g.reassureAskers() {
+	for _, id := range g.reassureWaiters() {
 		resuming(id)
 	}
 }
