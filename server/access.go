@@ -41,6 +41,11 @@ func (in *inside) Crowded(p filter.Player) bool {
 	return err == nil && in.s.datagrams.crowded(slot)
 }
 
+func (in *inside) Deferred(p filter.Player) bool {
+	slot, err := in.s.slot(p)
+	return err == nil && in.s.datagrams.deferred(slot)
+}
+
 func (in *inside) Shown(p filter.Player, e store.Entity, def *store.Def) (shown bool, hidden uint64) {
 	mode, hidden := in.Showing(p, e, store.Key{Def: def})
 	return mode != unmarked, hidden

@@ -18,6 +18,6 @@ func (in *inside) Kept(def *store.Def) func(row uint32) []byte {
 		if !usable || page == nil || page[row&63].Empty() || t.items.Get(row).now == 0 {
 			return nil
 		}
-		return page[row&63].Newest()
+		return page[row&63].data()
 	}
 }

@@ -18,12 +18,18 @@ type cohort struct {
 // progress is how far one player is with one page. It exists only while there is something to
 // remember: without one, the player has the page as of the last datagram collect.
 type progress struct {
-	page *page // nil once it is dropped
-	slot uint32
-	life uint64 // counts the record's uses, so that a late acknowledgement cannot reach a later one
+	// A usual collect reads only the first cache line, which ends with the first of few.
+	life    uint64 // counts the record's uses, so that a late acknowledgement cannot reach a later one
+	slot    uint32
+	idle    int32     // collects with nothing to send
+	cohorts []cohort  // of an acked page; together they cover every slot
+	few     [4]cohort // the memory of cohorts, while it is enough
 
-	cohorts []cohort // of an acked page; together they cover every slot
-	idle    int      // collects with nothing to send
+	page *page // nil once it is dropped
+	to   *recipient
+	at   int // in to.progress
+
+	overdue uint64 // the slots that were due, and found no room
 
 	pass  float64 // under a budget: its place in the queue
 	round uint64  // the slots that have had their turn
@@ -54,31 +60,29 @@ func (p *pager) progressOf(to *recipient, g *page) *progress {
 		p.spare = p.spare[:last]
 	} else {
 		v = new(progress)
+		v.cohorts = v.few[:0]
 	}
-	*v = progress{
-		page: g, slot: to.slot, life: v.life + 1, pass: to.clock,
-		cohorts: append(v.cohorts[:0], cohort{slots: ^uint64(0), seq: max(p.previous(), to.since)}),
-	}
+	*v = progress{page: g, life: v.life, slot: to.slot, cohorts: v.cohorts[:0], to: to, at: len(to.progress), pass: to.clock}
+	v.cohorts = append(v.cohorts, cohort{slots: ^uint64(0), seq: max(p.previous(), to.since)})
 	g.viewers = slices.Insert(g.viewers, i, v)
 	to.progress = append(to.progress, v)
-	p.busy.Add(to.slot)
+	p.watch(g)
 	return v
-}
-
-// drop takes v off its page. Its recipient recycles it.
-func (v *progress) drop() {
-	if g := v.page; g != nil {
-		i, _ := g.findViewer(v.slot)
-		g.viewers = slices.Delete(g.viewers, i, i+1)
-		v.page = nil
-	}
 }
 
 // maxSpare bounds the progress records that are kept for reuse.
 const maxSpare = 1 << 14
 
+// recycle ends a progress. The caller takes it off its page.
 func (p *pager) recycle(v *progress) {
-	v.drop()
+	list := v.to.progress
+	last := len(list) - 1
+	list[last].at = v.at
+	list[v.at] = list[last]
+	v.to.progress = slices.Delete(list, last, last+1)
+	v.life++
+	v.to = nil
+	v.page = nil
 	if len(p.spare) < maxSpare {
 		p.spare = append(p.spare, v)
 	}
@@ -89,10 +93,12 @@ func (p *pager) forget(to *recipient) {
 	if to == nil {
 		return
 	}
-	for _, v := range to.progress {
+	for len(to.progress) > 0 {
+		v := to.progress[len(to.progress)-1]
+		i, _ := v.page.findViewer(v.slot)
+		v.page.viewers = slices.Delete(v.page.viewers, i, i+1)
 		p.recycle(v)
 	}
-	to.progress = slices.Delete(to.progress, 0, len(to.progress))
 	to.saved = 0
 	to.flights.reset()
 }
@@ -106,24 +112,29 @@ func (p *pager) restartViewers(a *audience, came, left bitset.Players) {
 	for _, g := range a.ackedPages {
 		g.viewers = slices.DeleteFunc(g.viewers, func(v *progress) bool {
 			if came.Has(v.slot) || left.Has(v.slot) {
-				v.page = nil
+				p.recycle(v)
 			}
 			return v.page == nil
 		})
 	}
 }
 
-// pending returns the slots that changed since the player last had them. That is not the slots
-// that differ: a value may go 1, 2, 1 with only the acknowledgement of 2 lost.
-func (v *progress) pending() (slots uint64) {
+// pending returns the slots of g that changed since the player last had them. That is not the
+// slots that differ: a value may go 1, 2, 1 with only the acknowledgement of 2 lost.
+func (v *progress) pending(g *page) (slots uint64) {
 	for _, c := range v.cohorts {
-		slots |= c.slots & v.page.changes.since(c.seq)
+		slots |= c.slots & g.changes.since(c.seq)
 	}
 	return slots
 }
 
 // acknowledge records that the player has slots as of seq.
 func (v *progress) acknowledge(slots, seq uint64) {
+	if only := &v.cohorts[0]; only.slots&slots == ^uint64(0) && only.seq <= seq { // the usual case
+		only.seq = seq
+		only.acked = true
+		return
+	}
 	kept := v.cohorts[:0]
 	for _, c := range v.cohorts {
 		switch {

@@ -117,7 +117,7 @@ func (f *flights) acknowledge(a wire.AckRange) {
 		f.newestAcked = max(f.newestAcked, number)
 		f.arrived = max(f.arrived, sent.sent)
 		for _, c := range f.cargo[sent.start:sent.end] {
-			if c.progress.page != nil && c.progress.life == c.life {
+			if c.progress.life == c.life {
 				c.progress.acknowledge(c.slots, sent.seq)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/core/graph"
 	"github.com/facet/facet/internal/core/store"
 )
 
@@ -65,15 +66,23 @@ func (s *Server) SetPriorityFor(e ecs.Entity, viewers filter.Input, factor float
 	if err != nil {
 		return aboutEntity(entity, err)
 	}
-	p := priority{weight: s.datagrams.priorityOf(entity.Index()).weight}
+	p := s.datagrams.priorityOf(entity.Index())
+	p.factor = 0
+	p.favoured, err = s.compileViewers(viewers, "a priority")
 	if viewers != nil {
 		p.factor = factor
-		p.favoured, err = s.compile(viewers)
-		if p.favoured.Relative() {
-			p.favoured = s.graph.Bad
-			err = fmt.Errorf("%w: the viewers of a priority cannot be relative", filter.ErrBad)
-		}
 	}
 	s.datagrams.setPriority(entity.Index(), p)
 	return aboutEntity(entity, err)
+}
+
+// compileViewers returns the players to whom a setting applies, or nil for nil viewers.
+func (s *Server) compileViewers(viewers filter.Input, setting string) (n *graph.Node, err error) {
+	if viewers != nil {
+		n, err = s.compile(viewers)
+	}
+	if n != nil && n.Relative() {
+		return s.graph.Bad, fmt.Errorf("%w: the viewers of %s cannot be relative", filter.ErrBad, setting)
+	}
+	return n, err
 }

@@ -1,6 +1,10 @@
 package server
 
-import "github.com/facet/facet/internal/wire"
+import (
+	"slices"
+
+	"github.com/facet/facet/internal/wire"
+)
 
 // news is what a section tells about its items.
 type news uint8
@@ -12,6 +16,12 @@ const (
 	destroyed             // they are entities, and were deleted in view
 )
 
+// basis says what deltas are against. Its zero value asks for whole values.
+type basis struct {
+	seq     uint64 // the values as of this sequence number
+	horizon uint64 // a version that was replaced by then is no base, since the client may have dropped it
+}
+
 // encoder turns items into sections, for the stream and for datagrams. It finds the ends and the
 // values of a track's rows, and wire.Writer lays them out.
 type encoder struct {
@@ -20,8 +30,9 @@ type encoder struct {
 	datagram wire.Writer
 
 	// Scratch.
-	ends          []uint32 // the sources of some pairs, and then their targets
-	whole, deltas []uint32 // rows, by how their values travel
+	ends          []uint32  // the sources of some pairs, and then their targets
+	whole, deltas []uint32  // rows, by how their values travel
+	bases         []version // of deltas
 }
 
 func newEncoder(seq *sequence, entities wire.Entities) encoder {
@@ -72,13 +83,13 @@ func (en *encoder) appendNews(dst []byte, t *track, rows []uint32, what news) []
 	case what == lost:
 		return en.begin(dst, &en.stream, t, wire.Remove, rows)
 	case what == changed && t.delta:
-		return en.appendValues(dst, &en.stream, t, rows, en.seq.lastCollect)
+		return en.appendValues(dst, &en.stream, t, rows, basis{seq: en.seq.lastCollect})
 	}
-	return en.appendValues(dst, &en.stream, t, rows, 0)
+	return en.appendValues(dst, &en.stream, t, rows, basis{})
 }
 
 // appendForDatagram is appendValues for a datagram.
-func (en *encoder) appendForDatagram(dst []byte, t *track, rows []uint32, base uint64) []byte {
+func (en *encoder) appendForDatagram(dst []byte, t *track, rows []uint32, base basis) []byte {
 	return en.appendValues(dst, &en.datagram, t, rows, base)
 }
 
@@ -100,7 +111,7 @@ func (en *encoder) begin(dst []byte, w *wire.Writer, t *track, op wire.Op, rows 
 
 // appendValues appends the values at rows: as deltas against those as of base where the track
 // still has them, and otherwise whole.
-func (en *encoder) appendValues(dst []byte, w *wire.Writer, t *track, rows []uint32, base uint64) []byte {
+func (en *encoder) appendValues(dst []byte, w *wire.Writer, t *track, rows []uint32, base basis) []byte {
 	if t.kept {
 		return en.appendKept(dst, w, t, rows, base)
 	}
@@ -116,33 +127,53 @@ func (en *encoder) appendValues(dst []byte, w *wire.Writer, t *track, rows []uin
 
 // appendKept is appendValues for a track whose values were encoded when they were written. It leaves
 // out those whose codec failed.
-func (en *encoder) appendKept(dst []byte, w *wire.Writer, t *track, rows []uint32, base uint64) []byte {
+func (en *encoder) appendKept(dst []byte, w *wire.Writer, t *track, rows []uint32, base basis) []byte {
+	en.findBases(t, rows, base)
+	if len(en.whole) > 0 {
+		dst = en.begin(dst, w, t, wire.Set, en.whole)
+		for _, row := range en.whole {
+			dst = append(dst, t.history.At(row).data()...)
+		}
+	}
+	if len(en.deltas) == 0 {
+		return dst
+	}
+	layout := t.codec.Layout
+	dst = en.begin(dst, w, t, wire.Delta, en.deltas)
+	dst, mask := w.BeginDeltas(dst, layout, len(en.deltas), en.seq.current-base.seq)
+	for i, row := range en.deltas {
+		dst = layout.AppendDelta(dst, mask, i, en.bases[i].data, t.history.At(row).data())
+	}
+	return dst
+}
+
+// findBases sorts rows into en.whole and en.deltas, and puts the base of each delta in en.bases.
+func (en *encoder) findBases(t *track, rows []uint32, base basis) {
+	if cap(en.bases) > 2*(cap(en.whole)+cap(en.deltas))+trimFloor { // those two have been trimmed
+		en.bases = nil
+	}
+	bases := slices.Grow(en.bases[:0], len(rows))[:len(rows)]
+	if t.delta && base.seq != 0 {
+		for i, row := range rows {
+			t.history.At(row).read(&bases[i])
+		}
+		// Whether a version is still there must not depend on later writes, which may be hidden.
+		t.past.rewind(bases, base.seq, max(base.horizon, en.seq.current-min(en.seq.current, pastSpan)))
+	} else {
+		clear(bases)
+	}
 	whole, deltas := en.whole[:0], en.deltas[:0]
-	for _, row := range rows {
-		history := t.history.At(row)
-		if _, ok := history.At(base); ok {
+	for i, row := range rows {
+		if bases[i].seq != 0 {
+			if len(deltas) != i {
+				bases[len(deltas)] = bases[i]
+			}
 			deltas = append(deltas, row)
-		} else if !history.Empty() {
+		} else if !t.history.At(row).Empty() {
 			whole = append(whole, row)
 		}
 	}
 	en.whole = whole
 	en.deltas = deltas
-	if len(whole) > 0 {
-		dst = en.begin(dst, w, t, wire.Set, whole)
-		for _, row := range whole {
-			dst = append(dst, t.history.At(row).Newest()...)
-		}
-	}
-	if len(deltas) == 0 {
-		return dst
-	}
-	dst = en.begin(dst, w, t, wire.Delta, deltas)
-	dst, mask := w.BeginDeltas(dst, t.codec.Layout, len(deltas), en.seq.current-base)
-	for i, row := range deltas {
-		history := t.history.At(row)
-		old, _ := history.At(base)
-		dst = t.codec.Layout.AppendDelta(dst, mask, i, old, history.Newest())
-	}
-	return dst
+	en.bases = bases
 }

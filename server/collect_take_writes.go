@@ -38,8 +38,7 @@ func (bn *binder) takeWrite(t *track, row uint32) bool {
 		if failed {
 			bn.force(t, row) // some viewers have never had it
 		}
-		if t.codec.Layout.Size() < 0 && (byDatagram(a.mode) || t.tooLarge.Has(row)) &&
-			(t.valueSize(row) <= bn.datagrams.room(t, row)) != byDatagram(a.mode) {
+		if (byDatagram(a.mode) || t.tooLarge.Has(row)) && bn.datagrams.fits(t, row) != byDatagram(a.mode) {
 			t.stale.Add(row)
 		}
 	}
@@ -59,7 +58,7 @@ func unstamped(mode schema.Mode) bool { return mode == schema.Once || mode == sc
 // fails has no history, and is left out of every section until it is written again.
 func (bn *binder) keep(t *track, row uint32) bool {
 	history := t.history.At(row)
-	data, err := t.codec.Append(bn.value[:0], t.table.Value(row))
+	data, err := t.compiled.Append(bn.value[:0], t.table.Value(row))
 	bn.value = data
 	switch {
 	case err != nil:
@@ -67,24 +66,23 @@ func (bn *binder) keep(t *track, row uint32) bool {
 		bn.datagrams.valueFailed(t, row)
 		bn.faults.report(t.describe(bn.world, row, fmt.Errorf("%w: %w", ErrBadValue, err)))
 		return false
-	case t.subject.Fields != 0 && !history.Empty() && bytes.Equal(data, history.Newest()):
+	case t.subject.Fields != 0 && !history.Empty() && bytes.Equal(data, history.data()):
 		// Sending it again would tell these viewers that a field hidden from them has changed.
 		return false
 	case !t.delta:
-		history.Clear()
-	case bn.audiences.all[t.items.Get(row).now].mode == schema.Acked:
-		history.Forget(bn.datagrams.oldestBase())
+		history.set(bn.seq.next(), data)
+	case t.datagrams:
+		t.past.replace(history, bn.seq.next(), data, min(bn.seq.lastCollect, bn.datagrams.oldestBase()))
 	default:
-		history.Forget(bn.seq.lastCollect)
+		t.past.replace(history, bn.seq.next(), data, bn.seq.lastCollect)
 	}
-	history.Add(bn.seq.next(), data)
 	return true
 }
 
 // forgetValue ends what is known of a value that is gone.
 func (t *track) forgetValue(row uint32) {
 	if t.kept && t.history.Page(row>>6) != nil {
-		t.history.At(row).Release()
+		t.history.At(row).release()
 	}
 	t.tooLarge.Remove(row)
 }

@@ -23,6 +23,7 @@ type datagrams struct {
 	encoder   *encoder
 
 	pager      pager
+	pacer      pacer
 	packer     packer
 	recipients []*recipient // by slot; nil for a free one
 
@@ -43,8 +44,10 @@ type recipient struct {
 	budget   int     // bytes for each collect, or 0 for no limit
 	saved    int     // budget left from earlier collects, towards a datagram that exceeds it
 	heldBack uint64  // the last collect that did not give the player all that it lacks
+	deferred uint64  // the last collect in which a value that the player lacks was not due
 	clock    float64 // under a budget: the pass whose turn it is
 	crowded  bool    // the player's last collect left something out
+	limited  bool    // it was crowded or throttled, so what it is offered next may not be worth encoding
 }
 
 // plan chooses, schedules and packs what each player is to get, for deliver to yield. It never looks
@@ -52,20 +55,13 @@ type recipient struct {
 func (dg *datagrams) plan() {
 	p := &dg.pager
 	dg.packer.reset(dg.seq.header(wire.Datagram))
+	dg.pacer.collects++
 	dg.findMoved()
 	dg.offerUnreliable()
-	dg.noteAckedChanges()
+	dg.offerWatched()
 	p.serving = p.busy.Drain(p.serving[:0])
 	for slot := range p.serving.All() {
-		to := dg.recipients[slot]
-		if to == nil || len(to.tasks)+len(to.progress) == 0 {
-			continue
-		}
-		dg.offerAcked(to)
-		dg.schedule(to)
-		if len(to.progress) > 0 {
-			p.busy.Add(slot)
-		}
+		dg.schedule(dg.recipients[slot])
 	}
 	p.noteCollect(dg.seq.current)
 }
@@ -139,6 +135,14 @@ func (dg *datagrams) setBudget(slot uint32, bytes int) { dg.recipients[slot].bud
 
 // crowded reports whether the last collect held something back from the player in slot.
 func (dg *datagrams) crowded(slot uint32) bool { return dg.recipients[slot].heldBack == dg.seq.current }
+
+// deferred reports whether an interval kept something from the player in slot in the last collect.
+func (dg *datagrams) deferred(slot uint32) bool {
+	return dg.recipients[slot].deferred == dg.seq.current
+}
+
+// setInterval replaces the interval of all of a track's values.
+func (dg *datagrams) setInterval(t *track, to interval) { dg.pacer.setInterval(t, to) }
 
 // acknowledge takes a buffer of acknowledgements from the player in slot. A bad one changes nothing.
 func (dg *datagrams) acknowledge(slot uint32, buf []byte) error {

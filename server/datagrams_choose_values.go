@@ -8,10 +8,15 @@ import (
 // task is the slots of a page that a player is to get.
 type task struct {
 	page     *page
+	paced    bool // an interval applies to some of the page, for this player or another
+	acked    bool // as the page is
 	slots    uint64
 	settled  uint64 // of an acked page: slots that the player has, as this collect would send them
 	progress *progress
+	life     uint64 // of progress
 	weight   float64
+	size     int  // of its fragments, or 0 if they have not been encoded
+	fragment span // set if they have been, and there is only one
 }
 
 // open readies a page for this collect.
@@ -65,14 +70,21 @@ func (dg *datagrams) known(g *page, a *audience, slots uint64, slot uint32) (kno
 func (dg *datagrams) offerUnreliable() {
 	for _, g := range dg.pager.unreliable {
 		g.open(dg.seq.current)
+		paced := dg.pacer.paces(g)
 		for i, a := range g.class.audiences {
 			for slot := range dg.roster.withState(a.node.Value) {
+				if !dg.roster.players[slot].ready {
+					continue
+				}
 				to := dg.recipients[slot]
 				slots := dg.known(g, a, g.parts[i], slot)
+				if paced {
+					slots = dg.due(g, to, slots)
+				}
 				if last := len(to.tasks) - 1; last >= 0 && to.tasks[last].page == g {
 					to.tasks[last].slots |= slots
-				} else if slots != 0 && dg.roster.players[slot].ready {
-					to.tasks = append(to.tasks, task{page: g, slots: slots})
+				} else if slots != 0 {
+					to.tasks = append(to.tasks, task{page: g, paced: paced, slots: slots})
 					if last < 0 {
 						dg.pager.busy.Add(slot)
 					}
@@ -82,74 +94,107 @@ func (dg *datagrams) offerUnreliable() {
 	}
 }
 
-// noteAckedChanges gives each viewer of a changed page a progress with it. That includes those
-// whom the filter leaves out just now: they may be back before the stream takes the page away.
-func (dg *datagrams) noteAckedChanges() {
+// offerWatched gives each player a task for the acked values that it lacks. It goes page by page,
+// so that a page and its values are in the cache for all of its viewers.
+func (dg *datagrams) offerWatched() {
 	p := &dg.pager
-	for _, g := range p.changed {
+	kept := p.watched[:0]
+	for _, g := range p.watched {
+		g.open(dg.seq.current)
+		if g.changed && g.used != 0 {
+			dg.startViewers(g)
+		}
 		g.changed = false
-		if g.used == 0 {
+		dg.offerToViewers(g)
+		g.watched = len(g.viewers) > 0
+		if g.watched {
+			kept = append(kept, g)
+		}
+	}
+	clear(p.watched[len(kept):])
+	p.watched = kept
+}
+
+// startViewers gives each viewer of a changed page a progress with it. That includes those
+// whom the filter leaves out just now: they may be back before the stream takes the page away.
+func (dg *datagrams) startViewers(g *page) {
+	a := g.class.audiences[0]
+	viewers := a.node.Value
+	dg.sets.Reset()
+	if a.changed {
+		viewers = dg.sets.Or(viewers, a.told)
+	}
+	for moved := g.moved; moved != 0; moved &= moved - 1 {
+		at := &g.slots[bits.TrailingZeros64(moved)]
+		viewers = dg.sets.Or(viewers, dg.audiences.all[at.track.items.Get(at.row).told].told)
+	}
+	i := 0
+	for slot := range dg.roster.withState(viewers) {
+		for i < len(g.viewers) && g.viewers[i].slot < slot {
+			i++
+		}
+		if i == len(g.viewers) || g.viewers[i].slot != slot {
+			dg.pager.progressOf(dg.recipients[slot], g)
+		}
+		i++
+	}
+}
+
+// offerToViewers offers g to each player with a progress, and drops those that have nothing left to remember.
+func (dg *datagrams) offerToViewers(g *page) {
+	kept := 0
+	for i, v := range g.viewers {
+		dg.pager.busy.Add(v.slot)
+		v.idle++
+		needed := v.idle <= keepTurn
+		if g.acked {
+			needed = dg.offerAcked(g, v)
+		}
+		if !needed {
+			dg.pager.recycle(v)
 			continue
 		}
-		a := g.class.audiences[0]
-		viewers := a.node.Value
-		dg.sets.Reset()
-		if a.changed {
-			viewers = dg.sets.Or(viewers, a.told)
+		if kept != i {
+			g.viewers[kept] = v
 		}
-		g.open(dg.seq.current)
-		for moved := g.moved; moved != 0; moved &= moved - 1 {
-			at := &g.slots[bits.TrailingZeros64(moved)]
-			viewers = dg.sets.Or(viewers, dg.audiences.all[at.track.items.Get(at.row).told].told)
-		}
-		for slot := range dg.roster.withState(viewers) {
-			p.progressOf(dg.recipients[slot], g)
-		}
+		kept++
 	}
-	p.changed = slices.Delete(p.changed, 0, len(p.changed))
+	g.viewers = slices.Delete(g.viewers, kept, len(g.viewers))
 }
 
-// linger is for how many quiet collects a baseline is kept, so that the next change can be a delta.
-const linger = 16
+const (
+	// linger is for how many quiet collects a baseline is kept, so that the next change can be a delta.
+	linger = 16
+	// keepTurn is for how many collects an unreliable page keeps a place in a queue that it does not use.
+	keepTurn = 2
+)
 
-// offerAcked adds the player's pending acked values to its tasks, and drops the progress that has
-// nothing left to remember.
-func (dg *datagrams) offerAcked(to *recipient) {
-	ready, kept := dg.roster.players[to.slot].ready, to.progress[:0]
-	for _, v := range to.progress {
-		if g := v.page; g != nil {
-			v.idle++
-			if g.acked {
-				dg.offerPage(to, v, ready)
-			} else if v.idle > 2 {
-				v.drop()
-			}
-		}
-		if v.page == nil {
-			dg.pager.recycle(v)
-		} else {
-			kept = append(kept, v)
-		}
-	}
-	clear(to.progress[len(kept):])
-	to.progress = kept
-}
-
-func (dg *datagrams) offerPage(to *recipient, v *progress, ready bool) {
-	g, a := v.page, v.page.class.audiences[0]
-	g.open(dg.seq.current)
-	pending, sees := v.pending(), a.node.Value.Has(to.slot)
+// offerAcked adds the pending values of g to a player's tasks. It reports whether v is still needed.
+func (dg *datagrams) offerAcked(g *page, v *progress) bool {
+	a, to := g.class.audiences[0], dg.recipients[v.slot]
+	pending, sees := v.pending(g), a.node.Value.Has(v.slot)
 	switch {
-	case !sees && !a.told.Has(to.slot) && g.moved == 0:
-		v.drop()
+	case !sees && !a.told.Has(v.slot) && g.moved == 0:
+		return false
 	case pending == 0:
-		if (!g.deltas || v.idle > linger) && (v.pass <= to.clock || to.budget == 0) {
-			v.drop()
-		}
-	case sees && ready:
-		v.idle = 0
-		if known := dg.known(g, a, g.used, to.slot); pending&known != 0 {
-			to.tasks = append(to.tasks, task{page: g, slots: pending & known, settled: known&^pending | ^g.used, progress: v})
-		}
+		return g.deltas && v.idle <= linger || v.pass > to.clock && to.budget != 0
+	case !sees || !dg.roster.players[v.slot].ready:
+		return true
 	}
+	v.idle = 0
+	known := dg.known(g, a, g.used, v.slot)
+	slots, paced := pending&known, dg.pacer.paces(g)
+	if paced {
+		slots = dg.due(g, to, slots)
+	}
+	if slots == 0 {
+		return true
+	}
+	to.tasks = append(to.tasks, task{
+		page: g, acked: true, paced: paced, slots: slots, settled: known&^pending | ^g.used, progress: v, life: v.life,
+	})
+	if !to.limited {
+		dg.encodeTask(&to.tasks[len(to.tasks)-1])
+	}
+	return true
 }

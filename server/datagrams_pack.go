@@ -1,6 +1,7 @@
 package server
 
 import (
+	"iter"
 	"math"
 	"math/bits"
 
@@ -30,6 +31,7 @@ type packer struct {
 	spans     []span
 	datagrams []datagram
 	buf       []byte
+	picked    [pageSlots + 1]placing // scratch
 
 	// For the present player.
 	to        *recipient
@@ -88,18 +90,61 @@ func (k *packer) closeDatagram() {
 	k.cargo = k.cargo[:0]
 }
 
-// pack adds as many of the task's slots as fit, and returns them.
-func (dg *datagrams) pack(t *task, slots uint64) (sent uint64) {
-	if !t.page.deltas {
-		return dg.packFragment(t, slots, 0)
+// hasRoom reports whether a datagram is open, and both it and the budget can take size more bytes.
+func (k *packer) hasRoom(size int) bool {
+	return k.size > 0 && !k.full && size <= min(k.capacity-k.size, k.allowance-k.spent)
+}
+
+// add puts a fragment with these slots of a task in the open datagram.
+func (k *packer) add(t *task, slots uint64, fragment span) {
+	k.spans = append(k.spans, fragment)
+	k.size += fragment.size()
+	k.spent += fragment.size()
+	if t.acked {
+		if len(k.cargo) == 0 {
+			k.numbered--
+		}
+		k.cargo = append(k.cargo, cargo{t.progress, t.life, slots | t.settled})
 	}
-	for _, c := range t.progress.cohorts {
-		if c.acked {
-			sent |= dg.packFragment(t, slots&c.slots, c.seq)
-			slots &^= c.slots
+}
+
+// byBase splits slots of a task by what their deltas are against. Base 0 is for whole values.
+func (t *task) byBase(slots uint64) iter.Seq2[uint64, uint64] {
+	return func(yield func(slots, base uint64) bool) {
+		rest := slots
+		if t.page.deltas {
+			for _, c := range t.progress.cohorts {
+				if based := rest & c.slots; c.acked && based != 0 {
+					rest &^= based
+					if !yield(based, c.seq) {
+						return
+					}
+				}
+			}
+		}
+		if rest != 0 {
+			yield(rest, 0)
 		}
 	}
-	return sent | dg.packFragment(t, slots, 0)
+}
+
+// encodeTask encodes all that a task would send, and notes its size.
+func (dg *datagrams) encodeTask(t *task) {
+	for slots, base := range t.byBase(t.slots) {
+		f := dg.fragment(t.page, slots, base)
+		t.size += f.size()
+		if slots == t.slots {
+			t.fragment = f
+		}
+	}
+}
+
+// pack adds as many of the task's slots as fit, and returns them.
+func (dg *datagrams) pack(t *task, slots uint64) (sent uint64) {
+	for based, base := range t.byBase(slots) {
+		sent |= dg.packFragment(t, based, base)
+	}
+	return sent
 }
 
 // packFragment halves what does not fit, between entities where it can. The halves are the same
@@ -120,7 +165,7 @@ func (dg *datagrams) packFragment(t *task, slots, base uint64) (sent uint64) {
 	switch {
 	case size == 0: // every value in it failed, and goes on the stream once it is good again
 		return slots
-	case k.size > 0 && size <= min(k.capacity-k.size, left):
+	case k.hasRoom(size):
 	case canOpen && size <= min(k.capacity, left-k.overhead) && (k.size == 0 || k.capacity-k.size < k.capacity/4 || single()):
 		k.closeDatagram()
 		k.spent += k.overhead
@@ -139,15 +184,7 @@ func (dg *datagrams) packFragment(t *task, slots, base uint64) (sent uint64) {
 		}
 		return sent
 	}
-	k.spans = append(k.spans, f)
-	k.size += size
-	k.spent += size
-	if acked {
-		if len(k.cargo) == 0 {
-			k.numbered--
-		}
-		k.cargo = append(k.cargo, cargo{t.progress, t.progress.life, slots | t.settled})
-	}
+	k.add(t, slots, f)
 	return slots
 }
 
@@ -176,14 +213,10 @@ func (dg *datagrams) fragment(g *page, slots, base uint64) span {
 	k := &dg.packer
 	start := len(k.encoded)
 	var recent uint64 // slots that have no base
-	if base != 0 {
+	if base != 0 && g.placedAt > base {
 		for set := slots; set != 0; set &= set - 1 {
-			at := &g.slots[bits.TrailingZeros64(set)]
-			if at.placedAt > base || !at.track.delta {
+			if g.slots[bits.TrailingZeros64(set)].placedAt > base {
 				recent |= set & -set
-			} else {
-				// The client keeps only so many versions, and it may get one at each collect.
-				at.track.history.At(at.row).Forget(dg.pager.horizon())
 			}
 		}
 	}
@@ -202,7 +235,9 @@ func (dg *datagrams) encodeSlots(g *page, slots, base uint64) {
 	if slots == 0 {
 		return
 	}
-	var picked [pageSlots + 1]placing
+	// The client keeps only so many versions, and it may get one at each collect.
+	against := basis{seq: base, horizon: dg.pager.horizon()}
+	picked := &dg.packer.picked
 	n := 0
 	for _, item := range g.order {
 		picked[n] = item
@@ -214,6 +249,6 @@ func (dg *datagrams) encodeSlots(g *page, slots, base uint64) {
 			rows = append(rows, picked[i].row())
 		}
 		dg.rows = rows
-		dg.packer.encoded = dg.encoder.appendForDatagram(dg.packer.encoded, t, rows, base)
+		dg.packer.encoded = dg.encoder.appendForDatagram(dg.packer.encoded, t, rows, against)
 	}
 }

@@ -29,13 +29,16 @@ type pageSlot struct {
 // page is up to 64 items that go in datagrams to the same audiences. It is the unit that is
 // encoded once for all players, and that baselines and priorities are kept by.
 type page struct {
-	acked   bool
-	roomy   bool      // on class.roomy
-	changed bool      // on pager.changed
-	deltas  bool      // it has had an item that travels as deltas
-	changes changeLog // of its acked values
-	used    uint64
-	order   []placing // the used slots, as sections need them
+	acked    bool
+	roomy    bool      // on class.roomy
+	watched  bool      // on pager.watched
+	paced    bool      // its class has an interval
+	changed  bool      // an acked value has, since the last CollectUnreliable
+	deltas   bool      // it has had an item that travels as deltas
+	changes  changeLog // of its acked values
+	used     uint64
+	placedAt uint64    // no slot has a later one
+	order    []placing // the used slots, as sections need them
 
 	// These hold for the collect with this sequence number.
 	asOf      uint64
@@ -46,7 +49,8 @@ type page struct {
 	viewers []*progress // by ascending slot
 	slots   []pageSlot
 	parts   []uint64 // the slots of each of the class's audiences
-	at      int      // in pager.unreliable or audience.ackedPages
+	slow    slowSlots
+	at      int // in pager.unreliable or audience.ackedPages
 }
 
 // placing is an item's track, row and slot in one number, which sorts by track and then row.
@@ -77,9 +81,9 @@ type pager struct {
 	stale      bitset.Marks // entities with an item to place
 	classes    map[string]*class
 	unreliable []*page
-	changed    []*page // acked, since the last CollectUnreliable
+	watched    []*page // those that have changed or have viewers
 	priorities map[uint32]priority
-	busy       bitset.Marks // the slots of all players with a task or a progress
+	busy       bitset.Marks // the slots of the players with a task or a progress in this collect
 
 	// collects has the sequence numbers of the latest CollectUnreliable calls, as a ring.
 	collects [deltaWindow]uint64
@@ -127,7 +131,10 @@ func (p *pager) pageWithRoom(c *class, n int) *page {
 		c.roomy = slices.Delete(c.roomy, len(c.roomy)-1, len(c.roomy))
 	}
 	list := p.list(c)
-	g := &page{acked: c.acked(), class: c, parts: make([]uint64, len(c.audiences)), at: len(*list), roomy: true}
+	g := &page{
+		acked: c.acked(), paced: c.priority.interval|c.priority.slowedInterval != 0,
+		class: c, parts: make([]uint64, len(c.audiences)), at: len(*list), roomy: true,
+	}
 	*list = append(*list, g)
 	c.roomy = append(c.roomy, g)
 	c.pages++
@@ -139,7 +146,9 @@ func (g *page) put(item bundled, seq uint64) uint8 {
 	i := uint8(bits.TrailingZeros64(^g.used))
 	g.slots = bitset.Extend(g.slots, int(i)+1)
 	g.slots[i] = pageSlot{track: item.track, row: item.row, placedAt: seq}
+	g.placedAt = max(g.placedAt, seq)
 	g.used |= 1 << i
+	g.slow.asOf = 0
 	g.parts[slices.Index(g.class.audiences, item.audience)] |= 1 << i
 	g.deltas = g.deltas || item.track.delta && g.acked
 	at, _ := slices.BinarySearch(g.order, placingOf(item.track, item.row, i))
@@ -182,7 +191,7 @@ func (p *pager) free(g *page) {
 	(*list)[g.at] = (*list)[last]
 	*list = slices.Delete(*list, last, last+1)
 	for _, v := range g.viewers {
-		v.page = nil
+		p.recycle(v)
 	}
 	g.viewers = nil
 	g.class.pages--
@@ -205,10 +214,17 @@ func (p *pager) touch(t *track, row uint32, seq uint64, anew bool) {
 	g.changes.add(1<<at.slot, seq)
 	if anew {
 		g.slots[at.slot].placedAt = seq
+		g.placedAt = max(g.placedAt, seq)
 	}
-	if !g.changed {
-		g.changed = true
-		p.changed = append(p.changed, g)
+	g.changed = true
+	p.watch(g)
+}
+
+// watch has the next CollectUnreliable look at g.
+func (p *pager) watch(g *page) {
+	if !g.watched {
+		g.watched = true
+		p.watched = append(p.watched, g)
 	}
 }
 

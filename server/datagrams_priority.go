@@ -7,10 +7,15 @@ import (
 	"github.com/facet/facet/internal/core/graph"
 )
 
-// priority is how often an entity's values are sent under a budget. Its zero value is the default.
+// priority is how often an entity's values are sent. Its zero value is the default.
 type priority struct {
+	// Under a budget.
 	weight, factor float32 // 0 stands for 1
 	favoured       *graph.Node
+
+	// With or without one.
+	interval, slowedInterval interval
+	slowed                   *graph.Node
 }
 
 func (p priority) of(slot uint32) float64 {
@@ -24,27 +29,44 @@ func (p priority) of(slot uint32) float64 {
 	return weight
 }
 
-func (p priority) appendKey(key []byte) []byte {
-	var favoured uint32
-	if p.favoured != nil {
-		favoured = p.favoured.ID
+// intervalOf returns the entity's interval for the player in slot.
+func (p *priority) intervalOf(slot uint32) interval {
+	if p.slowed != nil && p.slowed.Value.Has(slot) {
+		return max(p.interval, p.slowedInterval)
 	}
-	for _, n := range [...]uint32{math.Float32bits(p.weight), math.Float32bits(p.factor), favoured} {
-		key = binary.LittleEndian.AppendUint32(key, n)
+	return p.interval
+}
+
+func (p priority) filters() [2]*graph.Node { return [...]*graph.Node{p.favoured, p.slowed} }
+
+func (p priority) appendKey(key []byte) []byte {
+	key = binary.LittleEndian.AppendUint32(key, math.Float32bits(p.weight))
+	key = binary.LittleEndian.AppendUint32(key, math.Float32bits(p.factor))
+	key = append(key, byte(p.interval), byte(p.slowedInterval))
+	for _, n := range p.filters() {
+		var id uint32
+		if n != nil {
+			id = n.ID
+		}
+		key = binary.LittleEndian.AppendUint32(key, id)
 	}
 	return key
 }
 
 func (p priority) retain() priority {
-	if p.favoured != nil {
-		p.favoured.Retain()
+	for _, n := range p.filters() {
+		if n != nil {
+			n.Retain()
+		}
 	}
 	return p
 }
 
 func (p priority) release() {
-	if p.favoured != nil {
-		p.favoured.Release()
+	for _, n := range p.filters() {
+		if n != nil {
+			n.Release()
+		}
 	}
 }
 

@@ -21,24 +21,26 @@ func (dg *datagrams) schedule(to *recipient) {
 		return
 	}
 	numbered := maxBurst
-	if tasks[len(tasks)-1].progress != nil { // acked tasks come last
+	if tasks[len(tasks)-1].acked { // acked tasks come last
 		numbered = to.flights.allowance(dg.maxInFlight)
 		if numbered == 0 {
-			tasks = slices.DeleteFunc(tasks, func(t task) bool { return t.progress != nil })
+			for i := range tasks {
+				if t := &tasks[i]; t.acked {
+					dg.noteSent(to, t, 0)
+				}
+			}
+			tasks = slices.DeleteFunc(tasks, func(t task) bool { return t.acked })
 		}
 	}
 	k := &dg.packer
 	k.begin(to, dg.roster.players[to.slot].last, dg.maxDatagram, numbered)
-	if to.budget == 0 && !to.crowded && (numbered == 0 || numbered == maxBurst) {
-		for i := range tasks {
-			if sent := dg.pack(&tasks[i], tasks[i].slots); sent != tasks[i].slots {
-				to.crowded = true
-			}
-		}
+	if !to.crowded && (numbered == 0 || numbered == maxBurst) && dg.wellWithinBudget(to, tasks) {
+		to.crowded = dg.packInOrder(to, tasks)
 	} else {
 		to.crowded = dg.takeTurns(to, tasks)
 	}
-	if to.crowded || numbered == 0 {
+	to.limited = to.crowded || numbered == 0
+	if to.limited {
 		to.heldBack = dg.seq.current
 	}
 	k.closeDatagram()
@@ -47,6 +49,40 @@ func (dg *datagrams) schedule(to *recipient) {
 		to.saved = 0
 	}
 	to.tasks = slices.Delete(to.tasks, 0, len(to.tasks))
+}
+
+// wellWithinBudget reports whether the tasks need no turns. It leaves half of the budget for the
+// headers of further datagrams, and of fragments that are halved.
+func (dg *datagrams) wellWithinBudget(to *recipient, tasks []task) bool {
+	if to.budget == 0 {
+		return true
+	}
+	left := to.budget/2 - dg.packer.overhead
+	for i := 0; i < len(tasks) && left >= 0; i++ {
+		t := &tasks[i]
+		if t.size == 0 {
+			dg.encodeTask(t)
+		}
+		left -= t.size
+	}
+	return left >= 0
+}
+
+// packInOrder packs tasks that are likely to fit. It reports whether any was left.
+func (dg *datagrams) packInOrder(to *recipient, tasks []task) (left bool) {
+	k := &dg.packer
+	for i := range tasks {
+		t := &tasks[i]
+		sent := t.slots
+		if size := t.fragment.size(); size > 0 && k.hasRoom(size) && (!t.acked || len(k.cargo) > 0) {
+			k.add(t, t.slots, t.fragment)
+		} else {
+			sent = dg.pack(t, t.slots)
+		}
+		dg.noteSent(to, t, sent)
+		left = left || sent != t.slots
+	}
+	return left
 }
 
 // takeTurns is stride scheduling. The page with the lowest pass goes first, and a turn moves its
@@ -88,6 +124,7 @@ func (dg *datagrams) takeTurns(to *recipient, tasks []task) (left bool) {
 				v.round = 0
 			}
 		}
+		dg.noteSent(to, t, sent)
 		if sent != 0 {
 			served = max(served, v.pass)
 		}

@@ -47,12 +47,15 @@ type track struct {
 	// kept is set unless values are copied straight from the column. Each value is then encoded
 	// when it is written, and the bytes serve every chunk until the next write.
 	kept, delta bool
-	history     bitset.Paged[wire.History]
+	compiled    codec.Compiled
+	history     bitset.Paged[latest]
+	past        past         // empty unless delta is set
 	tooLarge    bitset.Marks // the rows whose ErrTooLarge has been reported
 	audited     map[uint32][]byte
 
 	places    bitset.Paged[place] // where the items that go in datagrams are
 	placed    int                 // how many are in pages
+	interval  interval            // of all its values in datagrams
 	datagrams bool                // some item of this track has gone in datagrams
 }
 

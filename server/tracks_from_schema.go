@@ -75,6 +75,7 @@ func (ts *tracks) start() {
 			// The catalog takes no codec that cannot select for an id with field ceilings.
 			t.codec, _ = t.codec.Select(t.subject.Selection(t.codec.Fields()))
 		}
+		t.compiled = t.codec.Compile()
 		t.delta = t.share.entry.Delta && len(t.codec.Layout) > 0
 		t.kept = !t.codec.Total || t.delta || t.subject.Fields != 0
 	}
@@ -88,7 +89,8 @@ func (ts *tracks) recode() {
 	}
 	ts.started = false
 	for _, t := range ts.all[ownership+1:] {
-		t.history = bitset.Paged[wire.History]{}
+		t.history = bitset.Paged[latest]{}
+		t.past = past{}
 		t.tooLarge = bitset.Marks{}
 		for row := range t.share.rows.All() {
 			t.fresh.Put(row, true)

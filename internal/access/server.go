@@ -23,8 +23,12 @@ type Server interface {
 	// PausePlayer, MarkPlayerReady then brings it only what has changed, and its acked values, in a
 	// frame that no datagram precedes.
 	Hold(p filter.Player)
-	// Crowded reports whether the last CollectUnreliable held something back from p.
+	// Crowded reports whether the last CollectUnreliable held something back from p for lack of room.
 	Crowded(p filter.Player) bool
+	// Deferred reports whether the last CollectUnreliable left out a value that p may lack, because its
+	// send interval had not run out. That says nothing about p's link. If p was neither crowded nor
+	// deferred, its datagrams bring all of its values up to date.
+	Deferred(p filter.Player) bool
 	// Shown reports whether p is shown e's component now, and which of its fields p is not.
 	Shown(p filter.Player, e store.Entity, def *store.Def) (shown bool, hidden uint64)
 	// Showing is Shown for a pair too, with the mode that it travels in, or 0 if it is not shown.

@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 )
 
 // PartKind says how one part of an encoded value ends.
@@ -78,20 +79,45 @@ func (l Layout) MaskSize(count int) int { return (count*len(l) + 7) / 8 }
 func (l Layout) AppendDelta(dst []byte, mask, i int, base, next []byte) []byte {
 	bit := i * len(l)
 	for _, p := range l {
-		a, b := base[:p.length(base)], next[:p.length(next)]
-		base = base[len(a):]
-		next = next[len(b):]
-		if !bytes.Equal(a, b) {
-			dst[mask+bit/8] |= 1 << (bit % 8)
-			if p.Kind == Int {
-				dst = binary.AppendVarint(dst, varint(b)-varint(a))
-			} else {
-				dst = append(dst, b...)
+		changed := false
+		if p.Kind == Int {
+			old, oldSize := checkedVarint(base)
+			now, nowSize := checkedVarint(next)
+			base = base[oldSize:]
+			next = next[nowSize:]
+			changed = now != old
+			if changed {
+				dst = binary.AppendVarint(dst, now-old)
 			}
+		} else {
+			old, now := base[:p.length(base)], next[:p.length(next)]
+			base = base[len(old):]
+			next = next[len(now):]
+			changed = !bytes.Equal(old, now)
+			if changed {
+				dst = append(dst, now...)
+			}
+		}
+		if changed {
+			dst[mask+bit>>3] |= 1 << (bit & 7)
 		}
 		bit++
 	}
 	return dst
+}
+
+// checkedVarint reads the varint that src is known to start with. Its length is anyone's guess, so
+// one of up to four bytes is read with no branch on that, if src has the capacity.
+func checkedVarint(src []byte) (v int64, size int) {
+	if cap(src) >= 4 {
+		word := binary.LittleEndian.Uint32(src[:4])
+		if ends := ^word & 0x80808080; ends != 0 {
+			word &= ends ^ (ends - 1)
+			zigzag := word&0x7f | word>>1&(0x7f<<7) | word>>2&(0x7f<<14) | word>>3&(0x7f<<21)
+			return int64(zigzag>>1) ^ -int64(zigzag&1), bits.TrailingZeros32(ends)>>3 + 1
+		}
+	}
+	return binary.Varint(src)
 }
 
 // deltaLength is Length for a section's i-th delta.

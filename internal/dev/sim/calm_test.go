@@ -5,8 +5,8 @@ import "github.com/facet/facet/schema"
 const (
 	// maxRounds bounds the rounds that a perfect network may take, even under the least budget.
 	maxRounds = 3000
-	// quietRounds is longer than the server waits between probes of a silent player.
-	quietRounds = 9
+	// quietRounds is longer than the server waits between probes of a silent player, and for an interval.
+	quietRounds = 8 + maxInterval
 )
 
 // calm stops the faults. Every value must then arrive, and acked ones must fall silent.

@@ -70,9 +70,11 @@ func (s *sim) datagrams(d dice) {
 func (s *sim) collectUnreliable() map[*player]*burst {
 	s.logf("CollectUnreliable()")
 	s.stamp()
+	s.datagramCollects++
 	turns, bursts := s.turns(), map[*player]*burst{}
 	for _, t := range turns {
 		bursts[t.player] = s.expectBurst(t.player)
+		s.expectRhythm(t.player, bursts[t.player])
 	}
 	finished := s.loop(s.srv.CollectUnreliable(), turns, func(i int, buf []byte) {
 		p := turns[i].player
@@ -113,6 +115,7 @@ func (s *sim) sendDatagram(p *player, b *burst, buf []byte) {
 		if b.carrier[it] != nil {
 			fail("datagrams", "%v was sent %v twice in one collect", p, it)
 		}
+		s.checkNotTooSoon(p, it)
 		b.carrier[it] = g
 	}
 	b.spent += len(buf)
@@ -129,7 +132,8 @@ func (s *sim) checkComplete(p *player, b *burst) {
 		g, home := b.carrier[it], homes[it.entity]
 		switch {
 		case g == nil:
-			fail("datagrams", "%v was not sent %v", p, it)
+			s.checkMayWait(p, it)
+			continue
 		case b.view[it].mode == schema.Acked:
 			continue
 		case home != nil && home != g && sizes[it.entity] <= s.MaxDatagram:

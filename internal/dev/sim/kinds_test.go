@@ -46,6 +46,7 @@ type kind struct {
 
 	mode                   schema.Mode
 	delta                  bool
+	interval               int
 	ceiling, secretCeiling *expr
 }
 

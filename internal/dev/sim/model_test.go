@@ -29,6 +29,8 @@ type entity struct {
 	cells  []*cell
 	marks  map[key]mark
 
+	intervals intervals
+
 	diedAt    int
 	witnesses []filter.Player // who saw it until then
 }

@@ -20,6 +20,8 @@ type player struct {
 	toHold  bool
 
 	budget, saved int
+	rhythms       map[item]*rhythm
+	everLimited   bool // a budget or its silence may have put a value off
 	// lied is set once it has acknowledged what it may lack, so that its own values may be wrong.
 	lied bool
 

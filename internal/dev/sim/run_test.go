@@ -34,6 +34,8 @@ type sim struct {
 	changedAt int
 	// firstDeathAt is the first deletion since the last CollectUpdates, or 0.
 	firstDeathAt int
+	// datagramCollects counts the calls of CollectUnreliable.
+	datagramCollects int
 
 	waiting  []call // for the body of the next loop
 	breakAt  int    // the next loop breaks after this many buffers; 0: never

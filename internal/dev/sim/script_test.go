@@ -90,6 +90,7 @@ func ops() []op {
 		{run: (*sim).setOwner, weight: 3},
 		{run: (*sim).setGlobal, weight: 1},
 		{run: (*sim).setPriority, weight: 2},
+		{run: (*sim).setInterval, weight: 2},
 
 		{run: (*sim).setSource, weight: 3},
 		{run: (*sim).editSource, weight: 5},
