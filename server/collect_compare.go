@@ -44,6 +44,7 @@ func (cm *comparer) compare() *batch {
 		t.pending = false
 	}
 	cm.tracks.pending = cm.tracks.pending[:0]
+	cm.batch.sortCrowds()
 	return &cm.batch
 }
 
@@ -327,6 +328,9 @@ func (cm *comparer) newGroup(players bitset.Players, what news) groupID {
 	}
 	if all {
 		players = bitset.Players{Open: true}
+	}
+	if isCrowd(players) {
+		cm.batch.crowds++
 	}
 	cm.batch.groups = append(cm.batch.groups, group{players: players, news: what})
 	return groupID(len(cm.batch.groups) - 1)

@@ -34,6 +34,7 @@ type parcel struct {
 type outbox struct {
 	wide, narrow []byte
 	routes       []route
+	runs         runs
 	parcels      []parcel // by slot
 	due          []uint64 // the slots that have not had their turn
 	special      []uint64 // those that have a parcel
@@ -59,6 +60,7 @@ func (o *outbox) reset(slots int, stamp wire.Header) {
 	o.narrow = o.narrow[:0]
 	o.apartOf = o.apartOf[:0]
 	o.routes = append(o.routes[:0], route{})
+	o.runs.words = o.runs.words[:0]
 	o.parcels = bitset.Extend(o.parcels, slots)
 	o.due = bitset.Extend(o.due, (slots+63)/64)
 	o.special = bitset.Extend(o.special[:0], len(o.due))
@@ -75,6 +77,10 @@ func (o *outbox) push(head *int32, chunk span) {
 // route notes a wide chunk by the synced players that it leaves out, and a narrow one by those
 // that it is for.
 func (o *outbox) route(chunk span, players bitset.Players, synced []uint64) {
+	if isCrowd(players) {
+		o.routeInRuns(chunk, players.Listed, synced)
+		return
+	}
 	routes := o.routes
 	added := route{start: uint32(chunk.start), end: uint32(chunk.end)}
 	for _, w := range players.Listed {
@@ -102,8 +108,9 @@ func (o *outbox) alone(slot uint32, full bool) *parcel {
 	return &o.parcels[slot]
 }
 
-// seal makes everyone with a parcel due.
+// seal finishes the routes, and makes everyone with a parcel due.
 func (o *outbox) seal() {
+	o.endAllRuns()
 	for i, set := range o.special {
 		o.due[i] |= set
 	}

@@ -39,6 +39,7 @@ type entry struct {
 // one track, and a counting sort keeps that order.
 type batch struct {
 	groups  []group
+	crowds  int // how many of the groups are for a crowd
 	buckets []bucket
 	rows    []uint32
 	values  []byte
@@ -61,6 +62,7 @@ type pin struct {
 func (b *batch) reset() {
 	b.groups = append(b.groups[:0], group{})
 	b.buckets = append(b.buckets[:0], bucket{}, bucket{})
+	b.crowds = 0
 	b.rows = b.rows[:0]
 	b.values = b.values[:0]
 	b.passStart = discard + 1

@@ -1,5 +1,7 @@
 package server
 
+import "github.com/facet/facet/internal/core/bitset"
+
 // A first collect, or a large join, takes far more scratch memory than the ticks after it. Every
 // trimEvery collects, a buffer over trimFloor elements is let go if none of them used a quarter of it.
 const (
@@ -11,6 +13,7 @@ const (
 type peaks struct {
 	collects    int
 	rows, bytes int
+	words       int // of sets of players
 }
 
 func trim[S ~[]T, T any](s *S, peak int) {
@@ -25,6 +28,7 @@ func (s *Server) trimScratch() {
 	b := &s.comparer.batch
 	p.rows = max(p.rows, len(b.rows), len(b.groups), len(s.outbox.routes), len(s.binder.family))
 	p.bytes = max(p.bytes, len(s.outbox.wide)+len(s.outbox.narrow))
+	p.words = max(p.words, b.sets.Used())
 	s.binder.family = s.binder.family[:0]
 	p.collects++
 	if p.collects < trimEvery {
@@ -56,7 +60,11 @@ func (cm *comparer) trim(p *peaks) {
 	trim(&b.values, p.bytes)
 	trim(&b.entries, p.rows)
 	trim(&b.unpin, p.rows)
-	if cap(b.groups) > max(trimFloor, 4*p.rows) {
+	oversized := b.sets.Room() > max(trimFloor, 4*p.words)
+	if oversized {
+		b.sets = bitset.Arena{}
+	}
+	if oversized || cap(b.groups) > max(trimFloor, 4*p.rows) { // old groups point into the arena
 		b.groups = nil
 		b.buckets = nil
 		b.transitions = nil

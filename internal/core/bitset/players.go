@@ -37,6 +37,19 @@ type Arena struct{ words Sparse }
 // Reset makes the arena's memory free for new results.
 func (a *Arena) Reset() { a.words = a.words[:0] }
 
+// Used returns how many words the results since Reset take in the arena's newest block.
+func (a *Arena) Used() int { return len(a.words) }
+
+// Room returns how many words the arena's newest block holds.
+func (a *Arena) Room() int { return cap(a.words) }
+
+// reserve makes room for n more words. It copies nothing, since earlier results keep the block that they are in.
+func (a *Arena) reserve(n int) {
+	if cap(a.words)-len(a.words) < n {
+		a.words = make(Sparse, 0, 2*max(cap(a.words), n))
+	}
+}
+
 // And returns the intersection. It may share the memory of an operand.
 func (a *Arena) And(p, q Players) Players {
 	var keep Regions
@@ -54,6 +67,7 @@ func (a *Arena) And(p, q Players) Players {
 	default:
 		keep = Both
 	}
+	a.reserve(len(p.Listed) + len(q.Listed))
 	start := len(a.words)
 	a.words = Merge(a.words, p.Listed, q.Listed, keep)
 	return Players{slices.Clip(a.words[start:]), p.Open && q.Open}
