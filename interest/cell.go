@@ -2,15 +2,24 @@ package interest
 
 import (
 	"errors"
-	"maps"
-	"slices"
 
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/server"
 )
 
-// key is a cell's lowest corner, in cells.
-type key [3]int64
+// key is a cell's lowest corner, in cells. It is no array, since only a struct is passed in registers.
+type key struct{ x, y, z int64 }
+
+// before reports whether a viewpoint walks k before other.
+func (k key) before(other key) bool {
+	switch {
+	case k.x != other.x:
+		return k.x < other.x
+	case k.y != other.y:
+		return k.y < other.y
+	}
+	return k.z < other.z
+}
 
 // The two ways in which a viewpoint covers a cell.
 const (
@@ -22,13 +31,14 @@ const (
 // cell exists while an entity is in it or a viewpoint covers it.
 type cell struct {
 	key      key
+	strip    *strip
 	entities int
 	crowds   [layers]crowd
 }
 
 // holds reports whether p is in the cell grown by margin. It is false for NaN.
 func (c *cell) holds(p Point, margin float64) bool {
-	x, y, z := float64(c.key[0]), float64(c.key[1]), float64(c.key[2])
+	x, y, z := float64(c.key.x), float64(c.key.y), float64(c.key.z)
 	return p.X >= x-margin && p.X < x+1+margin && p.Y >= y-margin && p.Y < y+1+margin &&
 		p.Z >= z-margin && p.Z < z+1+margin
 }
@@ -36,7 +46,7 @@ func (c *cell) holds(p Point, margin float64) bool {
 // crowd is the audiences whose viewpoints cover one cell. Its filter stays the same node as they come and go, so
 // moving a viewpoint costs nothing for each entity.
 type crowd struct {
-	watchers []watcher
+	watchers watchers
 	// The filter is made when an entity first needs it. Single players are in the source, which is
 	// cheap to write; other audiences are in the group whose key is the crowd.
 	players *filter.Source
@@ -44,18 +54,12 @@ type crowd struct {
 	stale   bool // on cells.stale
 }
 
-// watcher is an audience in a crowd, with the number of its viewpoints that cover the cell.
-type watcher struct {
-	*audience
-	viewpoints int
-}
-
 // filter returns the node of the crowd's players, and makes it the first time.
 func (c *crowd) filter(in *cells) *filter.Node {
 	if c.all == nil {
 		c.players = in.srv.Filter()
 		c.all = c.players.Extend(filter.Group(c))
-		for _, w := range c.watchers {
+		for _, w := range c.watchers.list {
 			in.publish(c, w.audience, true)
 		}
 	}
@@ -65,42 +69,21 @@ func (c *crowd) filter(in *cells) *filter.Node {
 // cells holds the cells in use.
 type cells struct {
 	srv   *server.Server
-	byKey map[key]*cell
-	peak  int      // the most that byKey has held
-	spare []*cell  // empty, with their filters, for reuse
-	stale []*crowd // whose group must be set again
-}
-
-// at returns the cell at k, and makes it if need be. The caller must occupy or cover it.
-func (cs *cells) at(k key) *cell {
-	c := cs.byKey[k]
-	if c != nil {
-		return c
-	}
-	if last := len(cs.spare) - 1; last >= 0 {
-		c = cs.spare[last]
-		cs.spare = slices.Delete(cs.spare, last, last+1)
-	} else {
-		c = &cell{}
-	}
-	c.key = k
-	cs.byKey[k] = c
-	cs.peak = max(cs.peak, len(cs.byKey))
-	return c
+	atlas atlas
+	spare pool[cell] // empty, with their filters
+	stale []*crowd   // whose group must be set again
 }
 
 func (cs *cells) dropIfUnused(c *cell) {
-	if c.entities > 0 || len(c.crowds[inView].watchers) > 0 || len(c.crowds[nearby].watchers) > 0 {
+	if c.entities > 0 || len(c.crowds[inView].watchers.list) > 0 || len(c.crowds[nearby].watchers.list) > 0 {
 		return
 	}
-	delete(cs.byKey, c.key)
-	if len(cs.spare) < maxKept {
-		cs.spare = append(cs.spare, c)
-	}
+	cs.atlas.remove(c)
+	cs.spare.put(c)
 }
 
 func (cs *cells) occupy(k key) *cell {
-	c := cs.at(k)
+	c := cs.atlas.at(k, &cs.spare)
 	c.entities++
 	return c
 }
@@ -115,12 +98,8 @@ func (cs *cells) vacate(c *cell) {
 
 // cover counts one more of a's viewpoints on a cell.
 func (cs *cells) cover(k key, layer int, a *audience) *cell {
-	c := cs.at(k)
-	crowd := &c.crowds[layer]
-	if i := crowd.find(a); i >= 0 {
-		crowd.watchers[i].viewpoints++
-	} else {
-		crowd.watchers = append(crowd.watchers, watcher{a, 1})
+	c := cs.atlas.at(k, &cs.spare)
+	if crowd := &c.crowds[layer]; crowd.watchers.add(a) {
 		cs.publish(crowd, a, true)
 	}
 	return c
@@ -128,18 +107,10 @@ func (cs *cells) cover(k key, layer int, a *audience) *cell {
 
 // uncover undoes a cover.
 func (cs *cells) uncover(c *cell, layer int, a *audience) {
-	crowd := &c.crowds[layer]
-	i := crowd.find(a)
-	crowd.watchers[i].viewpoints--
-	if crowd.watchers[i].viewpoints == 0 {
-		crowd.watchers = slices.Delete(crowd.watchers, i, i+1)
+	if crowd := &c.crowds[layer]; crowd.watchers.remove(a) {
 		cs.publish(crowd, a, false)
 		cs.dropIfUnused(c)
 	}
-}
-
-func (c *crowd) find(a *audience) int {
-	return slices.IndexFunc(c.watchers, func(w watcher) bool { return w.audience == a })
 }
 
 // publish tells a crowd's filter that a has come or gone.
@@ -158,15 +129,14 @@ func (cs *cells) publish(c *crowd, a *audience, came bool) {
 	}
 }
 
-// settle sets the group of each crowd that has changed, once. It also rebuilds byKey if most of its cells have
-// gone, since a map never shrinks.
+// settle sets the group of each crowd that has changed, once. It also lets go of the memory that a burst took.
 func (cs *cells) settle() error {
 	var err error
 	var groups []filter.Input
 	for _, c := range cs.stale {
 		c.stale = false
 		groups = groups[:0]
-		for _, w := range c.watchers {
+		for _, w := range c.watchers.list {
 			if w.group != nil {
 				groups = append(groups, w.group)
 			}
@@ -178,8 +148,7 @@ func (cs *cells) settle() error {
 		err = errors.Join(err, cs.srv.SetGroup(c, members))
 	}
 	cs.stale = emptied(cs.stale)
-	if cs.peak > maxKept && len(cs.byKey) < cs.peak/4 {
-		cs.byKey, cs.peak = maps.Collect(maps.All(cs.byKey)), len(cs.byKey)
-	}
+	cs.spare.trim()
+	cs.atlas.trim()
 	return err
 }

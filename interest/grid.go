@@ -124,7 +124,7 @@ func newGrid[T any](
 		moved:     position.Track(w),
 		members:   ecs.NewComponent[member]("interest in " + position.Name()),
 		homes:     ecs.NewComponent[*cell]("interest cell in " + position.Name()),
-		cells:     cells{srv: srv, byKey: map[key]*cell{}},
+		cells:     cells{srv: srv, atlas: newAtlas(space.flat)},
 		audiences: map[filter.Input]*audience{},
 		everyone:  srv.Everyone(),
 	}

@@ -75,7 +75,7 @@ func (s *space) span(vol *volume, at Point, margin float64) (low, high key) {
 	grow := Point{margin, margin, margin}
 	low, high = at.plus(vol.low).plus(grow.times(-1)).floor(), at.plus(vol.high).plus(grow).floor()
 	if s.flat {
-		low[2], high[2] = 0, 0
+		low.z, high.z = 0, 0
 	}
 	return low, high
 }
@@ -97,15 +97,17 @@ type slab struct {
 // touches reports whether the volume, moved to at, meets cell k grown by margin.
 func (vol *volume) touches(at Point, k key, margin float64) bool {
 	half := 0.5 + margin
-	centre := Point{float64(k[0]) + 0.5 - at.X, float64(k[1]) + 0.5 - at.Y, float64(k[2]) + 0.5 - at.Z}
-	if !overlaps(at.X+vol.low.X, at.X+vol.high.X, k[0], margin) ||
-		!overlaps(at.Y+vol.low.Y, at.Y+vol.high.Y, k[1], margin) ||
-		!overlaps(at.Z+vol.low.Z, at.Z+vol.high.Z, k[2], margin) {
-		return false
-	}
+	centre := Point{float64(k.x) + 0.5 - at.X, float64(k.y) + 0.5 - at.Y, float64(k.z) + 0.5 - at.Z}
 	if vol.radius > 0 {
-		gap := Point{max(0, math.Abs(centre.X)-half), max(0, math.Abs(centre.Y)-half), max(0, math.Abs(centre.Z)-half)}
-		return gap.dot(gap) <= vol.radius*vol.radius
+		gap := Point{gapTo(centre.X, half), gapTo(centre.Y, half), gapTo(centre.Z, half)}
+		if gap.dot(gap) > vol.radius*vol.radius {
+			return false
+		}
+	}
+	if !overlaps(at.X+vol.low.X, at.X+vol.high.X, k.x, margin) ||
+		!overlaps(at.Y+vol.low.Y, at.Y+vol.high.Y, k.y, margin) ||
+		!overlaps(at.Z+vol.low.Z, at.Z+vol.high.Z, k.z, margin) {
+		return false
 	}
 	for _, s := range vol.slabs {
 		middle := centre.dot(s.normal)
@@ -115,6 +117,12 @@ func (vol *volume) touches(at Point, k key, margin float64) bool {
 		}
 	}
 	return true
+}
+
+// gapTo returns how far 0 is from the interval that reaches half each way from centre.
+func gapTo(centre, half float64) float64 {
+	gap := math.Abs(centre) - half
+	return (gap + math.Abs(gap)) / 2 // max(gap, 0), without its care for NaN
 }
 
 // overlaps is touches along one axis. A cell has its low border but not its high one.

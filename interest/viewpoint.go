@@ -161,39 +161,57 @@ func (v *Viewpoint) look() {
 	}
 }
 
-// cover updates the cells that v covers in one layer. It walks the cells around the volume together with
-// the list of those covered already, since both are in the same order.
+// cover updates the cells that v covers in one layer. It gives up cells before it takes any, so that the new ones
+// reuse the memory of the old.
 //
 // An entity may be one slack outside its cell, so a cell is taken within one slack of the volume:
 // nothing inside the shape is ever missed. It is then kept until it is two away.
 func (v *Viewpoint) cover(layer int, vol *volume) {
+	v.dropFarCells(layer, vol, 2*v.grid.space.slack)
+	v.takeNearCells(layer, vol, v.grid.space.slack)
+}
+
+// dropFarCells uncovers the cells that are further than margin from the volume.
+func (v *Viewpoint) dropFarCells(layer int, vol *volume, margin float64) {
+	cells := &v.grid.cells
+	covered := v.covered[layer]
+	kept := covered[:0]
+	for i, c := range covered {
+		if vol.touches(v.at, c.key, margin) {
+			kept = append(kept, c)
+			continue
+		}
+		if i == maxKept && len(kept) == 0 { // a wide viewpoint has jumped
+			cells.spare.reserve(len(covered) - i)
+		}
+		cells.uncover(c, layer, v.audience)
+	}
+	clear(covered[len(kept):])
+	v.covered[layer] = kept
+}
+
+// takeNearCells covers the cells within margin of the volume. It walks the cells around the volume together with
+// the list of those covered already, since both are in the same order.
+func (v *Viewpoint) takeNearCells(layer int, vol *volume, margin float64) {
 	g := v.grid
-	take, keep := g.space.slack, 2*g.space.slack
-	old := v.covered[layer]
-	now := g.scratch[:0]
-	low, high := g.space.span(vol, v.at, keep)
-	for x := low[0]; x <= high[0]; x++ {
-		for y := low[1]; y <= high[1]; y++ {
-			for z := low[2]; z <= high[2]; z++ {
+	g.scratch = append(g.scratch[:0], v.covered[layer]...)
+	had := g.scratch
+	now := v.covered[layer][:0]
+	low, high := g.space.span(vol, v.at, margin)
+	for x := low.x; x <= high.x; x++ {
+		for y := low.y; y <= high.y; y++ {
+			for z := low.z; z <= high.z; z++ {
 				k := key{x, y, z}
-				for ; len(old) > 0 && slices.Compare(old[0].key[:], k[:]) < 0; old = old[1:] {
-					g.cells.uncover(old[0], layer, v.audience)
+				for ; len(had) > 0 && had[0].key.before(k); had = had[1:] {
+					now = append(now, had[0])
 				}
-				if len(old) > 0 && old[0].key == k {
-					if vol.touches(v.at, k, keep) {
-						now = append(now, old[0])
-						old = old[1:]
-					}
-				} else if vol.touches(v.at, k, take) {
+				isCovered := len(had) > 0 && !k.before(had[0].key)
+				if !isCovered && vol.touches(v.at, k, margin) {
 					now = append(now, g.cells.cover(k, layer, v.audience))
 				}
 			}
 		}
 	}
-	for _, c := range old {
-		g.cells.uncover(c, layer, v.audience)
-	}
-	clear(v.covered[layer])
-	v.covered[layer] = append(v.covered[layer][:0], now...)
-	g.scratch = emptied(now)
+	v.covered[layer] = append(now, had...)
+	g.scratch = emptied(g.scratch)
 }
