@@ -43,6 +43,14 @@ func runCliffs(_ context.Context, opts options, out *report.Report) error {
 		out.Figure(c.Name, result.ratio)
 		out.Line("%s\t%.2f\t%.2f\t%s", c.Name, result.baseMicros, result.micros, ratio)
 	}
+	for _, b := range cliff.Bursts() {
+		if !wanted(b.Name) {
+			continue
+		}
+		if err := reportBurst(b, opts.rounds, out); err != nil {
+			return fmt.Errorf("%s: %w", b.Name, err)
+		}
+	}
 	if wanted(heapFigure) {
 		ratio, err := heapAfter(cliff.Turnover, cliff.TurnoverTicks)
 		if err != nil {
@@ -55,6 +63,28 @@ func runCliffs(_ context.Context, opts options, out *report.Report) error {
 		return fmt.Errorf("no cliff is named %q; choose from %s", opts.workload, strings.Join(names, ", "))
 	}
 	out.Line("\nTargets are in brackets, and ! marks a miss. Rounds: %d.", opts.rounds)
+	return nil
+}
+
+// reportBurst reports a burst's time over that of its base, and what it allocates over the game's heap.
+func reportBurst(b cliff.Burst, rounds int, out *report.Report) (err error) {
+	samples := make([]cliff.BurstSample, rounds)
+	for i := range samples {
+		if samples[i], err = b.Measure(); err != nil {
+			return err
+		}
+	}
+	baseMicros := measure.MedianOf(samples, func(s cliff.BurstSample) float64 { return s.BaseMicros })
+	micros := measure.MedianOf(samples, func(s cliff.BurstSample) float64 { return s.Micros })
+	ratio := measure.MedianOf(samples, func(s cliff.BurstSample) float64 { return s.Micros / s.BaseMicros })
+	out.Figure(b.Name, ratio)
+	out.Line("%s\t%.2f\t%.2f\t%s", b.Name, baseMicros, micros, report.AtMost("%.2f", ratio, b.Limit))
+
+	const megabyte = 1e6
+	heap := measure.MedianOf(samples, func(s cliff.BurstSample) float64 { return s.Heap / megabyte })
+	allocated := measure.MedianOf(samples, func(s cliff.BurstSample) float64 { return s.Allocated / megabyte })
+	out.Figure(b.Name+"_memory", allocated/heap)
+	out.Line("%s_memory\t%.2f MB\t%.2f MB\t%s", b.Name, heap, allocated, report.AtMost("%.2f", allocated/heap, b.MemoryLimit))
 	return nil
 }
 

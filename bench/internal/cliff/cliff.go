@@ -30,6 +30,7 @@ func All() []Cliff {
 		{"pairs", 3, workload.Broadcast, onPairs()},
 		{"crowd", 30, workload.Join, crowd(workload.Join)},
 		{"crowd_getfull", 0, workload.JoinGetFull, crowd(workload.JoinGetFull)},
+		{"plaza", 45, plaza(false), plaza(true)},
 
 		tenfold("players", flat, quietPlayers),
 		tenfold("deep_graph", linear, deepGraph),
