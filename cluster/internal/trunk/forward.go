@@ -21,6 +21,7 @@ func (l *Lane) forward(msg []byte) {
 	if !l.forwards() {
 		return
 	}
+	l.t.e.delivery.gather(l)
 	// If the connection has ended, whoever reads it closes the lane, after its last messages.
 	if err := l.beyond.Send(msg); errors.Is(err, transport.ErrBacklog) || errors.Is(err, transport.ErrTooLarge) {
 		l.overflowed = true
@@ -28,22 +29,29 @@ func (l *Lane) forward(msg []byte) {
 		return
 	}
 	l.take(len(msg))
-	l.t.e.delivery.sentOn(l)
 }
 
 func (l *Lane) forwardDatagram(msg []byte) {
 	if l.forwards() {
+		l.t.e.delivery.gather(l)
 		_ = l.beyond.SendDatagram(msg) // it may be lost
-		l.t.e.delivery.sentOn(l)
 	}
 }
 
 func (l *Lane) forwards() bool { return l.err == nil && !l.overflowed }
 
-// sentOn notes that l's player is owed a flush. A lane's records come together, so only the last is compared.
-func (d *delivery) sentOn(l *Lane) {
-	if n := len(d.unflushed); n == 0 || d.unflushed[n-1] != l {
-		d.unflushed = append(d.unflushed, l)
+// A holder is a connection that can put several messages in one packet.
+type holder interface{ HoldUntilFlush() }
+
+// gather has what the batch holds for l's player leave together, at flush. A lane's records come one
+// after another, so only the last lane is compared.
+func (d *delivery) gather(l *Lane) {
+	if n := len(d.unflushed); n > 0 && d.unflushed[n-1] == l {
+		return
+	}
+	d.unflushed = append(d.unflushed, l)
+	if h, ok := l.beyond.(holder); ok {
+		h.HoldUntilFlush()
 	}
 }
 

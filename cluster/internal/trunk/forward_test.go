@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestABatchFlushesEachOfItsPlayersOnce(t *testing.T) {
+func TestABatchHoldsAndFlushesEachOfItsPlayersOnce(t *testing.T) {
 	onBus(t, func(b *bus) {
 		c := b.crowd(3)
 		require.NoError(b, c.atRoom[0].Send([]byte("frame")))
@@ -17,6 +17,7 @@ func TestABatchFlushesEachOfItsPlayersOnce(t *testing.T) {
 		time.Sleep(hold + latency)
 		synctest.Wait()
 		for i, want := range []int64{1, 1, 0} {
+			require.Equal(b, want, c.players[i].holds.Load(), "player %d", i)
 			require.Equal(b, want, c.players[i].flushes.Load(), "player %d", i)
 		}
 	})

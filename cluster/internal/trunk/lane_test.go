@@ -39,7 +39,7 @@ type player struct {
 	inbox          *queue.Inbox
 	datagrams      atomic.Int64
 	moved          atomic.Uint64 // bytes of its streams
-	flushes        atomic.Int64
+	holds, flushes atomic.Int64
 	backlog        int
 }
 
@@ -55,6 +55,8 @@ func (p *player) SendDatagram([]byte) error {
 	p.datagrams.Add(1)
 	return nil
 }
+
+func (p *player) HoldUntilFlush() { p.holds.Add(1) }
 
 func (p *player) Flush() { p.flushes.Add(1) }
 
