@@ -43,7 +43,7 @@ func Listen(addr string, cfg Config, web *Web) (*Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	socket, err := open(addr, cfg.PacketConn)
+	socket, err := openPort(addr, cfg.PacketConn)
 	if err != nil {
 		return nil, err
 	}

@@ -26,6 +26,18 @@ func open(addr string, conn net.PacketConn) (*Socket, error) {
 	return &Socket{Transport: quic.Transport{Conn: conn}, owned: true}, nil
 }
 
+// openPort is open for a listener, whose own socket is read in batches.
+func openPort(addr string, conn net.PacketConn) (*Socket, error) {
+	s, err := open(addr, conn)
+	if err != nil || !s.owned {
+		return s, err
+	}
+	if s.Conn, err = readInBatches(s.Conn.(*net.UDPConn)); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
 // Close drops any connections without a word, and closes the UDP socket unless
 // it was borrowed.
 func (s *Socket) Close() error {
