@@ -37,6 +37,11 @@ type Config struct {
 	// SendRate and DatagramRate are how often the stream and datagrams are collected; each is 20
 	// by default, and at most TickRate.
 	SendRate, DatagramRate int
+	// InputRate is how often a client sends the inputs of package predict to a server elsewhere; every
+	// tick by default. A lower rate loses none: it sends those of up to five ticks together, which
+	// saves the server work and makes them take effect later. The ticks in a packet are
+	// TickRate/InputRate, rounded down.
+	InputRate int
 	// MaxCatchUp is the most steps that one late Update runs; 8 by default. The rest of the time is lost.
 	MaxCatchUp int
 
@@ -118,6 +123,7 @@ func (c *Config) complete() error {
 		"AcceptTimeout": int64(c.AcceptTimeout), "IdleTimeout": int64(c.IdleTimeout), "ResumeGrace": int64(c.ResumeGrace),
 		"PauseAt": int64(c.PauseAt), "SlowTimeout": int64(c.SlowTimeout), "MaxWaiting": int64(c.MaxWaiting),
 		"InboundRate": int64(c.InboundRate), "RejoinRate": int64(c.RejoinRate), "MaxState": int64(c.MaxState),
+		"InputRate": int64(c.InputRate),
 	} {
 		if v < 0 {
 			return fmt.Errorf("%w: Config.%s is negative", ErrMisuse, name)
@@ -187,7 +193,7 @@ func (c *Config) forClient(routes *session.Routes) clientside.Config {
 	return clientside.Config{
 		View: c.View, Rates: c.rates(), Name: c.Name, IdleTimeout: c.IdleTimeout,
 		MaxCatchUp: c.MaxCatchUp, MaxWaiting: c.MaxWaiting, MaxState: c.MaxState, InboundRate: c.InboundRate,
-		Routes: routes,
+		InputRate: c.InputRate, Routes: routes,
 	}
 }
 

@@ -41,6 +41,7 @@ type inputClock struct {
 	time    float64 // tick is simulated as soon as time is past tick-1
 	tick    uint64
 	skipped uint64 // the tick before the last jump
+	posted  uint64 // the newest tick whose inputs have been sent
 	started bool
 	// outdated is the last tick before a freeze. How late its packets were says nothing of the link.
 	outdated uint64
@@ -105,7 +106,7 @@ func (c *inputClock) correction(elapsed float64) float64 {
 
 // set puts the clock a round trip ahead of the newest tick, and forgets what the server has said of it.
 func (c *inputClock) set(t *timeline) {
-	ahead := math.Ceil(min(t.ticks(t.net.Link().RTT), float64(t.ring()/2)) + margin)
+	ahead := math.Ceil(min(t.ticks(t.net.Link().RTT), float64(t.ring()/2)) + margin + float64(t.inputEvery()-1))
 	c.time = float64(t.stamps.newest) + ahead
 	c.started = true
 	c.outdated = c.tick
@@ -120,7 +121,10 @@ func (c *inputClock) hear(t *timeline, tick uint64, early int64) {
 	if sent == nil || sent.repeated || tick <= c.outdated {
 		return
 	}
-	span, short := window*float64(t.rates().Tick), margin-float64(early)
+	// The margin is for the oldest of a packet's new inputs, and early is of the newest. The server has
+	// already taken off the ticks by which a packet is longer than the margin.
+	waited := min(t.inputEvery(), margin) - 1
+	span, short := window*float64(t.rates().Tick), float64(margin+waited)-float64(early)
 	c.wanted.add(t.local, span, sent.shift+short)
 	c.follower.lead.add(t.local, span, max(sent.lead+short, margin))
 }

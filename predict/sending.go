@@ -6,6 +6,7 @@ import (
 
 	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/session/clientside"
 	"github.com/facet/facet/internal/wire"
 )
 
@@ -67,14 +68,40 @@ func (t *timeline) repeatInputs() {
 	}
 }
 
-// appendInputs appends the newest tick's inputs, and those before it that the server may lack.
+// inputEvery returns how many ticks of inputs go in one packet.
+func (t *timeline) inputEvery() int { return t.game.Client.(clientside.InputPacer).InputEvery() }
+
+// inputsDue reports whether enough ticks wait to be sent, or so many bytes that more might not fit.
+func (t *timeline) inputsDue() bool {
+	if t.clock.tick-t.clock.posted >= uint64(t.inputEvery()) {
+		return true
+	}
+	size := 0
+	for tick := t.clock.posted + 1; tick <= t.clock.tick; tick++ {
+		if s := t.sentAt(tick); s != nil {
+			size += len(s.data)
+		}
+	}
+	return size >= maxPacket/4
+}
+
+// appendInputs appends the newest tick's inputs, and those before it that the server may lack. It
+// appends nothing if they can wait for a later tick.
 func (t *timeline) appendInputs(dst []byte) []byte {
-	newest := t.clock.tick
+	if !t.inputsDue() {
+		return dst
+	}
+	newest, posted := t.clock.tick, t.clock.posted
+	t.clock.posted = newest
 	dst = envelope.AppendNumbers(dst, newest)
 	var later *sentInput
-	for tick := newest; newest-tick < maxRepeats && len(dst) < maxPacket; tick-- {
+	for tick := newest; newest-tick < maxRepeats; tick-- {
 		s := t.sentAt(tick)
 		if s == nil || s.repeated || tick <= t.confirmed && later != nil {
+			break
+		}
+		// A full packet leaves out repeats, but takes what has never been sent while that fits a datagram.
+		if len(dst) >= maxPacket && (tick <= posted || len(dst)+len(s.data) > maxPacket+maxInput) {
 			break
 		}
 		if later != nil && bytes.Equal(s.data, later.data) {

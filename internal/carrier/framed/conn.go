@@ -58,6 +58,8 @@ type Conn struct {
 	mu         sync.Mutex
 	backlog    backlog
 	mailbox    queue.Mailbox
+	held       bool                  // the writer waits for Flush
+	unflushed  bool                  // it has work to do then
 	blocked    bool                  // a goroutine is in, or between, calls to Write
 	goodbye    *transport.CloseError // the close frame, until it joins the backlog
 	flushTimer *time.Timer
@@ -111,7 +113,7 @@ func (c *Conn) Send(msg []byte) error {
 		return err
 	}
 	c.backlog.pushMessage(msg)
-	c.wake.Notify()
+	c.wakeWriter()
 	return nil
 }
 
@@ -126,7 +128,7 @@ func (c *Conn) SendDatagram(msg []byte) error {
 		return err
 	}
 	c.mailbox.Push(msg)
-	c.wake.Notify()
+	c.wakeWriter()
 	return nil
 }
 

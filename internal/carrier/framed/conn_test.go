@@ -157,3 +157,29 @@ func TestAClosedHubSaysShutdownAndNotBusy(t *testing.T) {
 	hub.Add(late)
 	assert.Equal(t, transport.CodeShutdown, late.code)
 }
+
+func TestWhatIsHeldLeavesTogetherAtFlush(t *testing.T) {
+	withStubborn(t, func(t *testing.T, c *Conn, s *stubborn) {
+		c.HoldUntilFlush()
+		for _, msg := range []string{"a", "b"} {
+			require.NoError(t, c.Send([]byte(msg)))
+			require.NoError(t, c.SendDatagram([]byte(msg)))
+			synctest.Wait()
+		}
+		assert.Equal(t, 2, c.mailbox.Len())
+		c.Flush()
+		assert.Equal(t, "\x02a\x02b", string(<-s.writes))
+		assert.Equal(t, "ab", string(<-s.datagrams)+string(<-s.datagrams))
+		require.NoError(t, c.SendDatagram([]byte("c")))
+		assert.Equal(t, "c", string(<-s.datagrams), "with no second Flush")
+	})
+}
+
+func TestCloseSendsWhatIsHeld(t *testing.T) {
+	withStubborn(t, func(t *testing.T, c *Conn, s *stubborn) {
+		c.HoldUntilFlush()
+		require.NoError(t, c.SendDatagram([]byte("last")))
+		require.NoError(t, c.Close(0, ""))
+		assert.Equal(t, "last", string(<-s.datagrams))
+	})
+}

@@ -25,6 +25,8 @@ const (
 	readBuffer = 4 << 10
 	// firstAllocation is the most memory that a header alone can claim.
 	firstAllocation = 4 << 10
+	// Messages of up to tinySize bytes, such as heartbeats, share allocations of slabSize.
+	tinySize, slabSize = 8, 256
 )
 
 func appendHeader(dst []byte, size int) []byte {
@@ -49,6 +51,7 @@ func Violation(reason string) *transport.CloseError {
 type frameReader struct {
 	r          *bufio.Reader
 	maxMessage int
+	slab       []byte        // what is left of it
 	received   atomic.Uint64 // bytes of bodies, whole or not; any goroutine may load it
 }
 
@@ -85,7 +88,7 @@ func (f *frameReader) header() (int, error) {
 // body doubles its buffer only when the peer has filled it, so that announcing
 // a message costs the peer as much as it costs us.
 func (f *frameReader) body(size int) ([]byte, error) {
-	data := make([]byte, min(size, firstAllocation))
+	data := f.allocate(min(size, firstAllocation))
 	for filled := 0; ; {
 		if err := f.fill(data[filled:]); err != nil {
 			return nil, err
@@ -98,6 +101,19 @@ func (f *frameReader) body(size int) ([]byte, error) {
 		copy(grown, data)
 		data = grown
 	}
+}
+
+// allocate returns a buffer that the caller may keep, change and append to.
+func (f *frameReader) allocate(size int) []byte {
+	if size == 0 || size > tinySize {
+		return make([]byte, size)
+	}
+	if len(f.slab) < size {
+		f.slab = make([]byte, slabSize)
+	}
+	data := f.slab[:size:size]
+	f.slab = f.slab[size:]
+	return data
 }
 
 // fill reads all of p, and counts each piece as it arrives.

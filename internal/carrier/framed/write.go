@@ -2,12 +2,41 @@ package framed
 
 import "github.com/facet/facet/internal/queue"
 
+// HoldUntilFlush lets what is sent from here on wait for Flush or Close, so that it shares packets.
+// Without this call, each message leaves as soon as it can.
+func (c *Conn) HoldUntilFlush() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.held = true
+}
+
+// Flush supports transport.Flush.
+func (c *Conn) Flush() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.unflushed {
+		c.wake.Notify()
+	}
+	c.held = false
+	c.unflushed = false
+}
+
+// wakeWriter needs c.mu.
+func (c *Conn) wakeWriter() {
+	if c.held {
+		c.unflushed = true
+	} else {
+		c.wake.Notify()
+	}
+}
+
 // write feeds the carrier until the connection stops.
 //
 // One goroutine sends both kinds of message, so that a tick costs one wake-up
 // and its message and datagram can share a packet. It never waits for the
 // stream, which a peer can stall while still taking datagrams. It does wait in
-// SendDatagram, but only while the connection can carry nothing at all.
+// SendDatagram, but only while the connection can carry nothing at all. That wait is why Flush
+// cannot call the carrier itself: quic-go has no way to ask whether a datagram would block.
 func (c *Conn) write() error {
 	for {
 		ch, d, stopped := c.nextWork()
@@ -33,6 +62,10 @@ func (c *Conn) write() error {
 func (c *Conn) nextWork() (ch *chunk, d *queue.Datagram, stopped bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.held && c.err == nil {
+		c.unflushed = c.unflushed || c.mailbox.Len() > 0 || c.backlog.chunks.Len() > 0
+		return nil, nil, false
+	}
 	d = c.mailbox.Pop()
 	if d == nil && c.goodbye != nil { // the peer takes no datagram after the close frame
 		c.backlog.push(appendClose(nil, c.goodbye), false)

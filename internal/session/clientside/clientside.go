@@ -26,7 +26,9 @@ type Config struct {
 	// IdleTimeout is 0 to take the server's.
 	IdleTimeout                                   time.Duration
 	MaxCatchUp, MaxWaiting, MaxState, InboundRate int
-	Routes                                        *session.Routes
+	// InputRate is 0 for every tick.
+	InputRate int
+	Routes    *session.Routes
 }
 
 // Game is what the side calls. Any of its methods may run the game's code.
@@ -93,6 +95,7 @@ type visit struct {
 
 	report   report
 	upstream []byte    // records for this tick's datagram
+	inputsAt time.Time // when inputs were last sent
 	clearAt  time.Time // when a message was last sent with none waiting
 }
 
@@ -200,6 +203,9 @@ func (s *Side) Abandon() {
 
 // Advance runs the local player's ticks that are due in dt, and sends what they produced.
 func (s *Side) Advance(dt time.Duration) {
+	if s.welcomed {
+		s.link.Gather()
+	}
 	switch {
 	case !s.ready:
 	case s.timeline != nil:
@@ -210,9 +216,12 @@ func (s *Side) Advance(dt time.Duration) {
 		}
 	}
 	if s.welcomed {
-		s.flushUpstream()
+		if !s.expectsInputs() {
+			s.flushUpstream()
+		}
 		s.link.Pump(s.loop.Now)
 		s.link.Beat(s.loop.Now)
+		s.link.Flush(s.loop.Now)
 	}
 }
 

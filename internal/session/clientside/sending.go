@@ -34,7 +34,40 @@ func (r *report) appendIfDue(records []byte, now time.Time, received uint64) []b
 	return envelope.AppendRecord(records, envelope.Report, body)
 }
 
+const (
+	// maxInputEvery is the most ticks between two packets of inputs. A packet holds 16 ticks, so each
+	// input still travels three times.
+	maxInputEvery = 5
+	// maxAckWait is the longest that acknowledgements and reports wait for inputs to travel with.
+	maxAckWait = 100 * time.Millisecond
+)
+
+// InputPacer is what package predict asks of a Side before it sends inputs.
+type InputPacer interface {
+	// InputEvery returns how many ticks of inputs go in one packet.
+	InputEvery() int
+}
+
+// InputEvery implements InputPacer. The Net's own server has no packets to save.
+func (s *Side) InputEvery() int {
+	if s.remote == nil || s.cfg.InputRate == 0 {
+		return 1
+	}
+	return max(1, min(s.rates.Tick/s.cfg.InputRate, maxInputEvery))
+}
+
+// expectsInputs reports whether a packet of inputs will soon go to a server elsewhere.
+func (s *Side) expectsInputs() bool {
+	interval := time.Duration(s.InputEvery()) * s.rates.Step()
+	return s.remote != nil && s.loop.Now.Sub(s.inputsAt) < min(2*interval, maxAckWait)
+}
+
+// sendInputs does nothing with an empty body, which means that the inputs wait for a later tick.
 func (s *Side) sendInputs(body []byte) {
+	if len(body) == 0 {
+		return
+	}
+	s.inputsAt = s.loop.Now
 	s.upstream = envelope.AppendRecord(s.upstream, envelope.Timeline, body)
 	s.flushUpstream()
 }

@@ -35,6 +35,7 @@ type Link struct {
 	conditioner *transport.Conditioner
 	settings    Settings
 	paced       bool // the peer has envelope.Pacing
+	gathering   bool // the carrier waits for Flush
 
 	outbox   outbox
 	credit   credit
@@ -111,11 +112,23 @@ func (l *Link) SendDatagram(now time.Time, msg []byte) error {
 	return nil
 }
 
+// holder is a connection that can put several messages in one packet.
+type holder interface{ HoldUntilFlush() }
+
+// Gather has what is sent from here on leave together. Flush or Close must follow in the same Update.
+func (l *Link) Gather() {
+	if h, ok := l.conn.(holder); ok {
+		h.HoldUntilFlush()
+		l.gathering = true
+	}
+}
+
 // Flush tells a carrier that batches that this Update has no more to send.
 func (l *Link) Flush(now time.Time) {
-	if l.pulse.datagramSent.Equal(now) || l.pulse.streamSent.Equal(now) {
+	if l.gathering || l.pulse.sentAt(now) {
 		transport.Flush(l.conn)
 	}
+	l.gathering = false
 }
 
 // Stats returns the carrier's figures, with what waits in the link counted as queued. They are zero

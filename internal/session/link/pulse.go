@@ -11,6 +11,8 @@ import (
 const (
 	// HeartbeatEvery is the longest that an end lets the stream, or datagrams, go unused.
 	HeartbeatEvery = time.Second
+	// rideAlong is how much sooner a heartbeat goes, if it can then share a packet.
+	rideAlong = 100 * time.Millisecond
 	// leastStall keeps a short idle time-out from ending a stream that is only retransmitting.
 	leastStall = 5 * time.Second
 )
@@ -43,15 +45,25 @@ func (p *pulse) hear(now time.Time, datagram bool) {
 	}
 }
 
+func (p *pulse) sentAt(now time.Time) bool {
+	return p.datagramSent.Equal(now) || p.streamSent.Equal(now)
+}
+
+// beatDue reports whether a heartbeat should follow the last message of its kind.
+func (p *pulse) beatDue(now, last time.Time) bool {
+	unused := now.Sub(last)
+	return unused >= HeartbeatEvery || unused >= HeartbeatEvery-rideAlong && p.sentAt(now)
+}
+
 var heartbeat = []byte{envelope.PacketKind}
 
 // Beat sends the heartbeats that are due. A datagram shows the peer that the link is alive, even
 // behind a long message. One on the stream shows it that the stream is. Poll reports any failure.
 func (l *Link) Beat(now time.Time) {
-	if now.Sub(l.pulse.datagramSent) >= HeartbeatEvery {
+	if l.pulse.beatDue(now, l.pulse.datagramSent) {
 		_ = l.SendDatagram(now, heartbeat)
 	}
-	if now.Sub(l.pulse.streamSent) >= HeartbeatEvery && l.conn.Stats().Queued == 0 {
+	if l.pulse.beatDue(now, l.pulse.streamSent) && l.conn.Stats().Queued == 0 {
 		_ = l.SendNow(now, heartbeat)
 	}
 }

@@ -1,6 +1,7 @@
 package serverside
 
 import (
+	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/session"
 	"github.com/facet/facet/internal/session/link"
 	"github.com/facet/facet/transport"
@@ -15,6 +16,8 @@ type links struct {
 	store      link.Store
 	scratch    session.Scratch
 	conditions transport.Conditions
+	stamp      []byte // the last one, for its memory
+	sendFrame  func(filter.Player, []byte) bool
 }
 
 func (s *Side) newLink(conn transport.Conn, local bool) link.Link {
@@ -35,6 +38,15 @@ func (s *Side) Simulate(conditions transport.Conditions) {
 	}
 	for _, p := range s.partings {
 		p.link.Condition(conditions)
+	}
+}
+
+// gatherLinks holds a send's messages until tendLinks, so that each player's share packets.
+func (s *Side) gatherLinks() {
+	for _, p := range s.players {
+		if p.link.Open() {
+			p.link.Gather()
+		}
 	}
 }
 

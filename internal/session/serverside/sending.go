@@ -14,6 +14,9 @@ import (
 
 // send runs the collects that are due, and then closes the send with a stamp.
 func (s *Side) send(stream, datagrams bool) {
+	if stream || datagrams {
+		s.gatherLinks()
+	}
 	if stream {
 		s.sendStream()
 	}
@@ -35,9 +38,7 @@ func (s *Side) sendStream() {
 	}
 	s.publishOwners()
 	s.srv.SetTick(s.ticks)
-	for id, frame := range s.extensions.source.Frames() {
-		s.sendFrame(id, frame)
-	}
+	s.extensions.source.Frames()(s.frameSender())
 	for fn := range s.extensions.onCollected.All() {
 		fn()
 	}
@@ -46,6 +47,18 @@ func (s *Side) sendStream() {
 			s.sendPacket(p, nil)
 		}
 	}
+}
+
+// frameSender returns the body of a loop over frames. It is made once, since a range statement would
+// allocate it in every send.
+func (s *Side) frameSender() func(filter.Player, []byte) bool {
+	if s.links.sendFrame == nil {
+		s.links.sendFrame = func(id filter.Player, frame []byte) bool {
+			s.sendFrame(id, frame)
+			return true
+		}
+	}
+	return s.links.sendFrame
 }
 
 func (p *Player) hasRecords() bool { return p.mail.size > 0 || len(p.verdicts) > 0 }
@@ -123,7 +136,6 @@ func (s *Side) sendDatagrams() {
 }
 
 func (s *Side) sendStamps(t Timeline, stream, datagrams bool) {
-	var room [64]byte
 	for _, p := range s.players {
 		if !p.getsFrames() {
 			continue
@@ -132,8 +144,9 @@ func (s *Side) sendStamps(t Timeline, stream, datagrams bool) {
 		if datagrams {
 			sent.Datagrams = p.flow.datagrams
 		}
+		s.links.stamp = t.AppendStamp(s.links.stamp[:0], p.ID, sent)
 		packet := append(s.links.scratch.Take(), envelope.PacketKind)
-		packet = envelope.AppendRecord(packet, envelope.Timeline, t.AppendStamp(room[:0], p.ID, sent))
+		packet = envelope.AppendRecord(packet, envelope.Timeline, s.links.stamp)
 		s.links.scratch.Keep(packet)
 		_ = p.link.SendDatagram(s.loop.Now, packet) // it may be lost
 	}
