@@ -12,7 +12,8 @@ import (
 func writeChart(results []*result, path string) error {
 	var rows []chart.Row
 	for _, r := range results {
-		if r.colyseusMicros == 0 {
+		shared := r.withColyseus()
+		if len(shared) == 0 {
 			return errors.New("the chart needs Colyseus's times")
 		}
 		if r.name == r.baseline || len(results) == 1 {
@@ -20,7 +21,7 @@ func writeChart(results []*result, path string) error {
 				Name:     r.name,
 				Floor:    measure.MedianOf(r.rounds, func(x round) float64 { return x.floor.Micros }),
 				Facet:    measure.MedianOf(r.rounds, func(x round) float64 { return x.facet.Micros }),
-				Colyseus: r.colyseusMicros,
+				Colyseus: measure.MedianOf(shared, func(x round) float64 { return x.colyseusMicros }),
 			})
 		}
 	}

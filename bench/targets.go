@@ -54,8 +54,9 @@ func tabulate(results []*result, out *report.Report) {
 		allocs := record("allocs", func(x round) float64 { return math.Floor(x.facet.Allocs) })
 		peer := "-"
 		heap := "-"
-		if r.colyseusMicros > 0 {
-			ratio := record("colyseus_over_time", func(x round) float64 { return r.colyseusMicros / x.facet.Micros })
+		if shared := r.withColyseus(); len(shared) > 0 {
+			ratio := measure.MedianOf(shared, func(x round) float64 { return x.colyseusMicros / x.facet.Micros })
+			out.Figure(r.name+"_colyseus_over_time", ratio)
 			peer = report.AtLeast("%.1f", ratio, r.underColyseus)
 		}
 		if r.heap > 0 {

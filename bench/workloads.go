@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/pprof"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,24 +19,29 @@ import (
 )
 
 const (
-	// jsonDeadline is when a -json run gives up on Colyseus, so as to end within a minute.
-	jsonDeadline = 55 * time.Second
+	// jsonDeadline is when a -json run gives up on Colyseus, so that the other rounds end in about a minute.
+	jsonDeadline = 45 * time.Second
 	// installTimeout bounds npm, which retries an unreachable registry for minutes.
 	installTimeout = 30 * time.Second
 	profileTime    = 5 * time.Second
 )
 
-// A round is one sample of the floor and, straight after it, one of Facet.
+// A round is one sample each of the floor, Facet and Colyseus, one straight after the other.
 type round struct {
-	floor, facet  measure.Sample
-	heapPerEntity float64
-	checksum      workload.Checksum
+	floor, facet   measure.Sample
+	heapPerEntity  float64
+	checksum       workload.Checksum
+	colyseusMicros float64 // 0: not measured
 }
 
 type result struct {
 	standard
-	rounds         []round
-	colyseusMicros float64 // 0: not measured
+	rounds []round
+}
+
+// withColyseus returns the rounds in which Colyseus had its turn.
+func (r *result) withColyseus() []round {
+	return slices.DeleteFunc(slices.Clone(r.rounds), func(x round) bool { return x.colyseusMicros == 0 })
 }
 
 func runWorkloads(ctx context.Context, opts options, out *report.Report) error {
@@ -51,6 +57,12 @@ func runWorkloads(ctx context.Context, opts options, out *report.Report) error {
 	if err != nil {
 		return err
 	}
+	var peer *colyseus.Driver // nil once it has failed
+	if !opts.noColyseus {
+		if peer, err = installColyseus(ctx); err != nil {
+			out.Note("Going on without Colyseus: %v", err)
+		}
+	}
 	// Rounds are the outer loop, so that a busy moment spoils one round of a workload.
 	for range opts.rounds {
 		for _, r := range results {
@@ -58,17 +70,18 @@ func runWorkloads(ctx context.Context, opts options, out *report.Report) error {
 			if err != nil {
 				return fmt.Errorf("%s: %w", r.name, err)
 			}
+			if peer != nil {
+				if next.colyseusMicros, err = r.runColyseus(ctx, peer, next.checksum); err != nil {
+					out.Note("Going on without Colyseus: %s: %v", r.name, err)
+					peer = nil
+				}
+			}
 			r.rounds = append(r.rounds, next)
 		}
 	}
 	if opts.cpuProfile != "" {
 		if err := profile(results[0].spec, opts.cpuProfile); err != nil {
 			return fmt.Errorf("profiling: %w", err)
-		}
-	}
-	if !opts.noColyseus {
-		if err := addColyseus(ctx, results); err != nil {
-			out.Note("Going on without Colyseus: %v", err)
 		}
 	}
 	tabulate(results, out)
@@ -115,29 +128,22 @@ func (s standard) runRound() (round, error) {
 	return r, err
 }
 
-// addColyseus fills in Colyseus's times, up to the first that it cannot get.
-func addColyseus(ctx context.Context, results []*result) error {
+func installColyseus(ctx context.Context) (*colyseus.Driver, error) {
 	installing, cancel := context.WithTimeout(ctx, installTimeout)
 	defer cancel()
-	driver, err := colyseus.Install(installing)
+	return colyseus.Install(installing)
+}
+
+// runColyseus returns the time of Colyseus's tick, in microseconds.
+func (s standard) runColyseus(ctx context.Context, driver *colyseus.Driver, want workload.Checksum) (float64, error) {
+	peer, err := driver.Run(ctx, s.baseline, s.colyseusTicks)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	micros := map[string]float64{}
-	for _, r := range results {
-		if micros[r.baseline] == 0 {
-			peer, err := driver.Run(ctx, r.baseline, r.colyseusTicks)
-			if err != nil {
-				return fmt.Errorf("%s: %w", r.name, err)
-			}
-			if got, want := workload.Checksum(peer.Checksum), r.rounds[0].checksum; got != want {
-				return fmt.Errorf("%s: its client holds %v, but should see %v", r.name, got, want)
-			}
-			micros[r.baseline] = peer.Millis * 1000
-		}
-		r.colyseusMicros = micros[r.baseline]
+	if got := workload.Checksum(peer.Checksum); got != want {
+		return 0, fmt.Errorf("its client holds %v, but should see %v", got, want)
 	}
-	return nil
+	return peer.Millis * 1000, nil
 }
 
 // profile writes a CPU profile that leaves out the set-up, the warm-up and the floor.
