@@ -55,7 +55,29 @@ func runAction(ctx context.Context, opts options, out *report.Report) (err error
 		}
 	}
 	reportRounds(rounds, out)
+	if err := reportInputRates(ctx, checkout, rounds[len(rounds)-1].facet, out); err != nil {
+		return err
+	}
 	out.Line("\n%d QUIC clients. Every view matched. Rounds: %d.", action.Players, opts.rounds)
+	return nil
+}
+
+// reportInputRates plays a turn at each lower rate, straight after the last round, whose turn is full.
+func reportInputRates(ctx context.Context, program string, full arena.Result, out *report.Report) (err error) {
+	for _, rate := range []int{action.TickRate, 30, 20} {
+		r := full
+		if rate != action.TickRate {
+			turn := gameTurn(program)
+			turn.Job.InputRate = rate
+			if r, err = playInFull(ctx, turn); err != nil {
+				return fmt.Errorf("at %d inputs a second: %w", rate, err)
+			}
+		}
+		name := fmt.Sprintf("input_%d_", rate)
+		out.Value(name+"players_per_core", playersPerCore(r))
+		out.Value(name+"added_delay_ms", inputDelayMillis(r)-inputDelayMillis(full))
+		out.Value(name+"missed_inputs", float64(r.Server.MissedInputs))
+	}
 	return nil
 }
 
@@ -143,6 +165,10 @@ func tickMicros(r arena.Result) float64 {
 	return perPlayerSecond(r.Server, r.Server.TickCPU.Seconds()*1e6)
 }
 
+func inputDelayMillis(r arena.Result) float64 {
+	return (r.Players.Clock - r.Server.Clock) * action.Step.Seconds() * 1000
+}
+
 func playersPerCore(r arena.Result) float64 { return 1e6 / cpuMicros(r) }
 
 func allocations(r arena.Result) float64 {
@@ -178,5 +204,6 @@ func reportTurns(turns []arena.Result, out *report.Report) {
 	value("packets_down", func(r arena.Result) float64 { return perPlayerSecond(r.Server, float64(r.Server.Packets)) })
 	value("bytes_up", func(r arena.Result) float64 { return perPlayerSecond(r.Players, float64(r.Players.Bytes)) })
 	value("packets_up", func(r arena.Result) float64 { return perPlayerSecond(r.Players, float64(r.Players.Packets)) })
+	value("input_delay_ms", inputDelayMillis)
 	value("updates_per_walker", func(r arena.Result) float64 { return r.Players.UpdateRate })
 }

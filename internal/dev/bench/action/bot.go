@@ -24,21 +24,27 @@ type Bot struct {
 	net      *facet.Net
 	rng      *rand.Rand
 	controls Controls
-	walkers  int // creatures in view
+	last     map[ecs.Entity]Vec // by creature
+	walkers  int                // creatures in view
 	err      error
 }
 
 // NewBot makes n a player of the game. n must not have started.
 func NewBot(n *facet.Net, seed uint64) (*Bot, error) {
-	b := &Bot{net: n, rng: rand.New(rand.NewPCG(2, seed))}
+	b := &Bot{net: n, rng: rand.New(rand.NewPCG(2, seed)), last: map[ecs.Entity]Vec{}}
 	n.OnError(func(err error) { b.err = err })
 	n.OnDisconnect(func(why error) { b.err = why })
-	position.OnSet(n.View(), func(e ecs.Entity, _ Vec) {
-		if !avatar.Tag().Has(n.View(), e) {
-			b.Updates++
-		}
-	})
+	position.OnSet(n.View(), b.count)
+	position.OnRemove(n.View(), func(e ecs.Entity, _ Vec) { delete(b.last, e) })
 	return b, drive(n)
+}
+
+// count leaves out a position that is written again, which is no news.
+func (b *Bot) count(e ecs.Entity, at Vec) {
+	if b.last[e] != at && !avatar.Tag().Has(b.net.View(), e) {
+		b.last[e] = at
+		b.Updates++
+	}
 }
 
 // Update plays for dt.

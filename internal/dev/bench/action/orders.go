@@ -62,6 +62,7 @@ type Counters struct {
 
 	// UpdateRate is the updates a second of a creature in view, for the player who got fewest.
 	UpdateRate float64
-	// Lead is the players' mean, in ticks.
-	Lead float64
+	// Clock is by how many ticks the game's clock is ahead of the machine's, on average. The players'
+	// less the server's is the time from an input to its effect.
+	Clock float64
 }

@@ -7,4 +7,4 @@ import (
 	"github.com/facet/facet/internal/dev/bench/action"
 )
 
-func clientConfig(action.Job) facet.Config { return facet.Config{} }
+func clientConfig(job action.Job) facet.Config { return facet.Config{InputRate: job.InputRate} }

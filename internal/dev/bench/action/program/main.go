@@ -101,6 +101,18 @@ func measure(running part, order action.Order) action.Counters {
 	return counters
 }
 
+// clockMean is the Clock of action.Counters.
+type clockMean struct {
+	mean    float64
+	samples int
+}
+
+func (c *clockMean) add(tick uint64) {
+	ahead := float64(tick) - float64(time.Now().UnixNano())/float64(action.Step)
+	c.samples++
+	c.mean += (ahead - c.mean) / float64(c.samples)
+}
+
 // onClock calls update at a rate, for good, with the time since its last call.
 func onClock(rate int, update func(dt time.Duration)) {
 	last := time.Now()

@@ -14,9 +14,10 @@ import (
 )
 
 type player struct {
-	mu  sync.Mutex
-	net *facet.Net
-	bot *action.Bot
+	mu    sync.Mutex
+	net   *facet.Net
+	bot   *action.Bot
+	clock clockMean
 }
 
 type players struct {
@@ -56,6 +57,7 @@ func (p *player) update(dt time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	check(p.bot.Update(dt))
+	p.clock.add(p.net.Tick())
 }
 
 func (ps *players) each(fn func(*player)) {
@@ -74,7 +76,7 @@ func (ps *players) totals() action.Counters {
 		c.Payload += stats.BytesSent
 		c.Bytes += link.BytesSent
 		c.Packets += link.PacketsSent
-		c.Lead += stats.Lead / action.Players
+		c.Clock += p.clock.mean / action.Players
 		c.UpdateRate = min(c.UpdateRate, float64(p.bot.Updates)/max(p.bot.Watched, 1).Seconds())
 	})
 	return c
@@ -85,6 +87,7 @@ func (ps *players) reset() {
 	ps.each(func(p *player) {
 		p.bot.Updates = 0
 		p.bot.Watched = 0
+		p.clock = clockMean{}
 	})
 }
 

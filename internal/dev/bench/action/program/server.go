@@ -16,6 +16,7 @@ type server struct {
 	net     *facet.Net
 	field   *action.Field
 	tickCPU time.Duration
+	clock   clockMean
 	before  action.Counters
 }
 
@@ -48,6 +49,7 @@ func (s *server) update(dt time.Duration) {
 	defer s.mu.Unlock()
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
+	s.clock.add(s.net.Tick() + uint64(dt/action.Step))
 	began := threadCPU()
 	check(s.net.Update(dt))
 	s.tickCPU += threadCPU() - began
@@ -57,7 +59,7 @@ func (s *server) totals() action.Counters {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	stats := s.net.Stats()
-	c := action.Counters{TickCPU: s.tickCPU, Payload: stats.BytesSent, MissedInputs: stats.MissedInputs}
+	c := action.Counters{Clock: s.clock.mean, TickCPU: s.tickCPU, Payload: stats.BytesSent, MissedInputs: stats.MissedInputs}
 	for _, p := range s.net.Players() {
 		link := p.Link()
 		c.Bytes += link.BytesSent
@@ -66,7 +68,12 @@ func (s *server) totals() action.Counters {
 	return c
 }
 
-func (s *server) reset() { s.before = s.totals() }
+func (s *server) reset() {
+	s.before = s.totals()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.clock = clockMean{}
+}
 
 func (s *server) read() action.Counters { return since(s.before, s.totals()) }
 
