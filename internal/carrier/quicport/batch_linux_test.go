@@ -54,3 +54,15 @@ func TestADeadlineOrCloseEndsARead(t *testing.T) {
 	_, err := read()
 	assert.Error(t, err)
 }
+
+func TestAPacketBetweenTwoWaitsIsNotMissed(t *testing.T) {
+	s, _ := newBatchSocket(t)
+	require.NoError(t, s.SetReadDeadline(time.Now().Add(20*time.Millisecond)))
+	require.ErrorIs(t, s.bell.wait(), os.ErrDeadlineExceeded, "which leaves the bell armed")
+	require.NoError(t, s.SetReadDeadline(time.Now().Add(10*time.Second)))
+	_, _, err := s.WriteMsgUDP([]byte("ring"), nil, s.LocalAddr().(*net.UDPAddr))
+	require.NoError(t, err)
+	time.Sleep(20 * time.Millisecond) // the poller takes the news while nobody waits
+	require.NoError(t, s.bell.wait())
+	require.NoError(t, s.Close())
+}

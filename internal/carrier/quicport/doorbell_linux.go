@@ -52,18 +52,18 @@ func (d *doorbell) wait() error {
 	return d.failure
 }
 
-// poll reports whether the wait is over. Arming rings the bell at once if a packet is there already.
+// poll reports whether the wait is over. It looks for an event straight after arming too: one that
+// an earlier wait left behind would not wake the poller again.
 func (d *doorbell) poll(fd uintptr) bool {
 	if !d.armed {
 		d.armed = true
 		once := unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLONESHOT}
 		d.failure = os.NewSyscallError("epoll_ctl", unix.EpollCtl(int(fd), unix.EPOLL_CTL_MOD, d.socket, &once))
-		return d.failure != nil
 	}
 	// Taking the event silences the bell. If that fails, the only harm is a wake-up for nothing.
 	var events [1]unix.EpollEvent
-	_, _ = unix.EpollWait(int(fd), events[:], 0)
-	return true
+	n, err := unix.EpollWait(int(fd), events[:], 0)
+	return n > 0 || err != nil || d.failure != nil
 }
 
 func (d *doorbell) setDeadline(t time.Time) error {
