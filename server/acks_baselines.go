@@ -54,12 +54,8 @@ func (p *pager) progressOf(to *recipient, g *page) *progress {
 	if ok {
 		return g.viewers[i]
 	}
-	var v *progress
-	if last := len(p.spare) - 1; last >= 0 {
-		v = p.spare[last]
-		p.spare = p.spare[:last]
-	} else {
-		v = new(progress)
+	v := p.spareProgress.take()
+	if v.cohorts == nil {
 		v.cohorts = v.few[:0]
 	}
 	*v = progress{page: g, life: v.life, slot: to.slot, cohorts: v.cohorts[:0], to: to, at: len(to.progress), pass: to.clock}
@@ -83,9 +79,7 @@ func (p *pager) recycle(v *progress) {
 	v.life++
 	v.to = nil
 	v.page = nil
-	if len(p.spare) < maxSpare {
-		p.spare = append(p.spare, v)
-	}
+	p.spareProgress.keep(v, maxSpare)
 }
 
 // forget drops what a player has acknowledged or has in flight. Its datagram numbers go on.

@@ -8,7 +8,8 @@ import (
 )
 
 // takeWrites moves the rows written since the last rebind into the journal for the next
-// CollectUpdates, and does what cannot wait for that: it encodes kept values, and tells the datagrams.
+// CollectUpdates, and does what cannot wait for that: it encodes kept values, and leaves to the
+// datagrams what they carry.
 func (bn *binder) takeWrites(t *track) {
 	if t.kept || bn.roster.holders > 0 {
 		changed := t.fresh[:0]
@@ -16,8 +17,9 @@ func (bn *binder) takeWrites(t *track) {
 			changed = changed.AppendWord(w.Key, pickRows(w.Key, w.Bits, func(row uint32) bool { return bn.takeWrite(t, row) }))
 		}
 		t.fresh = changed
-	} else if t.placed > 0 { // only the datagrams need to hear
-		bn.datagrams.valuesWritten(t, t.fresh)
+	}
+	if t.placed > 0 {
+		t.fresh = bn.datagrams.takeWrites(t, t.fresh)
 	}
 	if len(t.written) == 0 {
 		t.written, t.fresh = t.fresh, t.written
@@ -41,9 +43,6 @@ func (bn *binder) takeWrite(t *track, row uint32) bool {
 		if (byDatagram(a.mode) || t.tooLarge.Has(row)) && bn.datagrams.fits(t, row) != byDatagram(a.mode) {
 			t.stale.Add(row)
 		}
-	}
-	if a.mode == schema.Acked {
-		bn.datagrams.ackedWritten(t, row)
 	}
 	if !unstamped(a.mode) {
 		bn.stamp(t, row)

@@ -2,6 +2,7 @@ package server
 
 import (
 	"fmt"
+	"math/bits"
 
 	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/core/store"
@@ -79,22 +80,31 @@ func (dg *datagrams) itemLeft(t *track, row uint32) {
 	}
 }
 
-// valuesWritten notes writes to rows of t, whatever their modes.
-func (dg *datagrams) valuesWritten(t *track, rows bitset.Sparse) {
-	dg.rows = rows.AppendMembers(dg.rows[:0])
+// takeWrites notes the writes to those of rows that go in datagrams, and returns the others in the same
+// memory. The stream need not hear of the former: an item that changes mode is sent whole anyway.
+func (dg *datagrams) takeWrites(t *track, rows bitset.Sparse) bitset.Sparse {
 	seq := dg.seq.next()
-	for _, row := range dg.rows {
-		if g := t.places.Get(row).page; g != nil && g.acked {
-			dg.pager.touch(t, row, seq, false)
+	others := rows[:0]
+	for _, w := range rows {
+		places, unplaced := t.places.Page(w.Key), w.Bits
+		for set := w.Bits; set != 0 && places != nil; set &= set - 1 {
+			i := uint32(bits.TrailingZeros64(set)) & 63
+			at := places[i]
+			if at.page == nil {
+				continue
+			}
+			unplaced &^= 1 << i
+			if at.page.acked && t.hasValue(w.Key<<6|i) {
+				dg.pager.noteChange(at, seq)
+			}
 		}
+		others = others.AppendWord(w.Key, unplaced)
 	}
+	return others
 }
 
-// ackedWritten notes a write to the acked item at row.
-func (dg *datagrams) ackedWritten(t *track, row uint32) { dg.pager.touch(t, row, dg.seq.next(), false) }
-
 // ackedMoved notes that this collect tells of the acked item's new audience. Its deltas start over.
-func (dg *datagrams) ackedMoved(t *track, row uint32) { dg.pager.touch(t, row, dg.seq.current, true) }
+func (dg *datagrams) ackedMoved(t *track, row uint32) { dg.pager.startOver(t, row, dg.seq.current) }
 
 // valueFailed notes that the value at row could not be encoded.
 func (dg *datagrams) valueFailed(t *track, row uint32) { dg.pager.withdraw(t, row) }

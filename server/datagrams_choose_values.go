@@ -24,7 +24,7 @@ func (g *page) open(seq uint64) {
 	if g.asOf != seq {
 		g.asOf = seq
 		g.moved = 0
-		g.fragments = g.fragments[:0]
+		g.fragments = 0
 	}
 }
 
@@ -118,7 +118,7 @@ func (dg *datagrams) offerWatched() {
 // startViewers gives each viewer of a changed page a progress with it. That includes those
 // whom the filter leaves out just now: they may be back before the stream takes the page away.
 func (dg *datagrams) startViewers(g *page) {
-	a := g.class.audiences[0]
+	a := g.audience
 	viewers := a.node.Value
 	dg.sets.Reset()
 	if a.changed {
@@ -171,7 +171,7 @@ const (
 
 // offerAcked adds the pending values of g to a player's tasks. It reports whether v is still needed.
 func (dg *datagrams) offerAcked(g *page, v *progress) bool {
-	a, to := g.class.audiences[0], dg.recipients[v.slot]
+	a, to := g.audience, dg.recipients[v.slot]
 	pending, sees := v.pending(g), a.node.Value.Has(v.slot)
 	switch {
 	case !sees && !a.told.Has(v.slot) && g.moved == 0:

@@ -23,7 +23,7 @@ func (dg *datagrams) deliver(yield func(filter.Player, []byte) bool) {
 		k.header.Number = d.number
 		k.buf = k.header.Append(k.buf[:0])
 		for _, c := range spans {
-			k.buf = append(k.buf, k.encoded[c.start:c.end]...)
+			k.buf = appendChunk(k.buf, k.encoded[c.start:c.end])
 		}
 		k.buf = append(k.buf, wire.End)
 		if !yield(p.id, slices.Clip(k.buf)) {

@@ -73,7 +73,7 @@ func (pc *pacer) due(g *page, slot uint32) (slots uint64) {
 		}
 		return 0
 	}
-	ofEntity := g.class.priority.intervalOf(slot)
+	ofEntity := g.class.key.intervalOf(slot)
 	slots = onBeat(ofEntity)
 	if pc.slowed == 0 {
 		return slots

@@ -8,13 +8,14 @@ import (
 	"github.com/facet/facet/internal/wire"
 )
 
-// pageMemo bounds the fragments that a page keeps for one collect's players.
-const pageMemo = 16
+// pageMemo is how many of a page's newest fragments are searched for one that can be shared.
+const pageMemo = 32
 
 // fragment is some slots of a page, encoded against one base or, with 0, whole.
 type fragment struct {
 	slots, base uint64
 	span
+	older int // as page.fragments
 }
 
 // datagram is a plan: the fragments up to end in packer.spans.
@@ -28,6 +29,7 @@ type datagram struct {
 type packer struct {
 	header    wire.Header
 	encoded   []byte
+	fragments []fragment
 	spans     []span
 	datagrams []datagram
 	buf       []byte
@@ -52,6 +54,7 @@ func (k *packer) reset(header wire.Header) {
 	clear(k.datagrams)
 	k.header = header
 	k.encoded = k.encoded[:0]
+	k.fragments = k.fragments[:0]
 	k.spans = k.spans[:0]
 	k.datagrams = k.datagrams[:0]
 }
@@ -205,12 +208,14 @@ func (g *page) half(slots uint64, single bool) (first uint64) {
 
 // fragment encodes slots of g, unless another player has needed the same.
 func (dg *datagrams) fragment(g *page, slots, base uint64) span {
-	for _, f := range g.fragments {
+	k := &dg.packer
+	for at, searched := g.fragments, 0; at != 0 && searched < pageMemo; searched++ {
+		f := &k.fragments[at-1]
 		if f.slots == slots && f.base == base {
 			return f.span
 		}
+		at = f.older
 	}
-	k := &dg.packer
 	start := len(k.encoded)
 	var recent uint64 // slots that have no base
 	if base != 0 && g.placedAt > base {
@@ -222,13 +227,10 @@ func (dg *datagrams) fragment(g *page, slots, base uint64) span {
 	}
 	dg.encodeSlots(g, slots&^recent, base)
 	dg.encodeSlots(g, recent, 0)
-	f := fragment{slots, base, span{start, len(k.encoded)}}
-	if len(g.fragments) < pageMemo {
-		g.fragments = append(g.fragments, f)
-	} else {
-		g.fragments[pageMemo-1] = f
-	}
-	return f.span
+	encoded := span{start, len(k.encoded)}
+	k.fragments = append(k.fragments, fragment{slots, base, encoded, g.fragments})
+	g.fragments = len(k.fragments)
+	return encoded
 }
 
 func (dg *datagrams) encodeSlots(g *page, slots, base uint64) {

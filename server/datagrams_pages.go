@@ -43,14 +43,15 @@ type page struct {
 	// These hold for the collect with this sequence number.
 	asOf      uint64
 	moved     uint64 // the slots whose audience is not the one that was told
-	fragments []fragment
+	fragments int    // the newest one's index in packer.fragments, plus 1
 
-	class   *class
-	viewers []*progress // by ascending slot
-	slots   []pageSlot
-	parts   []uint64 // the slots of each of the class's audiences
-	slow    slowSlots
-	at      int // in pager.unreliable or audience.ackedPages
+	class    *class
+	audience *audience   // the first of the class, and the only one of an acked page
+	viewers  []*progress // by ascending slot
+	slots    []pageSlot
+	parts    []uint64 // the slots of each of the class's audiences
+	slow     slowSlots
+	at       int // in pager.unreliable or audience.ackedPages
 }
 
 // placing is an item's track, row and slot in one number, which sorts by track and then row.
@@ -66,11 +67,16 @@ func (p placing) row() uint32 { return uint32(p >> 8) }
 
 // class is the pages whose items have the same audiences and priority.
 type class struct {
-	key       string
+	key       classKey
 	audiences []*audience
-	priority  priority
 	roomy     []*page
 	pages     int
+}
+
+type classKey struct {
+	priority
+	first audienceID
+	rest  string // the ids of any further audiences
 }
 
 func (c *class) acked() bool { return c.audiences[0].mode == schema.Acked }
@@ -79,7 +85,7 @@ func (c *class) acked() bool { return c.audiences[0].mode == schema.Acked }
 type pager struct {
 	audiences  *audiences
 	stale      bitset.Marks // entities with an item to place
-	classes    map[string]*class
+	classes    map[classKey]*class
 	unreliable []*page
 	watched    []*page // those that have changed or have viewers
 	priorities map[uint32]priority
@@ -89,8 +95,11 @@ type pager struct {
 	collects [deltaWindow]uint64
 	count    int
 
+	spareProgress spares[progress]
+	sparePages    spares[page]
+	spareClasses  spares[class]
+
 	serving bitset.Sparse
-	spare   []*progress
 	bundle  []bundled
 	key     []byte
 	shared  []*audience
@@ -124,16 +133,22 @@ func (g *page) room() int { return pageSlots - bits.OnesCount64(g.used) }
 func (p *pager) pageWithRoom(c *class, n int) *page {
 	for len(c.roomy) > 0 {
 		g := c.roomy[len(c.roomy)-1]
-		if g.used != 0 && g.room() >= n {
-			return g
+		if g.class == c { // otherwise it has been freed
+			if g.room() >= n {
+				return g
+			}
+			g.roomy = false
 		}
-		g.roomy = false
 		c.roomy = slices.Delete(c.roomy, len(c.roomy)-1, len(c.roomy))
 	}
 	list := p.list(c)
-	g := &page{
-		acked: c.acked(), paced: c.priority.interval|c.priority.slowedInterval != 0,
-		class: c, parts: make([]uint64, len(c.audiences)), at: len(*list), roomy: true,
+	g := p.sparePages.take()
+	*g = page{
+		acked: c.acked(), paced: c.key.interval|c.key.slowedInterval != 0, roomy: true, class: c,
+		audience: c.audiences[0], at: len(*list),
+		parts: bitset.Extend(g.parts[:0], len(c.audiences)),
+		// A page that is used again keeps its memory, and may still be on the list of watched ones.
+		watched: g.watched, changes: g.changes[:0], order: g.order[:0], viewers: g.viewers[:0], slots: g.slots[:0],
 	}
 	*list = append(*list, g)
 	c.roomy = append(c.roomy, g)
@@ -193,31 +208,45 @@ func (p *pager) free(g *page) {
 	for _, v := range g.viewers {
 		p.recycle(v)
 	}
-	g.viewers = nil
-	g.class.pages--
-	if g.class.pages == 0 {
-		delete(p.classes, g.class.key)
-		g.class.priority.release()
-		for _, a := range g.class.audiences {
-			p.audiences.release(a.id)
-		}
+	g.viewers = slices.Delete(g.viewers, 0, len(g.viewers))
+	c := g.class
+	g.class = nil
+	g.audience = nil
+	p.sparePages.keep(g, maxSparePages)
+	c.pages--
+	if c.pages == 0 {
+		p.freeClass(c)
 	}
 }
 
-// touch notes that the acked item at row changed at seq. With anew, its deltas start over.
-func (p *pager) touch(t *track, row uint32, seq uint64, anew bool) {
-	at := t.places.Get(row)
-	g := at.page
-	if g == nil || t.kept && t.history.At(row).Empty() {
-		return
+// maxSparePages bounds the pages, and the classes, that are kept for reuse.
+const maxSparePages = 256
+
+func (p *pager) freeClass(c *class) {
+	delete(p.classes, c.key)
+	c.key.release()
+	for _, a := range c.audiences {
+		p.audiences.release(a.id)
 	}
-	g.changes.add(1<<at.slot, seq)
-	if anew {
+	*c = class{audiences: slices.Delete(c.audiences, 0, len(c.audiences)), roomy: slices.Delete(c.roomy, 0, len(c.roomy))}
+	p.spareClasses.keep(c, maxSparePages)
+}
+
+// noteChange notes that an acked item changed at seq.
+func (p *pager) noteChange(at place, seq uint64) {
+	at.page.changes.add(1<<at.slot, seq)
+	at.page.changed = true
+	p.watch(at.page)
+}
+
+// startOver counts the acked item at row as changed at seq, and allows no delta against an earlier value.
+func (p *pager) startOver(t *track, row uint32, seq uint64) {
+	at := t.places.Get(row)
+	if g := at.page; g != nil && t.hasValue(row) {
 		g.slots[at.slot].placedAt = seq
 		g.placedAt = max(g.placedAt, seq)
+		p.noteChange(at, seq)
 	}
-	g.changed = true
-	p.watch(g)
 }
 
 // watch has the next CollectUnreliable look at g.

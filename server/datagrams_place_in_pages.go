@@ -95,7 +95,7 @@ func (dg *datagrams) placeBundle(bundle []bundled, weights priority) {
 			at.slot = home.put(item, dg.seq.next())
 			// The old page knew who still lacks its last change. This one must assume that all do.
 			if c.acked() && (at.page != nil || t.items.Get(item.row).told != 0 || dg.roster.holders > 0) {
-				p.touch(t, item.row, dg.seq.next(), true)
+				p.startOver(t, item.row, dg.seq.next())
 			}
 		}
 		kin |= 1 << at.slot
@@ -107,22 +107,24 @@ func (dg *datagrams) placeBundle(bundle []bundled, weights priority) {
 
 // classOf returns the class of a bundle, which is sorted by audience.
 func (p *pager) classOf(bundle []bundled, weights priority) *class {
-	p.key = weights.appendKey(p.key[:0])
-	p.shared = p.shared[:0]
-	for i, item := range bundle {
-		if i == 0 || item.audience != bundle[i-1].audience {
+	p.key = p.key[:0]
+	p.shared = append(p.shared[:0], bundle[0].audience)
+	for _, item := range bundle {
+		if item.audience != p.shared[len(p.shared)-1] {
 			p.key = binary.AppendUvarint(p.key, uint64(item.audience.id))
 			p.shared = append(p.shared, item.audience)
 		}
 	}
-	c := p.classes[string(p.key)]
+	c := p.classes[classKey{weights, p.shared[0].id, string(p.key)}]
 	if c == nil {
-		c = &class{key: string(p.key), audiences: slices.Clone(p.shared), priority: weights.retain()}
+		c = p.spareClasses.take()
+		c.key = classKey{weights.retain(), p.shared[0].id, string(p.key)}
+		c.audiences = append(c.audiences, p.shared...)
 		for _, a := range c.audiences {
 			p.audiences.retain(a.id)
 		}
 		if p.classes == nil {
-			p.classes = map[string]*class{}
+			p.classes = map[classKey]*class{}
 		}
 		p.classes[c.key] = c
 	}

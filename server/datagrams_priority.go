@@ -1,11 +1,6 @@
 package server
 
-import (
-	"encoding/binary"
-	"math"
-
-	"github.com/facet/facet/internal/core/graph"
-)
+import "github.com/facet/facet/internal/core/graph"
 
 // priority is how often an entity's values are sent. Its zero value is the default.
 type priority struct {
@@ -38,20 +33,6 @@ func (p *priority) intervalOf(slot uint32) interval {
 }
 
 func (p priority) filters() [2]*graph.Node { return [...]*graph.Node{p.favoured, p.slowed} }
-
-func (p priority) appendKey(key []byte) []byte {
-	key = binary.LittleEndian.AppendUint32(key, math.Float32bits(p.weight))
-	key = binary.LittleEndian.AppendUint32(key, math.Float32bits(p.factor))
-	key = append(key, byte(p.interval), byte(p.slowedInterval))
-	for _, n := range p.filters() {
-		var id uint32
-		if n != nil {
-			id = n.ID
-		}
-		key = binary.LittleEndian.AppendUint32(key, id)
-	}
-	return key
-}
 
 func (p priority) retain() priority {
 	for _, n := range p.filters() {

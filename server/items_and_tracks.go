@@ -73,6 +73,9 @@ func (t *track) source(row uint32) uint32 {
 	return t.pairs.Source(row).Index()
 }
 
+// hasValue reports whether the item at row has something to send, which it lacks if its codec failed.
+func (t *track) hasValue(row uint32) bool { return !t.kept || !t.history.At(row).Empty() }
+
 // describe names the item at row in err.
 func (t *track) describe(w *store.World, row uint32, err error) error {
 	id := store.Key{Def: t.share.entry.Def}

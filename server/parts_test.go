@@ -232,7 +232,7 @@ func TestDatagramsRepeatAnAckedWriteToItsViewerAlone(t *testing.T) {
 	}
 
 	assert.Empty(t, collect(), "the stream brought the value")
-	dg.ackedWritten(st.health(), row)
+	assert.Empty(t, dg.takeWrites(st.health(), bitset.Sparse{bitset.Single(row)}), "the stream need not hear of it")
 	assert.Equal(t, []filter.Player{2}, collect())
 	assert.Equal(t, []filter.Player{2}, collect(), "nothing has been acknowledged")
 	dg.restart(1)

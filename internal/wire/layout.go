@@ -3,7 +3,6 @@ package wire
 import (
 	"bytes"
 	"encoding/binary"
-	"math/bits"
 )
 
 // PartKind says how one part of an encoded value ends.
@@ -81,13 +80,17 @@ func (l Layout) AppendDelta(dst []byte, mask, i int, base, next []byte) []byte {
 	for _, p := range l {
 		changed := false
 		if p.Kind == Int {
-			old, oldSize := checkedVarint(base)
-			now, nowSize := checkedVarint(next)
+			old, oldSize := shortUvarint(base)
+			now, nowSize := shortUvarint(next)
+			if oldSize == 0 || nowSize == 0 {
+				old, oldSize = binary.Uvarint(base)
+				now, nowSize = binary.Uvarint(next)
+			}
 			base = base[oldSize:]
 			next = next[nowSize:]
 			changed = now != old
 			if changed {
-				dst = binary.AppendVarint(dst, now-old)
+				dst = binary.AppendVarint(dst, unzigzag(now)-unzigzag(old))
 			}
 		} else {
 			old, now := base[:p.length(base)], next[:p.length(next)]
@@ -106,19 +109,25 @@ func (l Layout) AppendDelta(dst []byte, mask, i int, base, next []byte) []byte {
 	return dst
 }
 
-// checkedVarint reads the varint that src is known to start with. Its length is anyone's guess, so
-// one of up to four bytes is read with no branch on that, if src has the capacity.
-func checkedVarint(src []byte) (v int64, size int) {
-	if cap(src) >= 4 {
-		word := binary.LittleEndian.Uint32(src[:4])
-		if ends := ^word & 0x80808080; ends != 0 {
-			word &= ends ^ (ends - 1)
-			zigzag := word&0x7f | word>>1&(0x7f<<7) | word>>2&(0x7f<<14) | word>>3&(0x7f<<21)
-			return int64(zigzag>>1) ^ -int64(zigzag&1), bits.TrailingZeros32(ends)>>3 + 1
-		}
+// shortUvarint reads the uvarint that src is known to start with, or gives a size of 0 for one of over
+// three bytes. It is small enough to be inlined.
+func shortUvarint(src []byte) (v uint64, size int) {
+	v = uint64(src[0])
+	if v < 0x80 {
+		return v, 1
 	}
-	return binary.Varint(src)
+	v += uint64(src[1])<<7 - 0x80
+	if v < 0x80<<7 {
+		return v, 2
+	}
+	v += uint64(src[2])<<14 - 0x80<<7
+	if v < 0x80<<14 {
+		return v, 3
+	}
+	return 0, 0
 }
+
+func unzigzag(v uint64) int64 { return int64(v>>1) ^ -int64(v&1) }
 
 // deltaLength is Length for a section's i-th delta.
 func (l Layout) deltaLength(src, mask []byte, i int) int {
