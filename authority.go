@@ -19,7 +19,8 @@ type Write[T any] struct {
 }
 
 // Validate runs fn on the server for each write that the schema allows to c. It returns the value to
-// keep, or an error to drop the write. Either way the writer's copy ends as the server's. Several
+// keep, or an error to drop the write. Either way the writer's copy ends as the server's, and after an
+// error or Old it is put right at once, even if the player has gone on writing. Several
 // functions run in turn, each on the last one's result; with none, every allowed write is kept.
 //
 // A copy that is put right is Set in View: watch it with the component's OnSet, not client.OnChanged.

@@ -37,6 +37,7 @@ var updateSteps = [...]func(*Net, time.Duration){
 	func(n *Net, _ time.Duration) { n.loop.RunPosted() },
 	func(n *Net, _ time.Duration) { n.client.Receive() },
 	func(n *Net, dt time.Duration) { n.client.Advance(dt) },
+	func(n *Net, _ time.Duration) { n.client.FlushIfPaused() },
 	(*Net).updateServer,
 	func(n *Net, _ time.Duration) { n.client.Receive() },
 }
@@ -53,7 +54,8 @@ func (n *Net) updateServer(dt time.Duration) {
 
 // Update moves the game on by dt, for an engine that has its own loop: it handles what has
 // arrived, runs the ticks that are due, and sends. It never waits on a socket. Time-outs and rate
-// limits follow the real clock, not dt.
+// limits follow the real clock, not dt. So does sending while no tick runs: a paused game calls
+// Update(0), and its messages, writes and changes still travel.
 func (n *Net) Update(dt time.Duration) error {
 	switch {
 	case n.loop.InCallback():

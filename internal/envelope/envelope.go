@@ -88,3 +88,29 @@ func AppendNumbers(dst []byte, numbers ...uint64) []byte {
 	}
 	return dst
 }
+
+// Overrule is an optional record, which goes down just before a verdict. It names the units whose
+// value in that verdict beats the client's later writes: those that the server wrote, and those refused.
+const Overrule Kind = 176
+
+// Every is All with the optional records too.
+func (rs Records) Every() iter.Seq2[Kind, []byte] {
+	return func(yield func(Kind, []byte) bool) {
+		for r := wire.NewReader(rs); r.Len() > 0; {
+			if !yield(Kind(r.Byte()), r.Blob()) {
+				return
+			}
+		}
+	}
+}
+
+// The first byte of a timeline record that goes down.
+const (
+	StampRecord    = iota
+	TeleportRecord // a Ref, and the first tick at its new place
+	DrivesQuestion // asks which inputs the client has called Drive for
+)
+
+// DrivesAnswer is the first byte of a timeline record that goes up, in reply to DrivesQuestion alone.
+// The inputs' numbers follow. No record of inputs starts with it.
+const DrivesAnswer = 0

@@ -33,6 +33,7 @@ func (s *Side) receiveFrame(frame []byte, records envelope.Records) {
 	if len(records) > 0 || full {
 		s.inside.Between = s.handleRecordsFn
 	}
+	s.writer.flushBeforeOverrules(records)
 	before := s.asOf
 	s.asOf = wire.PeekHeader(frame).Seq
 	err := s.apply(frame, s.client.ApplyUpdates)
@@ -72,7 +73,7 @@ func (s *Side) apply(buf []byte, apply func([]byte) error) error {
 
 // hold keeps records until the full state that they must follow.
 func (s *Side) hold(records envelope.Records) {
-	for kind, body := range records.All() {
+	for kind, body := range records.Every() {
 		if kind != envelope.Frame {
 			s.held = envelope.AppendRecord(s.held, kind, body)
 		}
@@ -91,7 +92,8 @@ func (s *Side) handleRecords() {
 		s.ready = true
 		s.arrive()
 	}
-	for kind, body := range records.All() {
+	var next overrule // for the verdict that follows it
+	for kind, body := range records.Every() {
 		switch kind {
 		case envelope.Joined:
 			s.roster.add(readJoined(body))
@@ -108,8 +110,11 @@ func (s *Side) handleRecords() {
 			if s.timeline != nil {
 				s.timeline.FromServer(body)
 			}
+		case envelope.Overrule:
+			next = readOverrule(body)
 		case envelope.Verdict:
-			s.writer.receiveVerdict(body)
+			s.writer.receiveVerdict(body, next)
+			next = overrule{}
 		}
 	}
 }

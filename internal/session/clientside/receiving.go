@@ -99,6 +99,7 @@ func (s *Side) receivePacket(msg []byte) {
 		case !s.ready || s.resyncing:
 			s.hold(records)
 		default:
+			s.writer.flushBeforeOverrules(records)
 			s.records = records
 			s.handleRecords()
 		}

@@ -23,7 +23,9 @@ type unitState struct {
 	serverSeq  uint64 // the collect that it is from
 	verdictSeq uint64 // the collect of the last verdict that set it, or 0
 	local      []byte // what View held when last looked at
+	shownSeq   uint64 // the collect of the last value from a buffer that went into View
 	unsent     bool
+	undoneTo   uint64 // the last write that the server's word has undone
 	write      uint64 // the last write of it that has no verdict yet, or 0
 }
 
@@ -64,6 +66,7 @@ type writer struct {
 	last     uint64 // numbers the writes
 	words    bitset.Sparse
 	buf      []byte
+	still    session.Standstill
 }
 
 func (w *writer) start(loop *session.Loop, c *client.Client, view *ecs.World, channel writeChannel) {
@@ -129,6 +132,7 @@ func (w *writer) incoming(c *watched, e store.Entity, v reflect.Value) {
 			_ = unit.Overlay(v, u.local) // it was encoded here
 		} else {
 			u.local = append(u.local[:0], u.server...)
+			u.shownSeq = seq
 		}
 	}
 }
@@ -217,8 +221,9 @@ func (w *writer) send(c *watched, e store.Entity, ref uint64) error {
 	return nil
 }
 
-// receiveVerdict makes the local copy the server's, except where the game has written it again.
-func (w *writer) receiveVerdict(body []byte) {
+// receiveVerdict makes the local copy the server's, except where the game has written it again
+// and the server does not overrule that.
+func (w *writer) receiveVerdict(body []byte, o overrule) {
 	r := wire.NewReader(body)
 	asOf := w.channel.lastCollect()
 	write, ref, c := r.Uvarint(), r.Uvarint(), w.byNumber[r.Uvarint()]
@@ -240,8 +245,18 @@ func (w *writer) receiveVerdict(body []byte) {
 		}
 	}
 	for i := range units {
-		if units[i].write <= write {
-			units[i].write = 0
+		u := &units[i]
+		if u.write <= write {
+			u.write = 0
+		}
+		// A write that was made on top of the server's value stands, and one refusal corrects for all
+		// the writes that were under way.
+		unseen := o.written&(1<<i) != 0 && u.shownSeq < asOf
+		refused := o.refused&(1<<i) != 0 && write > u.undoneTo
+		if unseen || refused {
+			u.write = 0
+			u.unsent = false
+			u.undoneTo = w.last
 		}
 	}
 	w.correct(c, store.Entity(e))
@@ -274,5 +289,13 @@ func (w *writer) restart() {
 	for _, c := range w.watched {
 		c.values = bitset.Paged[valueState]{}
 		c.unsent = bitset.Marks{}
+	}
+}
+
+// FlushIfPaused sends the game's writes by the real clock while no tick runs to send them.
+func (s *Side) FlushIfPaused() {
+	due := s.writer.still.Due(s.loop.Now, s.ticks, s.rates, s.rates.Send)
+	if due && s.ready && s.link.Waiting() == 0 {
+		_ = s.writer.flush() // the next flush tries again
 	}
 }

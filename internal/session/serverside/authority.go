@@ -1,6 +1,7 @@
 package serverside
 
 import (
+	"bytes"
 	"math/bits"
 	"slices"
 
@@ -34,11 +35,17 @@ func (w write) written(yield func(*writable.Unit) bool) {
 	}
 }
 
-// verdict is a write that its player is yet to hear the end of. The zero verdict only tells of the collect.
+// verdict is a write that its player is yet to hear the end of. With no write's number it tells of the
+// server's own write, and the zero verdict only tells of the collect.
 type verdict struct {
 	write     uint64
 	entity    store.Entity
 	component *writable.Component
+
+	// These have a bit for each unit.
+	written   uint64
+	refused   uint64 // nothing of the write was kept
+	overruled uint64 // the server has written it itself
 }
 
 // authority decides which of the players' writes reach the world.
@@ -48,6 +55,8 @@ type authority struct {
 	inside access.Server
 
 	components []*writable.Component // by number, once the side has started; nil if not writable
+	ledgers    []*ledger             // likewise
+	validating store.Entity          // whose write the validators are judging, or 0
 	validators map[*store.Def]*hooks.List[Validator]
 	scratch    map[*store.Def]store.Table
 	// handedAt has the last collect before each entity last changed owner.
@@ -61,7 +70,12 @@ func newAuthority(w *ecs.World, srv *server.Server) authority {
 	}
 }
 
-func (a *authority) start() { a.components = writable.All(a.inside.Catalog()) }
+func (a *authority) start() {
+	a.components = writable.All(a.inside.Catalog())
+	for _, c := range a.components[len(a.ledgers):] {
+		a.ledgers = append(a.ledgers, newLedger(a.world, c))
+	}
+}
 
 func (a *authority) noteHandover(e store.Entity) { *a.handedAt.At(e.Index()) = a.inside.Seq() }
 
@@ -87,6 +101,49 @@ func (a *authority) allows(p filter.Player, w write) bool {
 	return true
 }
 
+// judge applies what it may of a write, whose units' encodings are data. It returns the units that the
+// player must take back even if it has written them again, and whether the write counts as kept.
+func (a *authority) judge(from *Player, w write, data [][]byte) (refused uint64, kept bool) {
+	if !a.allows(from.ID, w) {
+		return w.units, false
+	}
+	l := a.ledgers[w.component.Entry.Number]
+	if l != nil {
+		w.units, data = without(l.outdated(w, a.inside.Seq()), w.units, data)
+	}
+	if w.units == 0 {
+		return 0, false
+	}
+	if !a.apply(from, w, data) {
+		return w.units, false
+	}
+	if l == nil || !a.world.Has(w.entity, store.Key{Def: w.component.Entry.Def}) {
+		return 0, true
+	}
+	unchanged := w.units &^ l.record(w.entity, w.units)
+	units := l.values.At(w.entity.Index()).units
+	for set := w.units; set != 0; set &= set - 1 {
+		// A validator that returns the old value has refused the new one.
+		if i := bits.TrailingZeros64(set); unchanged&(1<<i) != 0 && !bytes.Equal(units[i].data, data[0]) {
+			refused |= 1 << i
+		}
+		data = data[1:]
+	}
+	return refused, true
+}
+
+// without takes the dropped units out of a write's units and their encodings.
+func without(dropped, units uint64, data [][]byte) (uint64, [][]byte) {
+	kept := data[:0]
+	for set := units; set != 0; set &= set - 1 {
+		if dropped&(1<<bits.TrailingZeros64(set)) == 0 {
+			kept = append(kept, data[0])
+		}
+		data = data[1:]
+	}
+	return units &^ dropped, kept
+}
+
 // apply puts the units' encodings in the world, and reports whether they and the validators let it.
 func (a *authority) apply(from *Player, w write, data [][]byte) bool {
 	def := w.component.Entry.Def
@@ -103,6 +160,8 @@ func (a *authority) apply(from *Player, w write, data [][]byte) bool {
 		}
 		data = data[1:]
 	}
+	a.validating = w.entity
+	defer func() { a.validating = 0 }()
 	for fn := range a.validatorsOf(def).All() {
 		if fn(from, ecs.Entity(w.entity), v) != nil {
 			return false
@@ -122,18 +181,52 @@ func (a *authority) appendVerdicts(dst []byte, p filter.Player, verdicts []verdi
 	}
 	body := envelope.AppendNumbers(nil, a.inside.Seq())
 	dst = envelope.AppendRecord(dst, envelope.Collect, body)
-	// Only the last write to a value needs its answer, so a value's size cannot be multiplied.
-	answered := make(map[verdict]bool, len(verdicts))
-	for _, v := range slices.Backward(verdicts) {
-		value := verdict{entity: v.entity, component: v.component}
-		if v.component == nil || answered[value] {
+	for _, v := range merge(verdicts) {
+		shown := a.shownUnits(p, v)
+		overruled, refused := v.overruled&shown, v.refused&shown
+		if overruled|refused != 0 {
+			body = envelope.AppendNumbers(body[:0], overruled, refused)
+			dst = envelope.AppendRecord(dst, envelope.Overrule, body)
+		} else if v.written == 0 {
 			continue
 		}
-		answered[value] = true
 		body = a.appendVerdict(body[:0], p, v)
 		dst = envelope.AppendRecord(dst, envelope.Verdict, body)
 	}
 	return dst
+}
+
+// merge returns one verdict for each value. Only the last write needs its answer, so a value's size
+// cannot be multiplied.
+func merge(verdicts []verdict) (merged []verdict) {
+	places := make(map[verdict]int, len(verdicts))
+	for _, v := range slices.Backward(verdicts) {
+		if v.component == nil {
+			continue
+		}
+		value := verdict{entity: v.entity, component: v.component}
+		if _, seen := places[value]; !seen {
+			places[value] = len(merged)
+			merged = append(merged, value)
+		}
+		m := &merged[places[value]]
+		m.write = max(m.write, v.write)
+		m.refused |= v.refused &^ m.written
+		m.written |= v.written
+		m.overruled |= v.overruled
+	}
+	return merged
+}
+
+// shownUnits returns the units of a verdict's value that p sees.
+func (a *authority) shownUnits(p filter.Player, v verdict) (units uint64) {
+	shown, hidden := a.inside.Shown(p, v.entity, v.component.Entry.Def)
+	for i, unit := range v.component.Units {
+		if shown && unit.Fields&hidden == 0 {
+			units |= 1 << i
+		}
+	}
+	return units
 }
 
 func (a *authority) appendVerdict(body []byte, p filter.Player, v verdict) []byte {

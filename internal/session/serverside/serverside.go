@@ -78,6 +78,8 @@ type Side struct {
 	clock     session.Clock
 	ticks     uint64
 	stopwatch stopwatch
+	// While no tick runs, these say when the two collects are due.
+	stillStream, stillDatagrams session.Standstill
 
 	links      links
 	handlers   handlers
@@ -148,12 +150,16 @@ func (s *Side) Update(dt time.Duration) {
 	s.removeDismissed()
 	watch.lap(&watch.timing.Rules)
 
+	if streamDue {
+		s.publishOverrules()
+	}
 	s.send(streamDue, datagramsDue)
 	s.tendLinks()
 	watch.finish()
 }
 
-// runTicks returns which of the two collects fell due in the ticks that it ran.
+// runTicks returns which of the two collects fell due: in the ticks that it ran, or by the real clock
+// if the game is paused.
 func (s *Side) runTicks(dt time.Duration) (streamDue, datagramsDue bool) {
 	rates := s.cfg.Rates
 	for range s.clock.Steps(dt, rates.Step(), s.cfg.MaxCatchUp) {
@@ -163,6 +169,13 @@ func (s *Side) runTicks(dt time.Duration) (streamDue, datagramsDue bool) {
 		s.tick()
 		streamDue = streamDue || rates.Due(s.ticks, rates.Send)
 		datagramsDue = datagramsDue || rates.Due(s.ticks, rates.Datagram)
+	}
+	if s.stillStream.Due(s.loop.Now, s.ticks, rates, rates.Send) {
+		streamDue = true
+		s.turns = s.cfg.JoinsPerTick
+	}
+	if s.stillDatagrams.Due(s.loop.Now, s.ticks, rates, rates.Datagram) {
+		datagramsDue = true
 	}
 	return streamDue, datagramsDue
 }

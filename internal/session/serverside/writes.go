@@ -46,14 +46,20 @@ func (s *Side) receiveWrite(p *Player, body []byte) bool {
 	if r.Finish() != nil {
 		return false
 	}
-	if !a.allows(p.ID, w) || !a.apply(p, w, data) {
+	refused, kept := a.judge(p, w, data)
+	if !kept {
 		s.counts.Writes++
 	}
-	p.verdicts = append(p.verdicts, verdict{w.number, w.entity, w.component})
-	if len(p.verdicts) > maxVerdicts {
+	p.await(verdict{write: w.number, entity: w.entity, component: w.component, written: w.units, refused: refused})
+	return true
+}
+
+// await keeps a verdict for the player's next packet.
+func (p *Player) await(v verdict) {
+	p.verdicts = append(p.verdicts, v)
+	if len(p.verdicts) > maxVerdicts && (v.write != 0 || !p.getsFrames()) {
 		p.dismiss(session.TooSlow.With("too many writes were waiting for an answer"))
 	}
-	return true
 }
 
 // renewWrites has e's new owner, which may be nil, told of the coming collect. One that lost e and
