@@ -20,6 +20,13 @@ func Discrete(fields ...string) Blend { return blendEach(fields, (*blend.Shape).
 // Quaternion makes fields of four floats, or with no names the whole value, turn the short way.
 func Quaternion(fields ...string) Blend { return blendEach(fields, (*blend.Shape).Turn) }
 
+// Angle makes the floats of some fields, or with no names those of the whole value, turn the short way.
+// period is a full turn, such as 360 or 2π. While an offset fades, a drawn angle may lie outside the
+// range that the game keeps it in.
+func Angle(period float64, fields ...string) Blend {
+	return blendEach(fields, func(s *blend.Shape, field string) error { return s.Wrap(field, period) })
+}
+
 func blendEach(fields []string, apply func(*blend.Shape, string) error) Blend {
 	if len(fields) == 0 {
 		fields = []string{""}
@@ -32,7 +39,7 @@ func blendEach(fields []string, apply func(*blend.Shape, string) error) Blend {
 	}}
 }
 
-func newMixer[T any](t *timeline, c ecs.Component[T], blends []Blend) (m mixer[T], err error) {
+func newMixer[T any](t *common, c ecs.Component[T], blends []Blend) (m mixer[T], err error) {
 	if _, _, err = t.entries(c); err != nil {
 		return m, err
 	}

@@ -23,7 +23,7 @@ func TestStampsAreBoundedWhetherOrNotTheirStateComes(t *testing.T) {
 	n, err := facet.New(nil, facet.Config{})
 	require.NoError(t, err)
 	defer n.Close()
-	line := timelineOf(n)
+	line := halvesOf(n).client
 	for i := range uint64(1000) {
 		line.receiveStamp(stamp{tick: i, Sent: serverside.Sent{Whole: true, After: i % 2}})
 	}

@@ -45,7 +45,7 @@ func TestAServerThatIgnoresAnInputIsToldOnce(t *testing.T) {
 	}{
 		"no call":     {func(*facet.Net) {}, 1},
 		"only Smooth": {func(n *facet.Net) { must(predict.Smooth(n, place)) }, 1},
-		"Get":         {func(n *facet.Net) { n.OnTick(func(time.Duration) { move.Get(n, 1) }) }, 0},
+		"Get":         {func(n *facet.Net) { n.OnTick(func(time.Duration) { move.Get(n, 1) }) }, 1},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			l := newLab(t, setup{})

@@ -63,54 +63,82 @@ type Rig struct {
 // On the owner, View holds the predicted values of the rig's state, and so do the client's hooks.
 // Both ends round that state as its codecs do.
 //
-// Call it in every role. A server that neither drives nor reads an input tells OnError so, once.
+// Call it in every role. A server that has not, where its clients have, tells OnError so, once.
 func (in Input[I]) Drive(n *facet.Net, rig Rig, step func(Step[I])) error {
-	t := timelineOf(n)
-	c, err := in.in(t)
+	h := halvesOf(n)
+	c, err := in.in(h.client.common)
 	if err != nil {
 		return err
 	}
 	if step == nil {
 		return fmt.Errorf("predict: %w: Drive has no step", facet.ErrMisuse)
 	}
-	d, err := newDriver(t, rig)
+	served, predicted, err := h.addRig(rig, c)
 	if err != nil {
 		return err
 	}
-	d.runServed = func(e ecs.Entity) {
-		s := Step[I]{World: n.World(), Entity: e, Owner: n.Server().Owner(e), Tick: t.now(), Dt: t.rates().Step(), OnServer: true}
-		s.Input, s.HasInput = c.served(t.feeds[s.Owner])
+	served.run = func(one []ecs.Entity) {
+		t := h.server
+		s := Step[I]{World: n.World(), Entity: one[0], Owner: n.Server().Owner(one[0]), Tick: t.now(), Dt: t.rates().Step(), OnServer: true}
+		s.Input, s.HasInput = c.served(t, s.Owner)
 		step(s)
 	}
-	d.runPredicted = func(e ecs.Entity, tick uint64, replay bool) {
-		s := Step[I]{World: n.View(), Entity: e, Owner: n.Me().ID, Tick: tick, Dt: t.rates().Step(), Replay: replay}
-		if s.HasInput = t.sentAt(tick) != nil; s.HasInput {
-			s.Input = c.ring[t.place(tick)]
-		}
+	predicted.run = func(one []ecs.Entity, tick uint64, replay bool) {
+		t := h.client
+		s := Step[I]{World: n.View(), Entity: one[0], Owner: n.Me().ID, Tick: tick, Dt: t.rates().Step(), Replay: replay}
+		s.Input, s.HasInput = c.sent(t, tick)
 		step(s)
 	}
-	t.drivers = append(t.drivers, d)
-	c.used = true
 	return nil
 }
 
-// driver is one call of Drive.
-type driver struct {
-	t        *timeline
+// Simulates reports whether this machine steps an entity of w, which is n's World or View: the server
+// all that a rig selects, and a client those of them that it owns, has spawned or predicts in a group.
+func Simulates(n *facet.Net, w *ecs.World, e ecs.Entity) bool {
+	t := halvesOf(n).client
+	switch {
+	case t.rigOf(w, e) == nil:
+		return false
+	case w == n.World():
+		return n.IsServer()
+	}
+	return w == n.View() && (t.isOwn(store.Entity(e)) || t.drivesInGroup(store.Entity(e)))
+}
+
+func (t *timeline) drivesInGroup(e store.Entity) bool {
+	p := t.driven[e]
+	return p != nil && p.driver.group != nil
+}
+
+// addRig returns what runs a rig on each side. The caller gives both their step.
+func (h halves) addRig(rig Rig, input channel) (*stepper, *driver, error) {
+	c := h.client.common
+	r, err := newRigging(c, rig)
+	if err != nil {
+		return nil, nil, err
+	}
+	served := &stepper{rigging: r, t: h.server}
+	predicted := &driver{rigging: r, t: h.client}
+	for i, s := range r.state {
+		c.client.Intercept(s.def, func(e store.Entity, v reflect.Value) { predicted.incoming(i, e, v) })
+	}
+	c.rigs = append(c.rigs, r)
+	h.server.steppers = append(h.server.steppers, served)
+	h.client.drivers = append(h.client.drivers, predicted)
+	input.drive()
+	return served, predicted, nil
+}
+
+// rigging is a Rig that has been checked.
+type rigging struct {
 	selector ecs.Tag
 	state    []*state
 	snap     float64
 	decay    time.Duration
-
-	runServed    func(e ecs.Entity)
-	runPredicted func(e ecs.Entity, tick uint64, replay bool)
-
-	served []ecs.Entity
-	driven []*driven
 }
 
-func newDriver(t *timeline, rig Rig) (*driver, error) {
-	d := &driver{t: t, selector: rig.For, snap: cmp.Or(rig.Snap, math.Inf(1)), decay: cmp.Or(rig.Decay, defaultDecay)}
+func newRigging(t *common, rig Rig) (*rigging, error) {
+	r := &rigging{selector: rig.For, snap: cmp.Or(rig.Snap, math.Inf(1)), decay: cmp.Or(rig.Decay, defaultDecay)}
 	_, _, err := t.entries(rig.For)
 	if rig.For == (ecs.Tag{}) {
 		err = fmt.Errorf("predict: %w: a rig has no For: give it a kind's Tag", facet.ErrMisuse)
@@ -118,75 +146,27 @@ func newDriver(t *timeline, rig Rig) (*driver, error) {
 	if len(rig.State) == 0 {
 		err = fmt.Errorf("predict: %w: a rig has no State", facet.ErrMisuse)
 	}
-	if slices.ContainsFunc(t.drivers, func(other *driver) bool { return other.selector == rig.For }) {
+	if slices.ContainsFunc(t.rigs, func(other *rigging) bool { return other.selector == rig.For }) {
 		err = fmt.Errorf("predict: %w: %s has a step already", facet.ErrMisuse, rig.For.Name())
 	}
 	unused := maps.Clone(rig.DeadBands)
 	for _, id := range rig.State {
 		s, fault := newState(t, id, cmp.Or(rig.DeadBand, defaultDeadBand), unused)
-		d.state = append(d.state, s)
+		r.state = append(r.state, s)
 		err = errors.Join(err, fault)
 	}
 	if err == nil && len(unused) > 0 {
 		err = fmt.Errorf("predict: %w: DeadBands %q name no floats of the rig's State", facet.ErrMisuse, slices.Sorted(maps.Keys(unused)))
 	}
-	if err != nil {
-		return nil, err
-	}
-	for i, s := range d.state {
-		t.client.Intercept(s.def, func(e store.Entity, v reflect.Value) { d.incoming(i, e, v) })
-	}
-	return d, nil
+	return r, err
 }
 
-// listServed fixes the tick's entities before any step runs, so that one that a step spawns first
-// moves in the next tick on both ends.
-func (d *driver) listServed() {
-	d.served = d.served[:0]
-	for e := range d.selector.All(d.t.net.World()) {
-		if d.claims(d.t.net.World(), e) {
-			d.served = append(d.served, e)
+// rigOf returns the first rig that selects e, or nil.
+func (t *common) rigOf(w *ecs.World, e ecs.Entity) *rigging {
+	for _, r := range t.rigs {
+		if r.selector.Has(w, e) {
+			return r
 		}
 	}
-}
-
-// claims reports whether this is the first driver that selects e.
-func (d *driver) claims(w *ecs.World, e ecs.Entity) bool {
-	for _, other := range d.t.drivers {
-		if other.selector.Has(w, e) {
-			return other == d
-		}
-	}
-	return false
-}
-
-func (d *driver) serve() {
-	w := d.t.net.World()
-	round := func(e ecs.Entity) {
-		for _, s := range d.state {
-			s.round((*store.World)(w), s.onServer, store.Entity(e))
-		}
-	}
-	for _, e := range d.served {
-		if w.Alive(e) {
-			round(e) // what the rules wrote, which the owner will get rounded
-			d.runServed(e)
-			round(e)
-			d.remind(e)
-		}
-	}
-}
-
-// remind sends e's state again now and then, if a budget keeps its owner from ever having a whole
-// send. That owner could not otherwise know that the server has left a value alone.
-func (d *driver) remind(e ecs.Entity) {
-	now, srv := d.t.now(), d.t.net.Server()
-	if now%d.t.patience() != 0 {
-		return
-	}
-	if f := d.t.feeds[srv.Owner(e)]; f != nil && now-f.wholeAt > d.t.patience() {
-		for _, s := range d.state {
-			srv.ForceChange(e, s.onServer.ID)
-		}
-	}
+	return nil
 }

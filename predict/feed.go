@@ -34,7 +34,7 @@ type feed struct {
 }
 
 // FromPlayer buffers a packet's inputs. The first that arrives for a tick stands.
-func (t *timeline) FromPlayer(p filter.Player, body []byte) bool {
+func (t *serverHalf) FromPlayer(p filter.Player, body []byte) bool {
 	r, now, window := wire.NewReader(body), t.now(), t.ring()/2
 	newest := r.Uvarint()
 	came := time.Now()
@@ -97,7 +97,7 @@ func (f *feed) note(tick uint64, early int64) {
 	}
 }
 
-func (t *timeline) admit(at *fedInput, in fedInput) {
+func (t *serverHalf) admit(at *fedInput, in fedInput) {
 	r, ok := &t.reader, len(in.data) <= maxInput
 	*r = wire.NewReader(in.data)
 	for _, c := range t.channels {
@@ -120,7 +120,7 @@ func (f *feed) input(tick uint64) *fedInput {
 }
 
 // take makes the input for the present tick the player's own.
-func (t *timeline) take(f *feed) {
+func (t *serverHalf) take(f *feed) {
 	if f.ahead == nil {
 		return
 	}
@@ -147,7 +147,7 @@ func (t *timeline) take(f *feed) {
 }
 
 // Forget makes p's input the zero value again, so that a lost link does not leave it running.
-func (t *timeline) Forget(p filter.Player) {
+func (t *serverHalf) Forget(p filter.Player) {
 	delete(t.feeds, p)
 	delete(t.sight.since, p)
 }

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
+	"time"
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/filter"
@@ -31,12 +31,13 @@ type Input[I any] struct{ declared *declaration }
 
 type declaration struct {
 	spec.Declaration
-	codec *codec.Codec
-	err   error
-	open  func(index int) channel
+	codec     *codec.Codec
+	repeatFor time.Duration
+	err       error
+	open      func(index int) channel
 }
 
-// InputOption is a setting of an input: the result of Serdes.
+// InputOption is a setting of an input: the result of Serdes or RepeatFor.
 type InputOption interface{ apply(d *declaration) error }
 
 type inputOption func(d *declaration) error
@@ -58,9 +59,21 @@ func Serdes(c serdes.AnyCodec) InputOption {
 	})
 }
 
+// RepeatFor is for how long the server repeats the last input of a client that has fallen silent; a
+// second by default. It then uses the zero value, until input comes again.
+func RepeatFor(limit time.Duration) InputOption {
+	return inputOption(func(d *declaration) error {
+		if limit < 0 {
+			return errors.New("RepeatFor is negative")
+		}
+		d.repeatFor = limit
+		return nil
+	})
+}
+
 // NewInput declares an input.
 func NewInput[I any](name string, options ...InputOption) Input[I] {
-	d := &declaration{codec: codec.Default(reflect.TypeFor[I]())}
+	d := &declaration{codec: codec.Default(reflect.TypeFor[I]()), repeatFor: time.Second}
 	for i, o := range options {
 		if o == nil {
 			d.err = fmt.Errorf("option %d is nil", i)
@@ -87,7 +100,7 @@ func (in Input[I]) Entry() schema.Entry {
 	return schema.Entry(spec.NewEntry(spec.Share{}, &d.Declaration, nil))
 }
 
-func (in Input[I]) in(t *timeline) (*inputs[I], error) {
+func (in Input[I]) in(t *common) (*inputs[I], error) {
 	for _, c := range t.channels {
 		if c, ok := c.(*inputs[I]); ok && c.declared == in.declared {
 			return c, nil
@@ -102,8 +115,8 @@ func (in Input[I]) in(t *timeline) (*inputs[I], error) {
 //
 // Past.SeenBy goes by what was drawn at the last Set before a tick, so call it when the player aims.
 func (in Input[I]) Set(n *facet.Net, v I) error {
-	t := timelineOf(n)
-	c, err := in.in(t)
+	t := halvesOf(n).client
+	c, err := in.in(t.common)
 	if err != nil {
 		return err
 	}
@@ -129,27 +142,23 @@ func (in Input[I]) Set(n *facet.Net, v I) error {
 }
 
 // Get returns, on the server, p's input for the present tick, and whether any has arrived on p's
-// link. Until one has it is the zero value; one that is late repeats the last.
+// link. Until one has it is the zero value; one that is late repeats the last, within RepeatFor.
 func (in Input[I]) Get(n *facet.Net, p filter.Player) (v I, arrived bool) {
-	t := timelineOf(n)
-	c, err := in.in(t)
+	t := halvesOf(n).server
+	c, err := in.in(t.common)
 	t.game.Report(err)
 	if err != nil {
 		return v, false
 	}
-	c.used = true
-	return c.served(t.feeds[p])
-}
-
-// Uses reports whether Drive or Get has been called for an input.
-func (t *timeline) Uses(input *spec.Declaration) bool {
-	return slices.ContainsFunc(t.channels, func(c channel) bool { return c.usedAs(input) })
+	return c.served(t, p)
 }
 
 // channel is an input in one Net, whatever its type.
 type channel interface {
-	// usedAs reports whether it is this input, and has been driven or read.
-	usedAs(input *spec.Declaration) bool
+	is(input *spec.Declaration) bool
+	// drive notes that the game has given it a step, which isDriven reports.
+	drive()
+	isDriven() bool
 	// encoded returns the local player's present input.
 	encoded() []byte
 	// remember keeps it at a place in the client's ring.
@@ -164,14 +173,18 @@ type channel interface {
 type inputs[I any] struct {
 	declared *declaration
 	index    int
-	used     bool
+	driven   bool
 
 	current, scratch I
 	bytes, spare     []byte
 	ring             []I
 }
 
-func (c *inputs[I]) usedAs(input *spec.Declaration) bool { return c.used && input.Owner == c.declared }
+func (c *inputs[I]) is(input *spec.Declaration) bool { return input.Owner == c.declared }
+
+func (c *inputs[I]) drive() { c.driven = true }
+
+func (c *inputs[I]) isDriven() bool { return c.driven }
 
 // decode leaves the value in scratch.
 func (c *inputs[I]) decode(data []byte) bool {
@@ -212,9 +225,29 @@ func (c *inputs[I]) load(f *feed, r *wire.Reader) {
 	}
 }
 
-func (c *inputs[I]) served(f *feed) (v I, arrived bool) {
-	if f == nil || f.applied == 0 {
+// served returns a player's input for the server's present tick.
+func (c *inputs[I]) served(t *serverHalf, p filter.Player) (v I, arrived bool) {
+	switch f := t.feeds[p]; {
+	case f == nil || f.applied == 0:
+		return v, false
+	case t.now()-f.applied > uint64(c.declared.repeatFor/t.rates().Step()):
+		return v, true
+	default:
+		return *f.values[c.index].(*I), true
+	}
+}
+
+// sent returns the local player's input for a tick.
+func (c *inputs[I]) sent(t *timeline, tick uint64) (v I, ok bool) {
+	if t.sentAt(tick) == nil {
 		return v, false
 	}
-	return *f.values[c.index].(*I), true
+	return c.ring[t.place(tick)], true
+}
+
+// encode appends an input that has been decoded before.
+func (c *inputs[I]) encode(dst []byte, v I) []byte {
+	c.scratch = v
+	dst, _ = c.declared.codec.Append(dst, reflect.ValueOf(&c.scratch).Elem())
+	return dst
 }

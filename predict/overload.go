@@ -9,7 +9,7 @@ const staleAfter = time.Second
 type arrears struct{ paidTo time.Time }
 
 // tick pays off a step and a quarter, so that lost time is forgotten more slowly than any client makes up for it.
-func (a *arrears) tick(t *timeline, now time.Time) {
+func (a *arrears) tick(t *serverHalf, now time.Time) {
 	step := t.rates().Step()
 	owed := time.Duration(0)
 	if !a.paidTo.IsZero() {
@@ -19,7 +19,7 @@ func (a *arrears) tick(t *timeline, now time.Time) {
 }
 
 // ticks returns the whole ticks that are owed, up to half a ring. It leaves out the one under way.
-func (a *arrears) ticks(t *timeline, now time.Time) uint64 {
+func (a *arrears) ticks(t *serverHalf, now time.Time) uint64 {
 	if a.paidTo.IsZero() {
 		return 0
 	}
@@ -27,12 +27,12 @@ func (a *arrears) ticks(t *timeline, now time.Time) uint64 {
 }
 
 // inHand returns how many ticks of input a slow server needs when it reads its links: one Update's, and the margin.
-func (t *timeline) inHand() uint64 { return min(uint64(t.game.MaxCatchUp)+margin, t.ring()/2) }
+func (t *serverHalf) inHand() uint64 { return min(uint64(t.game.MaxCatchUp)+margin, t.ring()/2) }
 
 // skipStale passes over a backlog that the server is too slow to use while it is fresh. That costs
 // the player corrections, so it begins only when a clear excess has lain unused. The backlog of a
 // single stall is used up before then.
-func (t *timeline) skipStale(f *feed, began time.Time) {
+func (t *serverHalf) skipStale(f *feed, began time.Time) {
 	needed := t.now() + f.skew + t.inHand()
 	switch {
 	case f.newest <= needed:
@@ -54,4 +54,4 @@ func (f *feed) waited(tick uint64, now time.Time) time.Duration {
 }
 
 // skipToNewest drops all but the newest inputs of a feed that has more than it needs in hand.
-func (t *timeline) skipToNewest(f *feed) { f.skew = f.newest - t.now() - t.inHand() }
+func (t *serverHalf) skipToNewest(f *feed) { f.skew = f.newest - t.now() - t.inHand() }

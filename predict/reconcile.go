@@ -1,189 +1,6 @@
 package predict
 
-import (
-	"reflect"
-	"slices"
-
-	"github.com/facet/facet/ecs"
-	"github.com/facet/facet/internal/core/mem"
-	"github.com/facet/facet/internal/core/store"
-	"github.com/facet/facet/internal/wire"
-)
-
-// driven is an entity that the client predicts.
-type driven struct {
-	driver *driver
-	entity store.Entity
-	tracks []track // one for each of the driver's states
-
-	from     uint64 // predictions are kept from this tick on
-	checked  uint64 // the last tick that was compared with the server's
-	heard    uint64 // the tick of the server's last word on it
-	teleport uint64 // a correction of this tick or a later one is a jump; 0: none
-}
-
-// track is one component of a driven entity.
-type track struct {
-	server    wire.History // by tick
-	newest    uint64       // the tick of the last of those
-	predicted [][]byte     // a ring, by tick; empty where it was absent
-	// The floats before and after the last step, which drawing lies between.
-	before, after []float64
-}
-
-func (d *driver) view() *store.World { return (*store.World)(d.t.net.View()) }
-
-func (d *driver) selects(e store.Entity) bool {
-	n := d.t.net
-	return d.claims(n.View(), ecs.Entity(e)) && (d.t.spawned[e] || n.Client().Owns(ecs.Entity(e)))
-}
-
-// incoming keeps the server's value for comparison, and leaves the prediction in View.
-func (d *driver) incoming(i int, e store.Entity, v reflect.Value) {
-	p, s := d.t.driven[e], d.state[i]
-	if p == nil || p.driver != d {
-		return
-	}
-	// A late buffer that brings or takes one piece leaves the others as new as they were.
-	k := &p.tracks[i]
-	k.newest = max(k.newest, d.t.client.Applying.Tick)
-	s.buf, _ = s.onClient.Codec.Append(s.buf[:0], v) // it has just been decoded
-	k.server.Add(k.newest, s.buf)
-	p.heard = max(p.heard, k.newest)
-	if predicted, ok := s.value(d.view(), e); ok {
-		v.Set(predicted)
-	}
-}
-
-// refresh starts and stops predicting entities, as they come, go and change hands. The predictions
-// so far reach to the tick given.
-func (d *driver) refresh(upTo uint64) {
-	d.driven = slices.DeleteFunc(d.driven, func(p *driven) bool {
-		keep := d.selects(p.entity)
-		if !keep {
-			d.smoothly(p, func() { d.stop(p) })
-		}
-		return !keep
-	})
-	for e := range d.selector.All(d.t.net.View()) {
-		if e := store.Entity(e); d.t.driven[e] == nil && d.selects(e) {
-			d.start(e, upTo)
-		}
-	}
-}
-
-func (d *driver) start(e store.Entity, upTo uint64) {
-	t := d.t
-	p := &driven{driver: d, entity: e, tracks: make([]track, len(d.state)), from: upTo}
-	for i := range p.tracks {
-		p.tracks[i].predicted = make([][]byte, t.ring())
-	}
-	d.driven = append(d.driven, p)
-	d.smoothly(p, func() {
-		t.driven[e] = p
-		d.record(p, upTo, true)
-		if t.spawned[e] {
-			return
-		}
-		// View has the server's values, which are some ticks behind the inputs that it will apply.
-		p.heard = min(t.stamps.newest, upTo)
-		for i := range p.tracks {
-			if data := p.tracks[i].predicted[t.place(upTo)]; len(data) > 0 {
-				p.tracks[i].server.Add(0, data) // not as of heard: changes from before that may be on their way
-			}
-		}
-		d.replay(p, p.heard, upTo)
-	})
-}
-
-// stop puts the server's last values back in View.
-func (d *driver) stop(p *driven) {
-	delete(d.t.driven, p.entity)
-	d.restore(p, maxTick)
-}
-
-func (d *driver) stopAll() {
-	for _, p := range d.driven {
-		d.stop(p)
-	}
-	d.driven = nil
-}
-
-// smoothly runs a change that would make the drawn entity jump, and has the jump fade instead.
-func (d *driver) smoothly(p *driven, change func()) {
-	for _, s := range d.t.smoothers {
-		s.mark(p.entity)
-	}
-	change()
-	decay := d.t.ticks(d.decay)
-	if p.teleport != 0 && p.teleport <= p.checked {
-		decay = 0
-	}
-	for _, s := range d.t.smoothers {
-		s.absorb(p.entity, d.snap, decay)
-	}
-}
-
-// predict runs the present tick.
-func (d *driver) predict() {
-	for _, p := range d.driven {
-		d.step(p, d.t.clock.tick, false)
-	}
-}
-
-func (d *driver) step(p *driven, tick uint64, replay bool) {
-	if !d.view().Alive(p.entity) {
-		return
-	}
-	d.runPredicted(ecs.Entity(p.entity), tick, replay)
-	for _, s := range d.state {
-		s.round(d.view(), s.onClient, p.entity)
-	}
-	d.record(p, tick, false)
-}
-
-// record keeps View's values as those of tick. With rest, drawing does not come from earlier ones.
-func (d *driver) record(p *driven, tick uint64, rest bool) {
-	for i, s := range d.state {
-		k := &p.tracks[i]
-		at := &k.predicted[d.t.place(tick)]
-		*at, k.before, k.after = (*at)[:0], k.after, k.before[:0]
-		v, ok := s.value(d.view(), p.entity)
-		if !ok {
-			k.server.Clear()
-			continue
-		}
-		*at, _ = s.onClient.Codec.Append(*at, v) // one that fails is empty, and so gets corrected
-		k.after = s.shape.Read(k.after, mem.ValueBytes(v))
-		if rest || len(k.before) == 0 {
-			k.before = append(k.before[:0], k.after...)
-		}
-	}
-}
-
-// restore puts the server's values as of tick in View.
-func (d *driver) restore(p *driven, tick uint64) {
-	for i, s := range d.state {
-		data, ok := p.tracks[i].server.At(tick)
-		if _, present := s.value(d.view(), p.entity); ok && present {
-			if _, ok = s.decode(s.onClient, 0, data); ok {
-				d.view().Table(s.def).Copy(p.entity.Index(), s.scratch, 0)
-			}
-		}
-	}
-}
-
-// replay rewinds to the server's state as of one tick, and runs the inputs since then up to another.
-func (d *driver) replay(p *driven, from, upTo uint64) {
-	d.restore(p, from)
-	from = max(from, upTo-min(upTo, d.t.ring()-1))
-	p.from = from
-	p.checked = from
-	d.record(p, from, true)
-	for tick := from + 1; tick <= upTo; tick++ {
-		d.step(p, tick, true)
-	}
-}
+import "slices"
 
 // reconcile compares each prediction with the newest state that the client knows in full. That
 // includes the values that the server did not send because it did not change them.
@@ -191,44 +8,126 @@ func (d *driver) reconcile(jumped bool) {
 	t := d.t
 	d.refresh(t.clock.tick)
 	whole := t.stamps.wholeBefore(t.clock.tick + 1)
-	for _, p := range d.driven {
+	// Under a budget no send may ever be whole. An entity's own values still come together.
+	starved := t.stamps.newest > whole+t.patience()
+	for party := range d.parties {
+		var heard, checked uint64
+		for _, p := range party {
+			heard = max(heard, p.heard)
+			checked = max(checked, p.checked)
+		}
 		tick := whole
-		// Under a budget no send may ever be whole. An entity's own values still come together.
-		if starved := t.stamps.newest > whole+t.patience(); starved || jumped {
-			tick = max(whole, min(p.heard, t.clock.tick))
+		if starved || jumped {
+			tick = max(whole, min(heard, t.clock.tick))
 		}
 		switch {
-		case p.heard == 0 && t.spawned[p.entity]:
+		case heard == 0 && !slices.ContainsFunc(party, d.isConfirmed):
 		case jumped:
-			d.smoothly(p, func() { d.replay(p, max(tick, p.checked), t.clock.tick) })
-		case tick > p.checked:
-			d.compare(p, tick)
+			d.smoothly(party, func() { d.replay(party, max(tick, checked), t.clock.tick) })
+		case tick > checked:
+			d.compare(party, tick)
 		}
 	}
 }
 
-func (d *driver) compare(p *driven, tick uint64) {
+func (d *driver) isConfirmed(p *driven) bool { return !d.t.spawned[p.entity] }
+
+// knows reports whether the last values that came for p are the server's at a tick. This is where
+// prediction takes silence for rest: after a whole send, or one that has long been silent about p.
+func (d *driver) knows(p *driven, tick uint64) bool {
 	t := d.t
-	kept := tick >= p.from && t.clock.tick-tick < t.ring()
+	return p.heard >= tick || t.stamps.wholeBefore(tick+1) == tick || tick-p.heard > t.patience()
+}
+
+// compare replays a party if the server's state at a tick differs from what was predicted for any of it.
+func (d *driver) compare(party []*driven, tick uint64) {
+	t := d.t
 	wrong, largest := false, 0.0
+	for _, p := range party {
+		if d.knows(p, tick) {
+			differs, distance := d.differs(p, tick)
+			wrong = wrong || differs
+			largest = max(largest, distance)
+		}
+		p.checked = tick
+	}
+	if wrong {
+		t.counts.Corrections++
+		t.counts.LargestCorrection = max(t.counts.LargestCorrection, largest)
+		d.smoothly(party, func() { d.replay(party, tick, t.clock.tick) })
+	}
+	for _, p := range party {
+		if p.teleport <= tick && d.knows(p, tick) {
+			p.teleport = 0
+		}
+	}
+}
+
+func (d *driver) differs(p *driven, tick uint64) (wrong bool, largest float64) {
 	for i, s := range d.state {
 		k := &p.tracks[i]
-		if actual, ok := k.server.At(tick); ok && !kept {
+		if actual, ok := k.server.At(tick); ok && !d.remembers(p, tick) {
 			wrong = true
 		} else if ok {
-			differ, distance := s.differ(k.predicted[t.place(tick)], actual)
+			differ, distance := s.differ(k.predicted[d.t.place(tick)], actual)
 			wrong = wrong || differ
 			largest = max(largest, distance)
 		}
 		k.server.Forget(tick)
 	}
-	p.checked = tick
-	if wrong {
-		t.counts.Corrections++
-		t.counts.LargestCorrection = max(t.counts.LargestCorrection, largest)
-		d.smoothly(p, func() { d.replay(p, tick, t.clock.tick) })
+	return wrong, largest
+}
+
+// remembers reports whether p has its prediction for a tick.
+func (d *driver) remembers(p *driven, tick uint64) bool {
+	return tick >= p.from && d.t.clock.tick-tick < d.t.ring()
+}
+
+// replay rewinds a party to one tick, and runs the inputs since then up to another.
+func (d *driver) replay(party []*driven, from, upTo uint64) {
+	first := max(from, upTo-min(upTo, d.t.ring()-1))
+	for _, p := range party {
+		p.checked = first
+		if p.isUnbornAt(from) { // it waits for its tick, as it was spawned
+			d.restorePredicted(p, p.from)
+			continue
+		}
+		if p.heard != 0 && d.knows(p, from) || !d.remembers(p, from) || d.group == nil {
+			d.restore(p, from)
+		} else {
+			d.restorePredicted(p, from)
+		}
+		p.from = first
+		d.record(p, first, true)
 	}
-	if p.teleport <= tick {
-		p.teleport = 0
+	d.group.restoreTo(d.t, first)
+	d.group.saveAt(d.t, first)
+	for tick := first + 1; tick <= upTo; tick++ {
+		d.step(party, tick, true)
+	}
+}
+
+// isUnbornAt reports whether p is a predicted spawn that was made after a tick.
+func (p *driven) isUnbornAt(tick uint64) bool {
+	known := slices.ContainsFunc(p.tracks, func(k track) bool {
+		_, ok := k.server.At(tick)
+		return ok
+	})
+	return p.from > tick && !known
+}
+
+// restore puts the server's values as of a tick in View.
+func (d *driver) restore(p *driven, tick uint64) {
+	for i, s := range d.state {
+		if data, ok := p.tracks[i].server.At(tick); ok {
+			s.put(d.view(), p.entity, data)
+		}
+	}
+}
+
+// restorePredicted puts the client's own values for a tick in View.
+func (d *driver) restorePredicted(p *driven, tick uint64) {
+	for i, s := range d.state {
+		s.put(d.view(), p.entity, p.tracks[i].predicted[d.t.place(tick)])
 	}
 }

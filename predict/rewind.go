@@ -25,13 +25,13 @@ type recorder interface {
 type Past[T any] struct{ past[T] }
 
 type past[T any] struct {
-	t         *timeline
+	t         *serverHalf
 	component ecs.Component[T]
 	limit     time.Duration
 	changes   *ecs.Tracker
 	recorded  bitset.Paged[recorded[T]] // by entity index
 	lastSend  uint64
-	watched   int // its number in the timeline's sight
+	watched   int // its number in the server's sight
 	mixer     mixer[T]
 }
 
@@ -44,8 +44,8 @@ type recorded[T any] struct {
 // means half a second. No player is believed to see further back. Give it the blends that Smooth
 // has. The values are shallow copies, so replace a slice or map inside one rather than writing to it.
 func Rewind[T any](n *facet.Net, c ecs.Component[T], limit time.Duration, blends ...Blend) (*Past[T], error) {
-	t := timelineOf(n)
-	m, err := newMixer(t, c, blends)
+	t := halvesOf(n).server
+	m, err := newMixer(t.common, c, blends)
 	if err == nil && (limit < 0 || limit > maxRewind) {
 		err = fmt.Errorf("predict: %s: %w: a limit of %v is not from 0 to %v", c.Name(), facet.ErrMisuse, limit, maxRewind)
 	}

@@ -46,10 +46,19 @@ func (ss *samples[T]) add(s sample[T], oldest float64, most int) {
 
 func (ss *samples[T]) teleport(tick uint64) {
 	if i := slices.IndexFunc(ss.list, func(s sample[T]) bool { return s.tick >= tick }); i >= 0 {
-		ss.list[i].jumpAt = tick
+		s := &ss.list[i]
+		s.jumpAt = tick
+		s.lastSend = min(s.lastSend, max(float64(tick)-1, 1)) // a server that catches up leaves sends out
 	} else {
 		ss.jumpAt = tick
 	}
+}
+
+// jumpsBetween reports whether a teleport takes effect after one time, and by another.
+func (ss *samples[T]) jumpsBetween(from, to float64) bool {
+	return slices.ContainsFunc(ss.list, func(s sample[T]) bool {
+		return s.jumpAt != 0 && from < float64(s.tick) && float64(s.tick) <= to
+	})
 }
 
 // mixer interpolates values of one type.

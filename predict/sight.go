@@ -17,7 +17,7 @@ type sight struct {
 }
 
 // watch starts to follow a component, and returns the number by which to ask about it.
-func (s *sight) watch(t *timeline, entry *catalog.Entry) int {
+func (s *sight) watch(t *serverHalf, entry *catalog.Entry) int {
 	if s.since == nil {
 		s.since = map[filter.Player][]bitset.Paged[uint64]{}
 	}

@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"iter"
 	"math"
 	"reflect"
 	"slices"
@@ -14,15 +15,22 @@ import (
 	"github.com/facet/facet/internal/wire"
 )
 
-// smoother is a Smoothed of any type.
+// history is something that is kept until the drawn time has passed it.
+type history interface {
+	// sweep drops what the drawn time has passed, and restart all that belongs to a link.
+	sweep()
+	restart()
+}
+
+// smoother is a Smoothed of any type. offsets.go explains mark and absorb.
 type smoother interface {
 	def() *store.Def
-	// mark remembers where e is drawn, and absorb keeps it there by an offset that then decays.
 	mark(e store.Entity)
-	absorb(e store.Entity, snap, decay float64)
+	absorb(e store.Entity, f fade)
+	markAll(until float64)
+	absorbAll()
+	dropOffset(e store.Entity)
 	teleport(e store.Entity, tick uint64)
-	forget(e store.Entity)
-	forgetAll()
 }
 
 // Smoothed gives the values of one component to draw.
@@ -33,56 +41,105 @@ type smooth[T any] struct {
 	component ecs.Component[T]
 	entry     *catalog.Entry
 	shown     bitset.Paged[shown[T]] // by entity index
+	departed  departed[T]
 	mixer     mixer[T]
 	rested    func(uint64) uint64
-	marked    []float64
+	stepped   bool // it serves a Delayed
+
+	unabsorbed []store.Entity // marked, until absorbAll
+	handedOver store.Entity   // drawn for a moment as before its change of owner, or 0
 }
 
+// shown is what one value is drawn from.
 type shown[T any] struct {
 	entity store.Entity
+	// The value exists from one drawn time and, once it has left View, until another.
+	from, until float64
 	samples[T]
-	// offset hides a correction. It was whole at the local time since, and decays over decay ticks.
-	offset       []float64
-	since, decay float64
+	offset offset
 }
 
-// Smooth starts to keep the recent values of c in View, for Get.
+// Smooth starts to keep the recent values of c in View, for Get and All.
 func Smooth[T any](n *facet.Net, c ecs.Component[T], blends ...Blend) (*Smoothed[T], error) {
-	t := timelineOf(n)
-	m, err := newMixer(t, c, blends)
-	if err != nil {
+	t := halvesOf(n).client
+	s := &Smoothed[T]{}
+	if err := s.start(t, c, blends); err != nil {
 		return nil, err
 	}
-	s := &Smoothed[T]{smooth[T]{t: t, component: c, mixer: m, rested: t.stamps.wholeBefore}}
-	// First, so that it sees the server's value before a driver puts the prediction in its place.
+	if s.entry.Writable() {
+		n.Client().OnOwnerChanged(s.changedHands)
+	}
+	t.smoothers = append(t.smoothers, &s.smooth)
+	t.shapes[s.def()] = s.mixer.shape
+	return s, nil
+}
+
+func (s *smooth[T]) start(t *timeline, c ecs.Component[T], blends []Blend) error {
+	m, err := newMixer(t.common, c, blends)
+	if err != nil {
+		return err
+	}
 	def := store.KeyOf(c).Def
-	s.entry = t.client.Catalog.Find(def)
+	*s = smooth[T]{t: t, component: c, entry: t.client.Catalog.Find(def), mixer: m, rested: t.stamps.wholeBefore}
+	// First, so that it sees the server's value before a driver puts the prediction in its place.
 	t.client.Intercept(def, s.incoming)
 	taps := t.client.Incoming[def]
 	copy(taps[1:], taps)
 	taps[0] = s.incoming
-	n.Client().OnRemoved(c, func(e ecs.Entity) { s.forget(store.Entity(e)) })
-	t.smoothers = append(t.smoothers, &s.smooth)
-	return s, nil
+	t.net.Client().OnRemoved(c, func(e ecs.Entity) { s.depart(store.Entity(e)) })
+	t.net.Client().OnGone(func(e ecs.Entity, _ bool) { s.depart(store.Entity(e)) })
+	t.histories = append(t.histories, s)
+	return nil
 }
 
-// Get returns the value to draw for an entity of View, and whether it has one. For one that this
-// client predicts, that is between the last two ticks, plus what is left of past corrections. For
-// any other it is the server's at the Net's ViewTick. Nothing that it returns feeds the simulation.
+// Get returns the value to draw for an entity of View, or one that All names, and whether it has one.
+// For one that this client predicts, that is between the last two ticks, plus what is left of past
+// corrections. For any other it is the server's at the Net's ViewTick, or its first if that is later.
+// Nothing that it returns feeds the simulation.
 //
 // In a Net with no local player, such as one that a recording plays into, it is View's value.
 func (s *Smoothed[T]) Get(e ecs.Entity) (v T, ok bool) {
-	if !s.draw(store.Entity(e)) {
+	if s.draw(store.Entity(e)) == nil {
 		return v, false
 	}
 	return s.mixer.result(), true
+}
+
+// All yields what to draw: the entities that have the component at the drawn time, with Get's values.
+// An entity comes when that time reaches its spawn, and goes when it reaches its deletion or hiding,
+// so All may name one that has left View. One that was moving goes as it reaches its last value,
+// which is up to a send earlier. Those that this client predicts or writes come and go with View.
+func (s *Smoothed[T]) All() iter.Seq2[ecs.Entity, T] { return s.all }
+
+func (s *smooth[T]) all(yield func(ecs.Entity, T) bool) {
+	for e := range s.component.All(s.t.net.View()) {
+		e := store.Entity(e)
+		if s.departed.of(e) == nil && s.drawExisting(e) && !yield(ecs.Entity(e), s.mixer.result()) {
+			return
+		}
+	}
+	for _, state := range s.departed.list {
+		e := state.entity
+		if s.departed.of(e) == state && s.drawExisting(e) && !yield(ecs.Entity(e), s.mixer.result()) {
+			return
+		}
+	}
+}
+
+// find returns the state of e's value in View, or nil if there is none yet.
+func (s *smooth[T]) find(e store.Entity) *shown[T] {
+	if s.shown.Get(e.Index()).entity != e || e == 0 {
+		return nil
+	}
+	return s.shown.At(e.Index())
 }
 
 func (s *smooth[T]) stateOf(e store.Entity) *shown[T] {
 	state := s.shown.At(e.Index())
 	if state.entity != e {
 		clear(state.list)
-		*state = shown[T]{entity: e, samples: samples[T]{list: state.list[:0]}, offset: state.offset[:0]}
+		state.offset.drop()
+		*state = shown[T]{entity: e, from: always, samples: samples[T]{list: state.list[:0]}, offset: state.offset}
 	}
 	return state
 }
@@ -92,53 +149,84 @@ func (s *smooth[T]) incoming(e store.Entity, v reflect.Value) {
 	next := sample[T]{tick: header.Tick, value: *v.Addr().Interface().(*T)}
 	if header.Kind == wire.Update { // the stream loses nothing
 		next.lastSend = max(float64(next.tick)-t.interval(t.rates().Send), 1)
-		if len(state.list) > 0 {
+		if len(state.list) > 0 && !s.stepped {
 			t.streamedAt = t.local
 		}
 	} else if !t.stamps.stamped { // there is no telling a loss from a rest
 		next.lastSend = max(float64(next.tick)-t.interval(t.rates().Datagram), 1)
 	}
-	// A late value changes what is being drawn now, which has had to wait at the last one.
-	last := len(state.list) - 1
-	late := last >= 0 && max(float64(state.list[last].tick), next.lastSend) < t.view.time && state.jumpAt == 0 && t.driven[e] == nil
-	if late {
+	if !s.component.Has(t.net.View(), ecs.Entity(e)) {
+		state.from = t.arrivalTime()
+	} else if s.movesDrawn(state, next) {
 		s.mark(e)
+		s.unabsorbed = append(s.unabsorbed, e)
 	}
 	state.add(next, t.view.time, maxSamples)
-	if late {
-		s.absorb(e, math.Inf(1), t.ticks(defaultDecay))
-	}
 }
 
-// draw leaves the value in the mixer.
-func (s *smooth[T]) draw(e store.Entity) bool {
+// movesDrawn reports whether a sample that is arriving changes what is being drawn at this moment.
+func (s *smooth[T]) movesDrawn(state *shown[T], next sample[T]) bool {
+	switch {
+	case s.stepped || !s.t.hasPlayer() || s.trackOf(state.entity) != nil:
+		return false
+	case len(state.list) == 0 || s.writtenHere(state.entity): // View's own value has been drawn
+		return true
+	}
+	// The drawn value has had to wait at the last sample.
+	last := state.list[len(state.list)-1]
+	return max(float64(last.tick), next.lastSend) < s.t.view.time && state.jumpAt == 0
+}
+
+// draw leaves the value in the mixer, and returns what it came from, or nil if there is none.
+func (s *smooth[T]) draw(e store.Entity) *shown[T] {
+	state := s.departed.of(e)
+	if state == nil {
+		return s.drawLiving(e)
+	}
+	s.mixer.at(state.list, s.t.view.time, s.rested)
+	s.addOffset(state)
+	return state
+}
+
+// drawExisting is draw for a value that exists at the drawn time.
+func (s *smooth[T]) drawExisting(e store.Entity) bool {
+	state := s.draw(e)
+	return state != nil && (state.from <= s.t.view.time || s.isImmediate(e))
+}
+
+// drawLiving is draw for a value that is in View.
+func (s *smooth[T]) drawLiving(e store.Entity) *shown[T] {
 	value, ok := s.component.Get(s.t.net.View(), ecs.Entity(e))
 	if !ok {
-		return false
+		return nil
 	}
 	m, state := &s.mixer, s.stateOf(e)
 	m.value = value
 	m.a = m.shape.Read(m.a[:0], mem.Bytes(&m.value))
-	if k := s.trackOf(e); k != nil {
+	switch k := s.trackOf(e); {
+	case s.stepped && s.isImmediate(e):
+	case k != nil:
 		m.b = append(m.b[:0], k.before...)
 		m.shape.Mix(m.a, m.b, 1-s.t.clock.fraction())
-	} else if len(state.list) > 0 && s.t.hasPlayer() && !s.writtenHere(e) {
+	case len(state.list) > 0 && s.t.hasPlayer() && !s.writtenHere(e):
 		m.at(state.list, s.t.view.time, s.rested)
 	}
-	if len(state.offset) > 0 {
-		const gone = 12 // decays, after which under a hundred-thousandth is left
-		if age := (s.t.local - state.since) / state.decay; age < gone {
-			m.shape.Add(m.a, state.offset, math.Exp(-age))
-		} else {
-			state.offset = state.offset[:0]
-		}
-	}
-	return true
+	s.addOffset(state)
+	return state
 }
+
+func (s *smooth[T]) addOffset(state *shown[T]) {
+	if left := state.offset.left(s.t.local); left > 0 {
+		s.mixer.shape.Add(s.mixer.a, state.offset.gap, left)
+	}
+}
+
+// isImmediate reports whether e's value comes and goes with View, and not at the drawn time.
+func (s *smooth[T]) isImmediate(e store.Entity) bool { return s.t.isImmediate(e) || s.writtenHere(e) }
 
 // writtenHere reports whether the player writes the value itself, so that View's is the newest.
 func (s *smooth[T]) writtenHere(e store.Entity) bool {
-	return s.entry.Writable() && s.t.net.Client().Owns(ecs.Entity(e))
+	return s.entry.Writable() && s.t.net.Client().Owns(ecs.Entity(e)) != (e == s.handedOver)
 }
 
 func (s *smooth[T]) trackOf(e store.Entity) *track {
@@ -151,41 +239,26 @@ func (s *smooth[T]) trackOf(e store.Entity) *track {
 	return nil
 }
 
-func (s *smooth[T]) mark(e store.Entity) {
-	s.marked = s.marked[:0]
-	if s.draw(e) {
-		s.marked = append(s.marked, s.mixer.a...)
-	}
-}
-
-func (s *smooth[T]) absorb(e store.Entity, snap, decay float64) {
-	if len(s.marked) == 0 {
-		return
-	}
-	state := s.stateOf(e)
-	state.offset = state.offset[:0]
-	if !s.draw(e) || decay <= 0 {
-		return
-	}
-	if distance := s.mixer.shape.Subtract(s.marked, s.mixer.a); distance > 0 && distance < snap {
-		state.offset = append(state.offset, s.marked...)
-		state.since = s.t.local
-		state.decay = decay
-	}
-}
-
 func (s *smooth[T]) teleport(e store.Entity, tick uint64) {
-	if s.component.Has(s.t.net.View(), ecs.Entity(e)) {
-		s.stateOf(e).teleport(tick)
+	if !s.component.Has(s.t.net.View(), ecs.Entity(e)) {
+		return
+	}
+	s.stateOf(e).teleport(tick)
+	if s.writtenHere(e) { // the new value is in View already
+		s.dropOffset(e)
 	}
 }
 
-func (s *smooth[T]) forget(e store.Entity) {
-	if s.shown.Get(e.Index()).entity == e {
-		s.shown.At(e.Index()).entity = 0
+func (s *smooth[T]) restart() {
+	s.departed = departed[T]{}
+	for e := range s.component.All(s.t.net.View()) {
+		state := s.stateOf(store.Entity(e))
+		state.from = always
+		state.samples = samples[T]{}
 	}
 }
-
-func (s *smooth[T]) forgetAll() { s.shown = bitset.Paged[shown[T]]{} }
 
 func (s *smooth[T]) def() *store.Def { return s.entry.Def }
+
+// always is a drawn time before any other.
+const always = -math.MaxFloat64

@@ -33,7 +33,7 @@ type waiting struct {
 // can work out, such as a step's Owner and Tick. A prediction that the server has not matched within
 // life is deleted; 0 means a second.
 func NewSpawns[K comparable](n *facet.Net, key ecs.Component[K], life time.Duration) (*Spawns[K], error) {
-	t := timelineOf(n)
+	t := halvesOf(n).client
 	if _, _, err := t.entries(key); err != nil {
 		return nil, err
 	}

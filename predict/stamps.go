@@ -23,7 +23,7 @@ type stamp struct {
 }
 
 // AppendStamp appends p's stamp for this send.
-func (t *timeline) AppendStamp(dst []byte, p filter.Player, sent serverside.Sent) []byte {
+func (t *serverHalf) AppendStamp(dst []byte, p filter.Player, sent serverside.Sent) []byte {
 	s := stamp{tick: t.now(), Sent: sent}
 	if f := t.feeds[p]; f != nil {
 		s.applied = f.applied
@@ -39,7 +39,7 @@ func (t *timeline) AppendStamp(dst []byte, p filter.Player, sent serverside.Sent
 	if s.Whole {
 		count |= 1
 	}
-	dst = envelope.AppendNumbers(append(dst, stampRecord), s.tick, s.Seq, s.Seq-s.After, count)
+	dst = envelope.AppendNumbers(append(dst, envelope.StampRecord), s.tick, s.Seq, s.Seq-s.After, count)
 	for _, tick := range [...]uint64{s.applied, s.received, s.slowest} {
 		dst = binary.AppendVarint(dst, int64(tick-s.tick))
 	}
@@ -97,8 +97,15 @@ func appendBounded[T any](list []T, v T, most int) []T {
 	return append(list, v)
 }
 
+// Applying implements clientside.Timeline.
+func (t *timeline) Applying(buf []byte) { t.arriving = min(wire.PeekHeader(buf).Tick, maxTick) }
+
 // Applied notes a frame or datagram that is now in View.
 func (t *timeline) Applied(buf []byte) {
+	t.arriving = 0
+	for _, s := range t.smoothers {
+		s.absorbAll()
+	}
 	s, h := &t.stamps, wire.PeekHeader(buf)
 	s.newest = max(s.newest, min(h.Tick, maxTick))
 	if h.Kind != wire.Datagram {

@@ -2,6 +2,7 @@ package predict
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -21,7 +22,7 @@ import (
 // state is one component of a rig. Its past values are kept encoded, which copies them deeply and
 // makes them just what the server would send.
 type state struct {
-	t                  *timeline
+	t                  *common
 	def                *store.Def
 	onServer, onClient *catalog.Entry
 	shape              *blend.Shape
@@ -33,7 +34,7 @@ type state struct {
 }
 
 // newState takes from bands the names that are this component's.
-func newState(t *timeline, id ecs.ID, band float64, bands map[string]float64) (s *state, err error) {
+func newState(t *common, id ecs.ID, band float64, bands map[string]float64) (s *state, err error) {
 	s = &state{t: t, def: store.KeyOf(id).Def}
 	if s.onServer, s.onClient, err = t.entries(id); err != nil {
 		return nil, err
@@ -70,6 +71,16 @@ func (s *state) decode(entry *catalog.Entry, row uint32, data []byte) (reflect.V
 	return v, entry.Codec.Decode(data, v) == nil
 }
 
+// put makes an encoding e's value in a client's view, if e has the component.
+func (s *state) put(view *store.World, e store.Entity, data []byte) {
+	if _, present := s.value(view, e); !present {
+		return
+	}
+	if _, ok := s.decode(s.onClient, 0, data); ok {
+		view.Table(s.def).Copy(e.Index(), s.scratch, 0)
+	}
+}
+
 // round makes e's floats what its codec would deliver. One that fails is reported when it is sent.
 func (s *state) round(w *store.World, entry *catalog.Entry, e store.Entity) {
 	v, ok := s.value(w, e)
@@ -99,8 +110,11 @@ func (s *state) differ(predicted, actual []byte) (differ bool, distance float64)
 	}
 	s.a = s.shape.Read(s.a[:0], mem.ValueBytes(ours))
 	s.b = s.shape.Read(s.b[:0], mem.ValueBytes(theirs))
+	shape := cmp.Or(s.t.shapes[s.def], s.shape) // Smooth knows which floats are angles
 	for i, band := range s.bands {
-		differ = differ || !(math.Abs(s.a[i]-s.b[i]) <= max(band, 0))
+		gap := shape.Gap(i, s.b[i], s.a[i])
+		differ = differ || !(math.Abs(gap) <= max(band, 0))
+		s.a[i] = s.b[i] + gap
 	}
 	if !differ { // so it is down to what is not a float
 		s.shape.Write(mem.ValueBytes(ours), s.b)

@@ -7,45 +7,72 @@ import (
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/core/store"
-	"github.com/facet/facet/internal/envelope"
 )
 
-// Teleport says, on the server, that e has just been put somewhere else. Its viewers then draw the
-// change as a jump, not as a swift move, and Rewind agrees. A viewer from whom any of e's smoothed
-// components is hidden is not told.
+// Teleport says that e has just been put somewhere else, so that the change is drawn as a jump and
+// not as a swift move.
+//
+// For an entity of World, its viewers and recordings are told, Rewind agrees, and the writes to it
+// that players have under way are dropped. A viewer from whom any of e's smoothed components is hidden
+// is not told; see Smoothed.Teleport. For an entity of View, as in a step that its owner predicts, it
+// concerns this machine's drawing alone.
 func Teleport(n *facet.Net, e ecs.Entity) {
-	t := timelineOf(n)
+	h := halvesOf(n)
+	h.teleport(e, h.client.smoothers)
+}
+
+// Teleport is the function Teleport for a jump of this component. Every viewer that sees the whole of
+// the component is told, whatever else of e is hidden from it.
+func (s *Smoothed[T]) Teleport(e ecs.Entity) {
+	halvesOf(s.t.net).teleport(e, []smoother{&s.smooth})
+}
+
+func (h halves) teleport(e ecs.Entity, moved []smoother) {
+	n := h.client.net
+	if n.IsServer() && n.World().Alive(e) && !h.client.stepping {
+		h.server.teleport(e, moved)
+	} else if n.View().Alive(e) {
+		h.client.teleport(store.Entity(e))
+	}
+}
+
+func (t *serverHalf) teleport(e ecs.Entity, moved []smoother) {
 	tick := t.now()
 	if !t.ticking {
-		tick++ // this tick's state may have been sent already
+		tick++ // the recorders have this tick's state already
 	}
 	for _, r := range t.recorders {
 		r.teleport(store.Entity(e), tick)
 	}
-	may := func(p filter.Player) bool { return t.shownAllSmoothed(p, e) }
-	t.game.Server.TellViewers(may, envelope.AppendNumbers([]byte{teleportRecord}, uint64(n.Ref(n.World(), e)), tick))
+	t.game.Server.Teleport(e, func(p filter.Player) bool { return t.showsAll(p, e, moved) })
 }
 
-// shownAllSmoothed reports whether p sees e and the whole of each smoothed component that it has.
+// showsAll reports whether p sees e and the whole of each of these components that it has.
 // To any other player, word of a teleport could tell of a hidden change.
-func (t *timeline) shownAllSmoothed(p filter.Player, e ecs.Entity) bool {
-	return t.net.Server().Sees(p, e) && !slices.ContainsFunc(t.smoothers, func(s smoother) bool {
+func (t *serverHalf) showsAll(p filter.Player, e ecs.Entity, components []smoother) bool {
+	return t.net.Server().Sees(p, e) && !slices.ContainsFunc(components, func(s smoother) bool {
 		shown, hidden := t.server.Shown(p, store.Entity(e), s.def())
 		return (!shown || hidden != 0) && (*store.World)(t.net.World()).Has(store.Entity(e), store.Key{Def: s.def()})
 	})
+}
+
+// teleport draws a change that this machine has made to View as a jump.
+func (t *timeline) teleport(e store.Entity) {
+	t.dropOffsets(e)
+	if p := t.driven[e]; p != nil {
+		p.jumped = true
+	}
 }
 
 func (t *timeline) receiveTeleport(e store.Entity, tick uint64) {
 	for _, s := range t.smoothers {
 		s.teleport(e, tick)
 	}
-	switch p := t.driven[e]; {
-	case p != nil && p.checked < tick:
+	p := t.driven[e]
+	if p != nil && p.checked <= tick {
 		p.teleport = tick
-	case p != nil || float64(tick) < t.view.time: // the change came first, and is being faded
-		for _, s := range t.smoothers {
-			s.mark(e)
-			s.absorb(e, 0, 0)
-		}
+	}
+	if p != nil && p.checked >= tick || p == nil && float64(tick) < t.view.time {
+		t.dropOffsets(e) // the change came first, and is being faded
 	}
 }

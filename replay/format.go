@@ -15,6 +15,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/facet/facet/internal/session/serverside"
 	"github.com/facet/facet/internal/wire"
 )
 
@@ -58,6 +59,7 @@ const (
 
 	// firstOptional is the lowest kind that a reader skips if it does not know it.
 	firstOptional kind = 128
+	kindTeleport  kind = 160
 )
 
 var order = binary.LittleEndian
@@ -115,15 +117,18 @@ func readRecord(file io.ReaderAt, offset int64) (record, error) {
 // frame is a keyframe or an update.
 type frame struct {
 	record
-	at       time.Duration
-	tick     uint64
-	sections []byte
+	at        time.Duration
+	tick      uint64
+	sections  []byte
+	teleports []serverside.Teleport // from the records just before it
 }
 
 // readFrame returns io.EOF at the index. No frame may be earlier than the one before.
 func readFrame(file io.ReaderAt, offset int64, earliest time.Duration) (frame, error) {
 	rec, err := readRecord(file, offset)
+	var teleports []serverside.Teleport
 	for err == nil && rec.kind >= firstOptional {
+		teleports = appendTeleport(teleports, rec)
 		rec, err = readRecord(file, rec.next)
 	}
 	offset = rec.offset
@@ -138,7 +143,7 @@ func readFrame(file io.ReaderAt, offset int64, earliest time.Duration) (frame, e
 		return frame{}, damaged(offset, fmt.Errorf("a record of kind %d is out of place", rec.kind))
 	}
 	r := wire.NewReader(rec.payload)
-	f := frame{rec, readTime(&r, earliest), r.Uvarint(), r.Rest()}
+	f := frame{rec, readTime(&r, earliest), r.Uvarint(), r.Rest(), teleports}
 	if r.Err() != nil {
 		return frame{}, damaged(offset, r.Err())
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/handshake"
+	"github.com/facet/facet/internal/session/serverside"
 	"github.com/facet/facet/internal/tools/changelog"
 	"github.com/facet/facet/internal/wire"
 )
@@ -26,6 +27,8 @@ type Playback struct {
 	rec    *Recording
 	apply  func([]byte) error
 	stream *changelog.Stream
+	// onTeleport, if it is set, hears of the teleports of each frame that is applied.
+	onTeleport func(serverside.Teleport)
 
 	offset   int64
 	ahead    *frame // read from offset, and not yet due
@@ -119,6 +122,11 @@ func (p *Playback) step(limit time.Duration) (applied bool, err error) {
 		return false, damaged(p.offset, err)
 	case err != nil && !errors.Is(err, client.ErrBadValue):
 		return false, err
+	}
+	for _, t := range f.teleports {
+		if p.onTeleport != nil {
+			p.onTeleport(t)
+		}
 	}
 	p.offset = f.next
 	p.ahead = nil

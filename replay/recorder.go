@@ -12,6 +12,7 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/handshake"
+	"github.com/facet/facet/internal/session/serverside"
 )
 
 // maxQueued is the most bytes that may wait for a Recorder's file. Each buffer counts bufferCost more.
@@ -34,12 +35,13 @@ type Recorder struct {
 	ended   error // why it takes no more
 }
 
-// queued is a buffer or a capture.
+// queued is a buffer, a capture or a teleport.
 type queued struct {
-	at      time.Duration
-	buf     []byte
-	capture *capture
-	cost    int // its part of the backlog
+	at       time.Duration
+	buf      []byte
+	capture  *capture
+	teleport *serverside.Teleport
+	cost     int // its part of the backlog
 }
 
 // Create starts a recording of the server that info describes, in a new file that only this user

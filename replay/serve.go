@@ -51,6 +51,7 @@ func (r *Recording) serve(relay *relay, cfg facet.Config, listeners []transport.
 		return nil, err
 	}
 	relay.playback = r.play(relay.mirror.Apply)
+	relay.playback.onTeleport = access.Of[*extension.Net](relay.net).Server.RelayTeleport
 	relay.stream = changelog.NewStream()
 	access.Of[access.Server](relay.net.Server()).StartPlayersAbove(lastRecordedPlayer)
 	access.Of[*extension.Net](relay.net).Server.SetSource(relay)

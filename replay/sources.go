@@ -25,7 +25,7 @@ func RecordPlayer(path string, n *facet.Net, p filter.Player) (*Recorder, error)
 	}
 	game.Server.SendFullState(p)
 	stop := game.Server.OnBufferTo(p, func(buf []byte) { _ = r.Add(buf) }) // attach reports a failure
-	r.attach(game, func() bool { return n.Player(p) != nil }, stop)
+	r.attach(game, p, func() bool { return n.Player(p) != nil }, stop)
 	return r, nil
 }
 
@@ -42,7 +42,7 @@ func RecordWorld(path string, n *facet.Net) (*Recorder, error) {
 	}
 	r.ofWorld = true
 	camera := newCamera((*store.World)(n.World()), access.Of[access.Server](n.Server()))
-	r.attach(access.Of[*extension.Net](n), func() bool {
+	r.attach(access.Of[*extension.Net](n), 0, func() bool {
 		r.addCapture(camera.take(n.Tick()))
 		return true
 	}, camera.stop)
@@ -51,8 +51,9 @@ func RecordWorld(path string, n *facet.Net) (*Recorder, error) {
 
 // attach runs collected after each of the game's sends, until that returns false or the recording
 // ends. It then runs detach, and leaves nothing in the game. A Recorder may be closed from any
-// goroutine, so it is the game's that looks.
-func (r *Recorder) attach(game *extension.Net, collected func() (more bool), detach func()) {
+// goroutine, so it is the game's that looks. Meanwhile it records the teleports of a player, or with 0 of the world.
+func (r *Recorder) attach(game *extension.Net, of filter.Player, collected func() (more bool), detach func()) {
+	stopTeleports := r.recordTeleports(game, of)
 	var cancel func()
 	cancel = game.Server.OnCollected(func() {
 		more := r.endedBy() == nil && collected()
@@ -61,6 +62,7 @@ func (r *Recorder) attach(game *extension.Net, collected func() (more bool), det
 			return
 		}
 		cancel()
+		stopTeleports()
 		detach()
 		if why != nil && !errors.Is(why, ErrClosed) {
 			game.Report(why)

@@ -25,6 +25,7 @@ type writer struct {
 	mirror *mirror.Mirror
 	shadow *shadow // nil until the first capture
 	index  index
+	tick   uint64 // of the last frame
 	// keyframeDue is the offset at which updates have come to as much as the last keyframe. So a
 	// seek reads about two keyframes' worth at most, and keyframes take about half of the file.
 	keyframeDue     int64
@@ -59,6 +60,9 @@ func (w *writer) write(k kind, payload []byte) error {
 }
 
 func (w *writer) add(q queued) error {
+	if q.teleport != nil {
+		return w.writeTeleport(q.at, *q.teleport)
+	}
 	if q.capture != nil {
 		if w.shadow == nil {
 			w.shadow = newShadow(w.mirror.Catalog)
@@ -96,6 +100,7 @@ func (w *writer) writeNews(at time.Duration, tick uint64, s *changelog.Log) erro
 }
 
 func (w *writer) writeFrame(k kind, tick uint64, news *changelog.News) error {
+	w.tick = tick
 	w.payload = news.Append(binary.AppendUvarint(appendTime(w.payload[:0], w.index.duration), tick))
 	return w.write(k, w.payload)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/internal/session"
 )
 
@@ -15,6 +16,8 @@ type Extensible interface {
 	// SetTimeline adds prediction, and Timeline returns what it was given, or nil.
 	SetTimeline(t Timeline)
 	Timeline() Timeline
+	// TellServer sends a timeline's record on the stream.
+	TellServer(body []byte)
 	// SetTool makes the side join with no handshake.
 	SetTool(t Tool)
 }
@@ -23,9 +26,12 @@ type Extensible interface {
 type Timeline interface {
 	// Restart runs when a link ends.
 	Restart()
-	// Applied runs when a frame or a datagram is in the view.
+	// Applying runs before a frame or a datagram goes into the view, and Applied once it is there.
+	Applying(buf []byte)
 	Applied(buf []byte)
 	FromServer(body []byte)
+	// Smoothly runs a change to e's values in the view that is not to be drawn as a jump.
+	Smoothly(e ecs.Entity, change func())
 	// IfPredicted runs factory later in this Update or the next, if e is a predicted spawn.
 	IfPredicted(e ecs.Entity, factory func())
 	// Advance moves the client's clock on by dt, and calls step for each tick that is then due,
@@ -55,6 +61,20 @@ func (s *Side) SetTimeline(t Timeline) { s.timeline = t }
 
 // Timeline implements Extensible.
 func (s *Side) Timeline() Timeline { return s.timeline }
+
+// TellServer implements Extensible.
+func (s *Side) TellServer(body []byte) {
+	_ = s.sendRecord(envelope.Timeline, body) // the next poll reports a failure
+}
+
+// smoothly makes the Side the writer's way to its timeline, if it has one.
+func (s *Side) smoothly(e ecs.Entity, change func()) {
+	if s.timeline == nil {
+		change()
+		return
+	}
+	s.timeline.Smoothly(e, change)
+}
 
 // SetTool implements Extensible.
 func (s *Side) SetTool(t Tool) { s.tool = t }

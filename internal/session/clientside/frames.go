@@ -55,6 +55,9 @@ func (s *Side) resync(cause error) {
 // apply returns an error only if nothing was applied.
 func (s *Side) apply(buf []byte, apply func([]byte) error) error {
 	s.writer.note()
+	if s.timeline != nil {
+		s.timeline.Applying(buf)
+	}
 	err := apply(buf)
 	if errors.Is(err, client.ErrBadBuffer) {
 		return err

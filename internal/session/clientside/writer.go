@@ -46,11 +46,13 @@ type watched struct {
 	unsent  bitset.Marks
 }
 
-// writeChannel is the link as a writer uses it.
+// writeChannel is the side as a writer uses it.
 type writeChannel interface {
 	// lastCollect returns the server's last collect that the stream has told of.
 	lastCollect() uint64
 	sendWrite(body []byte) error
+	// smoothly runs a correction, which is not to be drawn as a jump.
+	smoothly(e ecs.Entity, change func())
 }
 
 // writer is a client's side of writes. It finds them by comparing encodings, so it needs no help
@@ -280,7 +282,8 @@ func (w *writer) correct(c *watched, e store.Entity) {
 		}
 	}
 	if scratch != nil {
-		c.table.Copy(e.Index(), scratch, 0) // as a Set, so that View's observers hear of it
+		// As a Set, so that View's observers hear of it.
+		w.channel.smoothly(ecs.Entity(e), func() { c.table.Copy(e.Index(), scratch, 0) })
 	}
 }
 

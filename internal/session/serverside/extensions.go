@@ -3,6 +3,7 @@ package serverside
 import (
 	"iter"
 
+	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/handshake"
 	"github.com/facet/facet/internal/access"
@@ -20,9 +21,12 @@ type Extensible interface {
 	// SetTimeline adds prediction, and Timeline returns what it was given, or nil.
 	SetTimeline(t Timeline)
 	Timeline() Timeline
-	// TellViewers sends a timeline's record, after the next frame, to the players for which may
-	// holds both now and in that frame.
-	TellViewers(may func(filter.Player) bool, body []byte)
+	// Teleport tells of e's jump, after the next frame, the players for which may holds both now and
+	// in that frame. RelayTeleport tells every player of a jump in a Source's next frame.
+	Teleport(e ecs.Entity, may func(filter.Player) bool)
+	RelayTeleport(t Teleport)
+	// OnTeleport runs fn for each teleport: once with player 0, and once for each player that is told.
+	OnTeleport(fn func(to filter.Player, t Teleport)) (cancel func())
 
 	// SetSource has the side send other frames than its world's. Call it before the first Update.
 	SetSource(source Source)
@@ -35,7 +39,7 @@ type Extensible interface {
 	OnBufferTo(p filter.Player, fn func(buf []byte)) (cancel func())
 	// OnCollected runs fn when each collect of the stream is over.
 	OnCollected(fn func()) (cancel func())
-	// Watched reports whether any of those three is in place.
+	// Watched reports whether any of those three, or OnTeleport, is in place.
 	Watched() bool
 }
 
@@ -46,8 +50,8 @@ type Timeline interface {
 	// FromPlayer takes a record of inputs, and reports whether it was well formed.
 	FromPlayer(p filter.Player, body []byte) bool
 	AppendStamp(dst []byte, p filter.Player, sent Sent) []byte
-	// Uses reports whether the game has driven or read an input.
-	Uses(input *spec.Declaration) bool
+	// Drives reports whether the game has given an input a step.
+	Drives(input *spec.Declaration) bool
 	// Forget runs when p leaves or loses its link.
 	Forget(p filter.Player)
 	InputCounts() InputCounts
@@ -95,6 +99,7 @@ type extensions struct {
 	source      Source
 	onBuffer    hooks.List[func(filter.Player, []byte)]
 	onBufferTo  map[filter.Player]*hooks.List[func([]byte)]
+	onTeleport  hooks.List[func(filter.Player, Teleport)]
 	onCollected hooks.List[func()]
 }
 
@@ -149,5 +154,5 @@ func (s *Side) OnCollected(fn func()) (cancel func()) { return s.extensions.onCo
 // Watched implements Extensible.
 func (s *Side) Watched() bool {
 	x := &s.extensions
-	return !x.onBuffer.Empty() || len(x.onBufferTo) > 0 || !x.onCollected.Empty()
+	return !x.onBuffer.Empty() || len(x.onBufferTo) > 0 || !x.onCollected.Empty() || !x.onTeleport.Empty()
 }

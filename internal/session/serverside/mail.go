@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/internal/session"
 )
@@ -117,29 +116,4 @@ func (s *Side) post(to []*Player, record []byte) error {
 		s.enqueue(p, record, roomForGame)
 	}
 	return nil
-}
-
-// notice is a record for a player that may still have it when the next frame is made.
-type notice struct {
-	may    func(filter.Player) bool
-	record []byte
-}
-
-// TellViewers implements Extensible.
-func (s *Side) TellViewers(may func(filter.Player) bool, body []byte) {
-	record := envelope.AppendRecord(nil, envelope.Timeline, body)
-	for _, p := range s.players {
-		if p.getsFrames() && may(p.ID) {
-			p.flow.notices = append(p.flow.notices, notice{may, record})
-		}
-	}
-}
-
-func (s *Side) enqueueNotices(p *Player) {
-	for _, n := range p.flow.notices {
-		if n.may(p.ID) {
-			s.enqueue(p, n.record, roomForAll)
-		}
-	}
-	p.flow.notices = nil
 }

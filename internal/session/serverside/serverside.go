@@ -86,6 +86,7 @@ type Side struct {
 	authority  authority
 	owners     owners
 	inputCheck inputCheck
+	undated    []*Teleport // since the last tick or send
 	extensions extensions
 	counts     Counts
 }
@@ -150,6 +151,9 @@ func (s *Side) Update(dt time.Duration) {
 	s.removeDismissed()
 	watch.lap(&watch.timing.Rules)
 
+	if streamDue || datagramsDue {
+		s.dateTeleports()
+	}
 	if streamDue {
 		s.publishOverrules()
 	}
@@ -191,6 +195,7 @@ func (s *Side) tick() {
 	if t := s.extensions.timeline; t != nil {
 		t.AfterTick()
 	}
+	s.dateTeleports()
 }
 
 // Counts is what a side has done since New. facet.Stats and facet.Refusals describe the fields.

@@ -25,7 +25,8 @@ type Shape struct {
 	typ      reflect.Type
 	floats   []float
 	discrete []bool
-	turns    []int // where each quaternion's four floats start
+	periods  []float64 // of each float that is an angle, or 0
+	turns    []int     // where each quaternion's four floats start
 }
 
 // Of returns the shape of t, in which every float blends on its own.
@@ -36,6 +37,7 @@ func Of(t reflect.Type) (*Shape, error) {
 		return nil, fmt.Errorf("%v has over %d floats", t, maxFloats)
 	}
 	s.discrete = make([]bool, len(s.floats))
+	s.periods = make([]float64, len(s.floats))
 	return s, nil
 }
 
@@ -102,6 +104,29 @@ func (s *Shape) Turn(field string) error {
 	return nil
 }
 
+// Wrap makes a field's floats angles, of which period is a full turn.
+func (s *Shape) Wrap(field string, period float64) error {
+	start, end := s.Span(field)
+	switch {
+	case !(period > 0) || math.IsInf(period, 0):
+		return fmt.Errorf("an angle's period of %v is not a positive number", period)
+	case start == end:
+		return fmt.Errorf("%v has no floats in a field %q", s.typ, field)
+	}
+	for i := start; i < end; i++ {
+		s.periods[i] = period
+	}
+	return nil
+}
+
+// Gap returns how far float i is from a to b, by the short way if it is an angle.
+func (s *Shape) Gap(i int, a, b float64) float64 {
+	if s.periods[i] == 0 {
+		return b - a
+	}
+	return math.Remainder(b-a, s.periods[i])
+}
+
 // Read appends the floats of the value whose memory is raw.
 func (s *Shape) Read(dst []float64, raw []byte) []float64 {
 	for _, f := range s.floats {
@@ -126,7 +151,7 @@ func (s *Shape) Write(raw []byte, v []float64) {
 }
 
 // Mix moves a the fraction t of the way to b, which it may change. Discrete floats stay as they
-// are, and quaternions take the short way at an even speed.
+// are, and angles and quaternions take the short way at an even speed.
 func (s *Shape) Mix(a, b []float64, t float64) {
 	s.align(a, b)
 	var turned [4]float64
@@ -141,14 +166,20 @@ func (s *Shape) Mix(a, b []float64, t float64) {
 		}
 	}
 	for i := range a {
-		a[i] += s.way(i, a[i], b[i]) * t
+		way := s.way(i, a[i], b[i])
+		mixed := a[i] + way*t
+		// A range of angles ends at a multiple of half a turn. Past that, b is the one to count from.
+		if half := s.periods[i] / 2; half > 0 && way != 0 && math.Floor(mixed/half) != math.Floor(a[i]/half) {
+			mixed = b[i] - way*(1-t)
+		}
+		a[i] = mixed
 	}
 }
 
 // way returns how far float i blends from a to b: not at all if it is discrete, or either is NaN
 // or an infinity.
 func (s *Shape) way(i int, a, b float64) float64 {
-	if way := b - a; !s.discrete[i] && math.Abs(way) <= math.MaxFloat64 {
+	if way := s.Gap(i, a, b); !s.discrete[i] && math.Abs(way) <= math.MaxFloat64 {
 		return way
 	}
 	return 0
