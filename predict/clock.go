@@ -54,7 +54,7 @@ type inputClock struct {
 }
 
 // advance reports whether the clock jumped over ticks.
-func (c *inputClock) advance(t *timeline, elapsed float64) (jumped bool) {
+func (c *inputClock) advance(t *clientHalf, elapsed float64) (jumped bool) {
 	newest, first := float64(t.stamps.newest), !c.started
 	c.follower.observe(t)
 	if elapsed > 2*c.frame+float64(t.game.MaxCatchUp) { // a freeze, and not a machine that is always slow
@@ -105,7 +105,7 @@ func (c *inputClock) correction(elapsed float64) float64 {
 }
 
 // set puts the clock a round trip ahead of the newest tick, and forgets what the server has said of it.
-func (c *inputClock) set(t *timeline) {
+func (c *inputClock) set(t *clientHalf) {
 	ahead := math.Ceil(min(t.ticks(t.net.Link().RTT), float64(t.ring()/2)) + margin + float64(t.inputEvery()-1))
 	c.time = float64(t.stamps.newest) + ahead
 	c.started = true
@@ -116,7 +116,7 @@ func (c *inputClock) set(t *timeline) {
 }
 
 // hear takes the server's word that the packet with this tick came so many ticks early.
-func (c *inputClock) hear(t *timeline, tick uint64, early int64) {
+func (c *inputClock) hear(t *clientHalf, tick uint64, early int64) {
 	sent := t.sentAt(tick)
 	if sent == nil || sent.repeated || tick <= c.outdated {
 		return
@@ -143,7 +143,7 @@ type viewClock struct {
 	lag   worst // of local time behind the newest tick, when that came
 }
 
-func (c *viewClock) advance(t *timeline, elapsed float64) {
+func (c *viewClock) advance(t *clientHalf, elapsed float64) {
 	second := float64(t.rates().Tick)
 	first, far := len(c.lag.readings) == 0, second/2
 	if newest := t.stamps.newest; newest != c.heard || first {

@@ -59,7 +59,7 @@ func WhenDrawn(n *facet.Net, fn func()) {
 }
 
 // runCues runs those that are due at a drawn time.
-func (t *timeline) runCues(time float64) {
+func (t *clientHalf) runCues(time float64) {
 	for left := len(t.cues); left > 0 && len(t.cues) > 0; left-- { // not those that these add
 		next := t.cues[0]
 		if next.time > time && next.deadline > t.local {
@@ -72,7 +72,7 @@ func (t *timeline) runCues(time float64) {
 }
 
 // arrivalTime returns the drawn time to which whatever is arriving now belongs.
-func (t *timeline) arrivalTime() float64 {
+func (t *clientHalf) arrivalTime() float64 {
 	switch {
 	case !t.viewStarted(): // a link's first state is there from the start
 		return always
@@ -84,11 +84,11 @@ func (t *timeline) arrivalTime() float64 {
 }
 
 // viewDelay returns how many ticks the view trails the newest state on a link with no jitter.
-func (t *timeline) viewDelay() float64 { return trail * t.interval(t.rates().Datagram) }
+func (t *clientHalf) viewDelay() float64 { return trail * t.interval(t.rates().Datagram) }
 
-func (t *timeline) viewStarted() bool { return len(t.view.lag.readings) > 0 }
+func (t *clientHalf) viewStarted() bool { return len(t.view.lag.readings) > 0 }
 
 // isImmediate reports whether e is drawn as View has it now, and not at the drawn time.
-func (t *timeline) isImmediate(e store.Entity) bool {
+func (t *clientHalf) isImmediate(e store.Entity) bool {
 	return !t.hasPlayer() || t.driven[e] != nil || t.spawned[e]
 }

@@ -19,7 +19,7 @@ import (
 type DelayedPairs[T any] struct{ past pairHistory[T] }
 
 type pairHistory[T any] struct {
-	t        *timeline
+	t        *clientHalf
 	relation pairs.Relation[T]
 	spans    map[ecs.Entity][]span[T] // by source
 	ending   map[ecs.Entity]bool      // the sources of the spans that have an end

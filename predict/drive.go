@@ -105,7 +105,7 @@ func Simulates(n *facet.Net, w *ecs.World, e ecs.Entity) bool {
 	return w == n.View() && (t.isOwn(store.Entity(e)) || t.drivesInGroup(store.Entity(e)))
 }
 
-func (t *timeline) drivesInGroup(e store.Entity) bool {
+func (t *clientHalf) drivesInGroup(e store.Entity) bool {
 	p := t.driven[e]
 	return p != nil && p.driver.group != nil
 }

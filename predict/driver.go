@@ -14,7 +14,7 @@ import (
 // if it has a group, and otherwise each alone.
 type driver struct {
 	*rigging
-	t     *timeline
+	t     *clientHalf
 	run   func(entities []ecs.Entity, tick uint64, replay bool)
 	group *groupHooks // nil for Drive
 
@@ -65,7 +65,7 @@ func (d *driver) selects(e store.Entity) bool {
 }
 
 // isOwn reports whether the local player's input drives e.
-func (t *timeline) isOwn(e store.Entity) bool {
+func (t *clientHalf) isOwn(e store.Entity) bool {
 	return t.spawned[e] || t.net.Client().Owns(ecs.Entity(e))
 }
 

@@ -27,7 +27,7 @@ type follower struct {
 }
 
 // observe takes note of the server's newest tick, and decides whether to follow.
-func (f *follower) observe(t *timeline) {
+func (f *follower) observe(t *clientHalf) {
 	newest, second := float64(t.stamps.newest), float64(t.rates().Tick)
 	if n := len(f.arrivals); n == 0 || f.arrivals[n-1].value != newest {
 		f.arrivals = append(f.arrivals, reading{t.local, newest})
@@ -55,13 +55,13 @@ func (f *follower) lastBefore(time float64) int {
 }
 
 // serverTick estimates the tick that the server would be heard of at, if it sent all the time.
-func (f *follower) serverTick(t *timeline) float64 {
+func (f *follower) serverTick(t *clientHalf) float64 {
 	last := f.arrivals[len(f.arrivals)-1]
 	return last.value + min(f.pace*(t.local-last.at), t.silence())
 }
 
 // stride returns how far a following clock that stands at time is to move.
-func (f *follower) stride(t *timeline, time, elapsed float64) float64 {
+func (f *follower) stride(t *clientHalf, time, elapsed float64) float64 {
 	even := f.pace * elapsed
 	off := f.serverTick(t) + f.lead.value() - (time + even)
 	return max(trickle*even, min(even+off*min(elapsed/followLag, 1), (1+hurry)*elapsed))

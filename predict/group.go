@@ -161,14 +161,14 @@ type groupHooks struct {
 }
 
 // wants reports whether the game chooses to predict an entity that is not the player's own.
-func (g *groupHooks) wants(t *timeline, e store.Entity) bool {
+func (g *groupHooks) wants(t *clientHalf, e store.Entity) bool {
 	if g == nil || t.net.Ref(t.net.View(), ecs.Entity(e)) == 0 {
 		return false
 	}
 	return g.predicts == nil || g.predicts(ecs.Entity(e), t.driven[e] != nil)
 }
 
-func (g *groupHooks) saveAt(t *timeline, tick uint64) {
+func (g *groupHooks) saveAt(t *clientHalf, tick uint64) {
 	if g != nil && g.save != nil {
 		slot := t.place(tick)
 		g.saved = bitset.Extend(g.saved, slot+1)
@@ -178,14 +178,14 @@ func (g *groupHooks) saveAt(t *timeline, tick uint64) {
 }
 
 // restoreTo does nothing for a tick that was not saved, as before the first.
-func (g *groupHooks) restoreTo(t *timeline, tick uint64) {
+func (g *groupHooks) restoreTo(t *clientHalf, tick uint64) {
 	if slot := t.place(tick); g != nil && slot < len(g.saved) && g.saved[slot] == tick+1 {
 		g.restore(slot)
 	}
 }
 
 // sortAsServer puts the entities in the order in which the server steps them, which is that of its indexes.
-func (t *timeline) sortAsServer(list []*driven) {
+func (t *clientHalf) sortAsServer(list []*driven) {
 	order := func(p *driven) uint32 {
 		if ref := t.net.Ref(t.net.View(), ecs.Entity(p.entity)); ref != 0 {
 			return store.Entity(ref).Index()

@@ -238,7 +238,7 @@ func (c *inputs[I]) served(t *serverHalf, p filter.Player) (v I, arrived bool) {
 }
 
 // sent returns the local player's input for a tick.
-func (c *inputs[I]) sent(t *timeline, tick uint64) (v I, ok bool) {
+func (c *inputs[I]) sent(t *clientHalf, tick uint64) (v I, ok bool) {
 	if t.sentAt(tick) == nil {
 		return v, false
 	}

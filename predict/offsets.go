@@ -119,10 +119,10 @@ func (s *smooth[T]) changedHands(e ecs.Entity, _ bool) {
 }
 
 // usualFade is for a gap that no rig has a say in.
-func (t *timeline) usualFade() fade { return fade{snap: math.Inf(1), decay: t.ticks(defaultDecay)} }
+func (t *clientHalf) usualFade() fade { return fade{snap: math.Inf(1), decay: t.ticks(defaultDecay)} }
 
 // Smoothly implements clientside.Timeline.
-func (t *timeline) Smoothly(e ecs.Entity, change func()) {
+func (t *clientHalf) Smoothly(e ecs.Entity, change func()) {
 	for _, s := range t.smoothers {
 		s.mark(store.Entity(e))
 	}
@@ -133,7 +133,7 @@ func (t *timeline) Smoothly(e ecs.Entity, change func()) {
 }
 
 // smoothlyForAll runs a change that may move every drawn value, and that puts the view at a time.
-func (t *timeline) smoothlyForAll(until float64, change func()) {
+func (t *clientHalf) smoothlyForAll(until float64, change func()) {
 	for _, s := range t.smoothers {
 		s.markAll(until)
 	}
@@ -144,7 +144,7 @@ func (t *timeline) smoothlyForAll(until float64, change func()) {
 }
 
 // advanceView moves the view's clock on, and fades the gap if that leaps, as it does after an outage.
-func (t *timeline) advanceView(elapsed float64) {
+func (t *clientHalf) advanceView(elapsed float64) {
 	even, started := t.view.time+elapsed, t.viewStarted()
 	t.view.advance(t, elapsed)
 	if to := t.view.time; started && math.Abs(to-even) > elapsed+1 {
@@ -153,7 +153,7 @@ func (t *timeline) advanceView(elapsed float64) {
 	}
 }
 
-func (t *timeline) dropOffsets(e store.Entity) {
+func (t *clientHalf) dropOffsets(e store.Entity) {
 	for _, s := range t.smoothers {
 		s.dropOffset(e)
 	}

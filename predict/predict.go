@@ -30,7 +30,7 @@ import (
 // halves is this package's state in one Net: one half for each of its sides.
 type halves struct {
 	server *serverHalf
-	client *timeline
+	client *clientHalf
 }
 
 // common is what the game has declared, which both halves read.
@@ -63,7 +63,7 @@ func halvesOf(n *facet.Net) halves {
 	}
 	c.halves = halves{
 		server: &serverHalf{common: c, feeds: map[filter.Player]*feed{}},
-		client: &timeline{common: c, driven: map[store.Entity]*driven{}, spawned: map[store.Entity]bool{}},
+		client: &clientHalf{common: c, driven: map[store.Entity]*driven{}, spawned: map[store.Entity]bool{}},
 	}
 	game.Server.SetTimeline(c.halves.server)
 	game.Client.SetTimeline(c.halves.client)

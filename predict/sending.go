@@ -27,17 +27,17 @@ type sentInput struct {
 	repeated bool    // the clock jumped over it, so the server repeats the one before
 }
 
-func (t *timeline) place(tick uint64) int { return int(tick & (t.ring() - 1)) }
+func (t *clientHalf) place(tick uint64) int { return int(tick & (t.ring() - 1)) }
 
 // sentAt returns the inputs of a tick, or nil if there were none or they are forgotten.
-func (t *timeline) sentAt(tick uint64) *sentInput {
+func (t *clientHalf) sentAt(tick uint64) *sentInput {
 	if i := t.place(tick); tick != 0 && i < len(t.sent) && t.sent[i].tick == tick {
 		return &t.sent[i]
 	}
 	return nil
 }
 
-func (t *timeline) sampleInputs() {
+func (t *clientHalf) sampleInputs() {
 	tick, i := t.clock.tick, t.place(t.clock.tick)
 	t.sent = bitset.Extend(t.sent, int(t.ring()))
 	lag := max(float64(tick)-cmp.Or(t.setAt, t.view.time), 0)*lagSteps + 0.5
@@ -52,7 +52,7 @@ func (t *timeline) sampleInputs() {
 }
 
 // repeatInputs fills the ticks that the clock has jumped over as the server will.
-func (t *timeline) repeatInputs() {
+func (t *clientHalf) repeatInputs() {
 	last := t.clock.skipped
 	if t.sentAt(last) == nil {
 		return
@@ -69,10 +69,10 @@ func (t *timeline) repeatInputs() {
 }
 
 // inputEvery returns how many ticks of inputs go in one packet.
-func (t *timeline) inputEvery() int { return t.game.Client.(clientside.InputPacer).InputEvery() }
+func (t *clientHalf) inputEvery() int { return t.game.Client.(clientside.InputPacer).InputEvery() }
 
 // inputsDue reports whether enough ticks wait to be sent, or so many bytes that more might not fit.
-func (t *timeline) inputsDue() bool {
+func (t *clientHalf) inputsDue() bool {
 	if t.clock.tick-t.clock.posted >= uint64(t.inputEvery()) {
 		return true
 	}
@@ -87,7 +87,7 @@ func (t *timeline) inputsDue() bool {
 
 // appendInputs appends the newest tick's inputs, and those before it that the server may lack. It
 // appends nothing if they can wait for a later tick.
-func (t *timeline) appendInputs(dst []byte) []byte {
+func (t *clientHalf) appendInputs(dst []byte) []byte {
 	if !t.inputsDue() {
 		return dst
 	}

@@ -37,7 +37,7 @@ type smoother interface {
 type Smoothed[T any] struct{ smooth[T] }
 
 type smooth[T any] struct {
-	t         *timeline
+	t         *clientHalf
 	component ecs.Component[T]
 	entry     *catalog.Entry
 	shown     bitset.Paged[shown[T]] // by entity index
@@ -74,7 +74,7 @@ func Smooth[T any](n *facet.Net, c ecs.Component[T], blends ...Blend) (*Smoothed
 	return s, nil
 }
 
-func (s *smooth[T]) start(t *timeline, c ecs.Component[T], blends []Blend) error {
+func (s *smooth[T]) start(t *clientHalf, c ecs.Component[T], blends []Blend) error {
 	m, err := newMixer(t.common, c, blends)
 	if err != nil {
 		return err

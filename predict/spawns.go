@@ -17,7 +17,7 @@ import (
 // Spawns makes entities on the owner before the server has, such as bullets, and matches each with
 // the server's by a key.
 type Spawns[K comparable] struct {
-	t       *timeline
+	t       *clientHalf
 	key     ecs.Component[K]
 	life    time.Duration
 	known   [2]map[K]ecs.Entity // in World and in View
@@ -86,13 +86,13 @@ func (s *Spawns[K]) Spawn(w *ecs.World, owner filter.Player, key K) (e ecs.Entit
 }
 
 // IfPredicted runs a kind's factory for a predicted spawn, which no frame will announce.
-func (t *timeline) IfPredicted(e ecs.Entity, factory func()) {
+func (t *clientHalf) IfPredicted(e ecs.Entity, factory func()) {
 	if t.spawned[store.Entity(e)] {
 		t.factories = append(t.factories, factory)
 	}
 }
 
-func (t *timeline) runFactories() {
+func (t *clientHalf) runFactories() {
 	factories := t.factories
 	t.factories = nil
 	for _, factory := range factories {

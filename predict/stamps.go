@@ -98,10 +98,10 @@ func appendBounded[T any](list []T, v T, most int) []T {
 }
 
 // Applying implements clientside.Timeline.
-func (t *timeline) Applying(buf []byte) { t.arriving = min(wire.PeekHeader(buf).Tick, maxTick) }
+func (t *clientHalf) Applying(buf []byte) { t.arriving = min(wire.PeekHeader(buf).Tick, maxTick) }
 
 // Applied notes a frame or datagram that is now in View.
-func (t *timeline) Applied(buf []byte) {
+func (t *clientHalf) Applied(buf []byte) {
 	t.arriving = 0
 	for _, s := range t.smoothers {
 		s.absorbAll()
@@ -124,7 +124,7 @@ func (t *timeline) Applied(buf []byte) {
 	s.settle()
 }
 
-func (t *timeline) receiveStamp(st stamp) {
+func (t *clientHalf) receiveStamp(st stamp) {
 	s := &t.stamps
 	if st.tick >= s.newest && t.clock.started && st.received != 0 {
 		// The stamp took as long to come as the input took to go, near enough.

@@ -57,14 +57,14 @@ func (t *serverHalf) showsAll(p filter.Player, e ecs.Entity, components []smooth
 }
 
 // teleport draws a change that this machine has made to View as a jump.
-func (t *timeline) teleport(e store.Entity) {
+func (t *clientHalf) teleport(e store.Entity) {
 	t.dropOffsets(e)
 	if p := t.driven[e]; p != nil {
 		p.jumped = true
 	}
 }
 
-func (t *timeline) receiveTeleport(e store.Entity, tick uint64) {
+func (t *clientHalf) receiveTeleport(e store.Entity, tick uint64) {
 	for _, s := range t.smoothers {
 		s.teleport(e, tick)
 	}

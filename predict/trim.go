@@ -16,7 +16,7 @@ type trimmer struct {
 }
 
 // trim runs as e is matched, before the frame's values are written.
-func (tr *trimmer) trim(t *timeline, e store.Entity) {
+func (tr *trimmer) trim(t *clientHalf, e store.Entity) {
 	view := (*store.World)(t.net.View())
 	for _, rows := range slices.Collect(view.TablesOf(e)) {
 		switch {
@@ -42,7 +42,7 @@ func (tr *trimmer) trim(t *timeline, e store.Entity) {
 	}
 }
 
-func (tr *trimmer) follow(t *timeline, def *store.Def) map[store.Entity]bool {
+func (tr *trimmer) follow(t *clientHalf, def *store.Def) map[store.Entity]bool {
 	if tr.unsent == nil {
 		tr.unsent = map[*store.Def]map[store.Entity]bool{}
 	}

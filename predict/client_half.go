@@ -13,8 +13,8 @@ import (
 	"github.com/facet/facet/internal/wire"
 )
 
-// timeline is this package's state on the client's side of a Net. It implements clientside.Timeline.
-type timeline struct {
+// clientHalf is this package's state on the client's side of a Net. It implements clientside.Timeline.
+type clientHalf struct {
 	*common
 	drivers   []*driver
 	smoothers []smoother
@@ -47,18 +47,18 @@ type visit struct {
 }
 
 // PredictionCounts implements clientside.Timeline.
-func (t *timeline) PredictionCounts() clientside.PredictionCounts { return t.counts }
+func (t *clientHalf) PredictionCounts() clientside.PredictionCounts { return t.counts }
 
 // silence returns for how many ticks a client's clock runs on after the last word from the server.
-func (t *timeline) silence() float64 {
+func (t *clientHalf) silence() float64 {
 	return float64(t.patience()) + t.interval(max(t.rates().Send, t.rates().Datagram))
 }
 
 // hasPlayer reports whether View is filled over a link. Otherwise the clocks stand still.
-func (t *timeline) hasPlayer() bool { return t.net.Me().ID != 0 }
+func (t *clientHalf) hasPlayer() bool { return t.net.Me().ID != 0 }
 
 // Restart forgets a link. Entities that it leaves in View go back to what the server last said.
-func (t *timeline) Restart() {
+func (t *clientHalf) Restart() {
 	t.runCues(never)
 	t.smoothlyForAll(t.view.time, func() {
 		for _, d := range t.drivers {
@@ -76,7 +76,7 @@ func (t *timeline) Restart() {
 }
 
 // FromServer ignores what it cannot read, as it would a lost datagram.
-func (t *timeline) FromServer(body []byte) {
+func (t *clientHalf) FromServer(body []byte) {
 	r := wire.NewReader(body)
 	switch r.Byte() {
 	case envelope.StampRecord:
@@ -94,7 +94,7 @@ func (t *timeline) FromServer(body []byte) {
 }
 
 // tellDrives answers a server that asks which inputs have a step here.
-func (t *timeline) tellDrives() {
+func (t *clientHalf) tellDrives() {
 	answer := []byte{envelope.DrivesAnswer}
 	for i, c := range t.channels {
 		if c.isDriven() {
@@ -105,7 +105,7 @@ func (t *timeline) tellDrives() {
 }
 
 // Advance moves both clocks on, puts predictions right, and runs the ticks that are due.
-func (t *timeline) Advance(dt time.Duration, step func(), send func(body []byte)) {
+func (t *clientHalf) Advance(dt time.Duration, step func(), send func(body []byte)) {
 	elapsed := t.ticks(dt)
 	t.local += elapsed
 	t.arriving = 0
@@ -147,4 +147,4 @@ func (t *timeline) Advance(dt time.Duration, step func(), send func(body []byte)
 }
 
 // Clock returns the tick that the client simulates, and the one that it shows.
-func (t *timeline) Clock() (tick uint64, view float64) { return t.clock.tick, t.view.time }
+func (t *clientHalf) Clock() (tick uint64, view float64) { return t.clock.tick, t.view.time }
