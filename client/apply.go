@@ -96,6 +96,7 @@ func (c *Client) applyFrame() {
 		}
 		c.epoch = f.Epoch
 		c.first = f.Seq
+		c.interrupted = false
 		c.acks = acks{}
 	}
 	c.last = f.Seq

@@ -40,7 +40,7 @@ func (e *early) recycle(buf []byte) {
 // receiveDatagram applies as much of the parsed datagram as it can at once, so that a stalled stream holds nothing
 // up. It keeps a copy of a datagram that must be applied again later.
 func (c *Client) receiveDatagram(buf []byte) {
-	if c.last == 0 || c.frame.Epoch != c.epoch || c.applyDatagram() {
+	if c.last == 0 || c.interrupted || c.frame.Epoch != c.epoch || c.applyDatagram() {
 		c.early.add(buf)
 	}
 }

@@ -17,6 +17,8 @@ func (c *Client) parse(buf []byte) error {
 			p.share.pieces = p.share.pieces[:len(p.share.pieces)-1]
 		}
 		c.shares.pieces = c.shares.pieces[:known]
+	} else if c.peer != nil {
+		c.peer.renumber(&c.frame)
 	}
 	return err
 }
@@ -24,6 +26,13 @@ func (c *Client) parse(buf []byte) error {
 // shapeOf is the parser's wire.Shapes. Only the server knows which fields have ceilings, so the
 // client learns of a piece when it first meets one.
 func (c *Client) shapeOf(subject wire.Subject) (wire.Shape, bool) {
+	if c.peer != nil {
+		number := c.peer.localNumber(subject.Number)
+		if number == 0 {
+			return c.peer.unknownShape(subject)
+		}
+		subject.Number = number
+	}
 	p := c.shares.find(subject)
 	if p == nil {
 		if subject.Number >= len(c.shares.all) {
@@ -49,6 +58,8 @@ func (c *Client) checkSequence() error {
 		return fmt.Errorf("full state %d is no newer than frame %d; a restarted server needs a new Epoch", f.Seq, c.last)
 	case f.Kind == wire.Update && c.last == 0:
 		return errors.New("an update came before any full state")
+	case f.Kind == wire.Update && c.interrupted:
+		return errors.New("an update came after AdaptTo, before any full state")
 	case f.Kind == wire.Update && f.After != c.last:
 		return fmt.Errorf("update %d follows frame %d, but the last one applied is %d", f.Seq, f.After, c.last)
 	}

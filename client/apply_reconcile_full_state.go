@@ -1,6 +1,8 @@
 package client
 
 import (
+	"slices"
+
 	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/wire"
@@ -34,9 +36,11 @@ func (c *Client) reconcile() {
 				continue
 			}
 			if e, _ := c.ends(p.share, row); staying.Has(e.Index()) {
-				c.removeValue(p, row)
+				c.removeUnlisted(p, row)
 			}
 		}
+	}
+	for _, p := range c.shares.pieces {
 		p.seen = bitset.Marks{}
 	}
 	for _, e := range c.mappedEntities() {
@@ -49,6 +53,17 @@ func (c *Client) reconcile() {
 	c.deleteGoing()
 	c.events.wereDeleted = c.dropStandIns() // the full state spawns them anew
 	c.replicas.dropSkipped()
+}
+
+// removeUnlisted takes away a piece that the full state does not list. If it lists the value cut up another way,
+// the value stays, and the game hears of no removal.
+func (c *Client) removeUnlisted(p *piece, row uint32) {
+	recut := slices.ContainsFunc(p.share.pieces, func(other *piece) bool { return other.subject.Main() && other.seen.Has(row) })
+	if p.subject.Main() && recut {
+		c.release(p, row)
+	} else {
+		c.removeValue(p, row)
+	}
 }
 
 // markSeen notes which of a section's items the client has already.

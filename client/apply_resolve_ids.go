@@ -58,7 +58,7 @@ func (c *Client) findIdentities() {
 		}
 		values := s.Cursor()
 		for _, index := range s.IDs {
-			c.arrivals.named[index] = &arrival{client: c, identity: wire.ReadIdentity(values.Next())}
+			c.arrivals.named[index] = &arrival{client: c, identity: c.localIdentity(wire.ReadIdentity(values.Next()))}
 		}
 	}
 }

@@ -20,8 +20,10 @@ func (c *Client) writeValues() (complete bool) {
 		p := c.shares.find(s.Subject)
 		if sh := p.share; p.isPacked() && sh.pairs == nil &&
 			sh.changed.empty() && !sh.rows.Observed() && c.inside.Incoming[sh.entry.Def] == nil {
-			c.copyValues(p, s)
-			continue
+			if memory, ok := c.memoryOf(sh, s); ok {
+				c.copyValues(p, s, memory)
+				continue
+			}
 		}
 		values := s.Cursor()
 		for j := range s.IDs {
@@ -32,9 +34,18 @@ func (c *Client) writeValues() (complete bool) {
 	return complete
 }
 
+// memoryOf returns a section's packed values as the world holds them. It reports false if one of them does not fit
+// the client's type.
+func (c *Client) memoryOf(sh *share, s *wire.Section) (memory []byte, ok bool) {
+	if sh.repacker == nil {
+		return s.Values, true
+	}
+	return sh.repacker.Repack(s.Values, len(s.IDs))
+}
+
 // copyValues is the fast path of writeValues. It copies a section's packed values straight into the world, which
 // is right only if no hook or observer needs to see them.
-func (c *Client) copyValues(p *piece, s *wire.Section) {
+func (c *Client) copyValues(p *piece, s *wire.Section, memory []byte) {
 	seq := c.frame.Seq
 	datagram := c.frame.Kind == wire.Datagram
 	rows := append(c.rows[:0], s.IDs...)
@@ -61,7 +72,7 @@ func (c *Client) copyValues(p *piece, s *wire.Section) {
 		p.packed.scatter(rows, s.Values)
 		c.skipStandIns(rows)
 	}
-	p.share.table.Scatter(rows, s.Values)
+	p.share.table.Scatter(rows, memory)
 }
 
 // entityRow returns the index of the client's entity for the i-th server index of a section, or

@@ -35,6 +35,7 @@ type Client struct {
 	world   *store.World
 	catalog *catalog.Catalog
 
+	peer     *peer // nil while the server has the client's own schema
 	shares   shares
 	replicas replicas
 	standIns standIns
@@ -62,6 +63,8 @@ type stream struct {
 	last   uint64 // the sequence number of the last reliable frame
 	newest uint64 // the highest sequence number of any buffer, datagrams included
 	tick   uint64
+	// interrupted is set from a change of the server's schema until the next full state.
+	interrupted bool
 }
 
 // New returns a client that writes to w. A nil schema shares nothing.
@@ -70,7 +73,7 @@ func New(w *ecs.World, s *schema.Schema, cfg Config) *Client {
 		cfg.OnError = func(err error) { fault.Log("facet client", err) }
 	}
 	c := &Client{cfg: cfg, world: (*store.World)(w), catalog: catalog.New(s)}
-	c.inside = access.Client{Catalog: c.catalog, Later: c.later, AsOf: c.asOf}
+	c.inside = access.Client{Catalog: c.catalog, Later: c.later, AsOf: c.asOf, Received: c.receivedPieces}
 	c.accessPoint = access.NewPoint(&c.inside)
 	c.addShares()
 	c.shapes = c.shapeOf

@@ -1,9 +1,13 @@
 package client
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/globalid"
 	"github.com/facet/facet/handshake"
+	"github.com/facet/facet/schema"
 	"github.com/facet/facet/serdes"
 )
 
@@ -14,13 +18,33 @@ func (c *Client) GenerateHandshake() handshake.Info { return c.catalog.GenerateH
 func (c *Client) VerifyHandshake(peer handshake.Info) error { return c.catalog.VerifyHandshake(peer) }
 
 // EncodeComponent returns a shared id's number, from 1 to GetSharedCount, which both ends agree on.
-func (c *Client) EncodeComponent(id ecs.ID) (int, error) { return c.catalog.EncodeComponent(id) }
+// After [Client.AdaptTo] the numbers are the server's, and an id that it lacks is schema.ErrNotShared.
+func (c *Client) EncodeComponent(id ecs.ID) (int, error) {
+	n, err := c.catalog.EncodeComponent(id)
+	if err != nil || c.peer == nil {
+		return n, err
+	}
+	if at := slices.Index(c.peer.numbers, n); at > 0 {
+		return at, nil
+	}
+	return 0, fmt.Errorf("%w: the server lacks %q", schema.ErrNotShared, c.catalog.Entry(n).Def.Name)
+}
 
 // DecodeComponent returns the shared id with this number.
-func (c *Client) DecodeComponent(n int) (ecs.ID, bool) { return c.catalog.DecodeComponent(n) }
+func (c *Client) DecodeComponent(n int) (ecs.ID, bool) {
+	if c.peer != nil {
+		n = c.peer.localNumber(n)
+	}
+	return c.catalog.DecodeComponent(n)
+}
 
-// GetSharedCount returns the number of shared ids.
-func (c *Client) GetSharedCount() int { return c.catalog.GetSharedCount() }
+// GetSharedCount returns the number of shared ids. After [Client.AdaptTo] it counts the server's.
+func (c *Client) GetSharedCount() int {
+	if c.peer != nil {
+		return len(c.peer.components)
+	}
+	return c.catalog.GetSharedCount()
+}
 
 // RegisterCustomID makes a custom id usable; the server registers it too. Like the calls that set
 // codecs, it changes this client only, and fails after the first handshake or buffer.

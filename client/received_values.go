@@ -3,6 +3,7 @@ package client
 import (
 	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/schema/codec"
 )
 
 // packedRows holds values of one size as bytes, by row. It takes memory 64 rows at a time.
@@ -33,9 +34,10 @@ func (r *packedRows) scatter(rows []uint32, values []byte) {
 	}
 }
 
-// isPacked reports whether the piece is a whole value whose encoding is its memory, and has no deltas.
+// isPacked reports whether the piece is a whole value whose encoding is its memory or can be repacked into
+// that, and has no deltas.
 func (p *piece) isPacked() bool {
-	return p.codec == nil && p.share.entry.Codec.Flat && !p.share.entry.Delta
+	return p.codec == nil && (p.share.entry.Codec.Flat || p.share.repacker != nil) && !p.share.entry.Delta
 }
 
 // keeps reports whether p's values must be kept as they were received. A piece of a value is needed again when
@@ -59,10 +61,20 @@ func (c *Client) keep(p *piece, row uint32, data []byte) {
 // received returns the newest encoding of a value that is held and kept.
 func (p *piece) received(row uint32) []byte {
 	if p.isPacked() {
-		size := int(p.share.entry.Def.Type.Size())
+		size := p.share.entry.Codec.Size()
 		return p.packed.from(row, size)[:size]
 	}
 	return p.history.At(row).Newest()
+}
+
+// receivedPieces implements access.Client.Received.
+func (c *Client) receivedPieces(e store.Entity, def *store.Def) (pieces codec.Encoded) {
+	for _, p := range c.shares.byDef[def].pieces {
+		if p.stamps.Get(e.Index()) != 0 && c.keeps(p) && !c.interrupted {
+			pieces = append(pieces, codec.Piece{Fields: p.subject.Fields, Data: string(p.received(e.Index()))})
+		}
+	}
+	return pieces
 }
 
 // moveHeld moves the client's records of one entity's values to another entity, with those of the pairs from and

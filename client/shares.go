@@ -10,11 +10,13 @@ import (
 
 // share is the client's state for one component, tag or relation of the schema.
 type share struct {
-	entry  *catalog.Entry
-	table  store.Table
-	rows   *store.Rows
-	pairs  *store.PairRows // nil for a component
-	pieces []*piece        // the first is the whole value
+	// entry is the catalog's. After AdaptTo it is a copy that has the server's codec and deltas.
+	entry    *catalog.Entry
+	repacker *codec.Repacker // nil unless the server's values are adapted and can be converted in bulk
+	table    store.Table
+	rows     *store.Rows
+	pairs    *store.PairRows // nil for a component
+	pieces   []*piece        // the first is the whole value
 
 	// decoded holds the values that hooks are still to get, in rows 0 to pending-1.
 	decoded store.Table

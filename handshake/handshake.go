@@ -3,7 +3,8 @@
 // One end sends the [Info] from its GenerateHandshake, and the other passes it to its
 // VerifyHandshake. They compare the protocol number, names, field layouts, traits, codecs,
 // preprocessors, deltas, writability, custom ids, and a game's messages, kinds and input. They do not
-// compare modes or filters, which only the server needs, nor the names of Go types.
+// compare modes or filters, which only the server needs, nor the names of Go types,
+// nor schema.Formerly and schema.Required. Where schemas differ, a client can adapt: see its AdaptTo.
 package handshake
 
 import (
@@ -42,7 +43,18 @@ func (i Info) MarshalBinary() ([]byte, error) {
 	return data, nil
 }
 
-// UnmarshalBinary reads what MarshalBinary wrote. It is safe on untrusted bytes, does not retain
+// MarshalWithHints is MarshalBinary followed by what schema.Formerly and schema.Required say. Send
+// this to a client that will call AdaptTo, since an older client cannot otherwise know of a rename.
+// A client built before those options existed can read it only if the schema uses neither.
+func (i Info) MarshalWithHints() ([]byte, error) {
+	data, err := manifest.Manifest(i).MarshalWithHints()
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrTooLarge, err)
+	}
+	return data, nil
+}
+
+// UnmarshalBinary reads what MarshalBinary or MarshalWithHints wrote. It is safe on untrusted bytes, does not retain
 // them, and leaves i as it was after an error. A handshake from another protocol is not an error
 // here, but a difference for [Info.Verify] to report.
 func (i *Info) UnmarshalBinary(data []byte) error {

@@ -99,7 +99,7 @@ func Preprocessor(p serdes.AnyPreprocessor) Option {
 	})
 }
 
-// Field applies [To], [Serdes], [Delta] or writability to one exported field of a struct, by its name in Go.
+// Field applies [To], [Serdes], [Delta], [Formerly] or writability to one exported field of a struct, by its name in Go.
 //
 // A player outside a field's ceiling holds the zero value there, and is not told when it changes.
 // Only the first 63 fields can have one. Neither a ceiling nor a codec can reach inside a value
@@ -113,6 +113,9 @@ func Field(name string, options ...Option) Option {
 		}
 		if f.Mode != 0 || f.Preprocessor != nil || len(f.Fields) > 0 {
 			return fmt.Errorf("field %s: a mode, a preprocessor or a Field is for the whole value", name)
+		}
+		if f.Required {
+			return fmt.Errorf("field %s: Required is for the whole value", name)
 		}
 		return nil
 	})

@@ -72,7 +72,8 @@ func New(entries ...Entry) (*Schema, error) {
 			}
 		}
 	}
-	if _, err := manifest.New(items).Marshal(); err != nil {
+	faults = append(faults, checkFormerNames(items)...)
+	if _, err := manifest.New(items).MarshalWithHints(); err != nil {
 		faults = append(faults, fmt.Errorf("%w: too large for a handshake: %w", ErrInvalid, err))
 	}
 	if len(faults) > 0 {

@@ -4,18 +4,24 @@ import (
 	"reflect"
 
 	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/schema/adapt"
 	"github.com/facet/facet/internal/schema/catalog"
+	"github.com/facet/facet/internal/schema/codec"
 	"github.com/facet/facet/internal/wire"
 )
 
 // Client is the inside of a client.Client.
 type Client struct {
 	Catalog *catalog.Catalog
+	// Adapter is how the server's schema differs, as of the last AdaptTo. It is nil while the two are equal.
+	Adapter *adapt.Adapter
+	// Received returns a component of e in the server's own bytes. It needs ReturnDeleted.
+	Received func(e store.Entity, def *store.Def) codec.Encoded
 	// Applying is the header of the buffer whose values are being written, or were last. It does not
 	// date a value: one that travels in pieces may hold some from a later buffer, and some from an earlier.
 	Applying wire.Header
 	// AsOf returns the sequence number of the buffer that some fields of e's incoming value are
-	// from. fields has bit i set for field i.
+	// from. fields has bit i set for field i, as the server numbers them.
 	AsOf func(e store.Entity, def *store.Def, fields uint64) uint64
 	// Incoming sees each decoded value of a component before it is written, and may change it. The
 	// value replaces all that came before it, whatever their buffers. It must not change the world.

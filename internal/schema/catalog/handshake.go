@@ -13,7 +13,7 @@ func (c *Catalog) GenerateHandshake() handshake.Info {
 		items = append(items, c.entries[i].encoding.Describe(c.entries[i].Def))
 	}
 	for _, id := range c.customs {
-		items = append(items, manifest.Item{Kind: "custom id", Name: id.Name()})
+		items = append(items, manifest.Item{Kind: manifest.CustomID, Name: id.Name()})
 	}
 	for _, d := range c.declarations {
 		items = append(items, d.Item)

@@ -35,6 +35,9 @@ type Codec struct {
 	size    int     // Layout.Size()
 	rule    rule    // encodes one field of a struct on its own; nil if the codec is opaque
 	members []field // a record's fields
+
+	preprocessor *Preprocessor // nil unless the codec is that one's, around inner
+	inner        *Codec
 }
 
 // coder is one node of a codec's tree. Values are addressable.
@@ -61,6 +64,9 @@ func failf(t reflect.Type, format string, args ...any) *Codec {
 
 // Err returns why the codec could not be made, or nil.
 func (c *Codec) Err() error { return c.err }
+
+// Size returns the bytes of every encoding, or -1 if that varies.
+func (c *Codec) Size() int { return c.size }
 
 // Append appends the addressable v in the self-delimiting form that Layout gives. After an error
 // dst comes back at its old length.

@@ -78,11 +78,14 @@ func (p *plan) guardOwn(own []byte, depth int) (count int, err error) {
 }
 
 // self reads a value that marshals itself.
-func (d *decoder) self(p *plan, v reflect.Value) error {
+func (d *decoder) self(p *plan, v reflect.Value) error { return p.unwrap(d.take(), v) }
+
+// take returns the bytes of the next value.
+func (d *decoder) take() []byte {
 	rest, _ := skip(d.src, MaxDepth) // the guard has been over these bytes
 	own := d.src[:len(d.src)-len(rest)]
 	d.src = rest
-	return p.unwrap(own, v)
+	return own
 }
 
 // unwrap reads the one msgpack value that encoder.self wrote.

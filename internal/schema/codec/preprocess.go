@@ -11,8 +11,9 @@ import (
 type Preprocessor struct {
 	From, To reflect.Type
 
-	err  error
-	wrap func(inner coder) coder
+	err    error
+	wrap   func(inner coder) coder
+	before func(v reflect.Value) (reflect.Value, error) // converts to an addressable To
 }
 
 // Preprocess returns the Preprocessor made of two conversions.
@@ -22,6 +23,10 @@ func Preprocess[T, U any](before func(T) (U, error), after func(U) (T, error)) *
 		p.err = errors.New("the preprocessor lacks a function")
 	}
 	p.wrap = func(inner coder) coder { return &converter[T, U]{before: before, after: after, inner: inner} }
+	p.before = func(v reflect.Value) (reflect.Value, error) {
+		u, err := convert(before, *pointerTo[T](v))
+		return reflect.ValueOf(&u).Elem(), err
+	}
 	return p
 }
 
@@ -30,7 +35,10 @@ func (p *Preprocessor) Around(inner *Codec) *Codec {
 	if inner.err != nil {
 		return Failed(p.From, inner.err)
 	}
-	return newCodec(p.From, inner.Description, p.wrap(inner.coder), inner.Layout...)
+	c := newCodec(p.From, inner.Description, p.wrap(inner.coder), inner.Layout...)
+	c.preprocessor = p
+	c.inner = inner
+	return c
 }
 
 type converter[T, U any] struct {

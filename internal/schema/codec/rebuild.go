@@ -79,32 +79,42 @@ func (k keeper) read(src []byte, into reflect.Value) ([]byte, error) {
 	return nil, nil
 }
 
-// piece returns the codec of the fields that subject names. It works out their layout the first time.
+// piece returns the codec of the fields that subject names.
 func (k keeper) piece(c *Codec, subject wire.Subject) (*Codec, error) {
-	if k.forms[subject.Fields] == nil {
-		whole := k.forms[0]
-		all := uint64(math.MaxUint64)
-		if whole.width <= MaskFields {
-			all = 1<<whole.width - 1
-		}
-		chosen := subject.Selection(all)
-		if whole.width == 0 || chosen&^all != 0 {
-			return nil, fmt.Errorf("the value has no fields %#x", subject.Fields)
-		}
-		var members []member
-		for _, m := range whole.members {
-			if chosen>>min(m.index, MaskFields)&1 != 0 {
-				members = append(members, m)
-			}
-		}
-		selected, err := k.builder.record(members, whole.width)
-		if err != nil {
-			return nil, err
-		}
-		if chosen == all {
-			selected = whole
-		}
-		k.forms[subject.Fields] = selected
+	form, err := k.selection(subject)
+	if err != nil {
+		return nil, err
 	}
-	return newCodec(c.Type, c.Description, keeper{k.rebuilt, subject.Fields}, k.forms[subject.Fields].layout...), nil
+	return newCodec(c.Type, c.Description, keeper{k.rebuilt, subject.Fields}, form.layout...), nil
+}
+
+// selection returns the reading of the fields that subject names. It works out their layout the first time.
+func (r *rebuilt) selection(subject wire.Subject) (*reading, error) {
+	if known := r.forms[subject.Fields]; known != nil {
+		return known, nil
+	}
+	whole := r.forms[0]
+	all := uint64(math.MaxUint64)
+	if whole.width <= MaskFields {
+		all = 1<<whole.width - 1
+	}
+	chosen := subject.Selection(all)
+	if whole.width == 0 || chosen&^all != 0 {
+		return nil, fmt.Errorf("the value has no fields %#x", subject.Fields)
+	}
+	var members []member
+	for _, m := range whole.members {
+		if chosen>>min(m.index, MaskFields)&1 != 0 {
+			members = append(members, m)
+		}
+	}
+	selected, err := r.builder.record(members, whole.width)
+	if err != nil {
+		return nil, err
+	}
+	if chosen == all {
+		selected = whole
+	}
+	r.forms[subject.Fields] = selected
+	return selected, nil
 }

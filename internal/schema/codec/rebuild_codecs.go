@@ -19,6 +19,13 @@ type reading struct {
 	layout wire.Layout
 	// read takes one value from bytes that are known to fit the layout.
 	read func(*showing) (any, error)
+	// write appends a value that is made as a verbatim read makes it. Nil stands for zero.
+	write func(*writing, any) error
+
+	term      description.Term // empty for a selection, and for a field that has no codec of its own
+	outline   *outline         // the value's type, whatever its encoding
+	elem      *reading         // of an array whose elements are written one after another
+	fieldwise bool             // it is a struct whose members are written one after another
 
 	// For a struct that has selections: its fields on their own, and their number with each "_".
 	members []member
@@ -60,6 +67,15 @@ func decimal(t description.Term) float64 {
 
 // form returns the reading of the codec that t describes.
 func (b *Rebuilder) form(t description.Term) (*reading, error) {
+	r, err := b.formByWord(t)
+	if err != nil {
+		return nil, err
+	}
+	r.term = t
+	return r, nil
+}
+
+func (b *Rebuilder) formByWord(t description.Term) (*reading, error) {
 	switch {
 	case is(t, "empty", 0):
 		return nothing(), nil
@@ -68,6 +84,9 @@ func (b *Rebuilder) form(t description.Term) (*reading, error) {
 	case t.Name == "struct":
 		members, err := membersOf(t, func(m *member, t description.Term) (err error) {
 			m.reading, err = b.form(t)
+			if err == nil {
+				m.outline = m.reading.outline
+			}
 			return err
 		})
 		if err != nil {
@@ -75,7 +94,9 @@ func (b *Rebuilder) form(t description.Term) (*reading, error) {
 		}
 		return b.record(members, len(t.Args))
 	case is(t, "func", 3) && count(t.Args[1]) >= 0:
-		return undecoded(count(t.Args[1])), nil
+		r := undecoded(count(t.Args[1]))
+		r.outline = &outline{word: t.Name, function: t}
+		return r, nil
 	case is(t, "msgpack", 1):
 		return selectable(t.Args[0], func(o *outline) (*reading, error) { return o.document(), nil })
 	case is(t, "bounded", 4):
@@ -86,12 +107,20 @@ func (b *Rebuilder) form(t description.Term) (*reading, error) {
 	case is(t, "quaternion", 2):
 		return quaternionReading(count(t.Args[0]), t.Args[1])
 	}
+	return scalarReading(t)
+}
+
+func scalarReading(t description.Term) (*reading, error) {
 	c := scalarCodec(t)
-	return &reading{layout: c.Layout, read: func(s *showing) (_ any, err error) {
+	if c.err != nil {
+		return nil, c.err
+	}
+	o := &outline{word: c.Type.Kind().String(), scalar: &plan{typ: c.Type}}
+	return &reading{layout: c.Layout, outline: o, write: scalarWriter(c), read: func(s *showing) (_ any, err error) {
 		v := reflect.New(c.Type).Elem()
 		s.src, err = c.coder.read(s.src, v)
 		return plain(v), err
-	}}, c.err
+	}}, nil
 }
 
 // scalarCodec returns the ordinary codec of one bool, number or string.
@@ -172,7 +201,8 @@ func (b *Rebuilder) array(n int, t description.Term) (*reading, error) {
 	if int64(n)*int64(size) > 4*MaxSize { // no codec takes four times a value's memory
 		return nil, fmt.Errorf("an array is over the limit of %d bytes", MaxSize)
 	}
-	return &reading{layout: merged(elem.layout, n, maxParts), read: func(s *showing) (any, error) {
+	o := &outline{word: "array", length: n, elem: elem.outline}
+	return &reading{layout: merged(elem.layout, n, maxParts), outline: o, elem: elem, write: arrayWriter(n, elem), read: func(s *showing) (any, error) {
 		return s.list(n, func() (any, error) { return elem.read(s) })
 	}}, nil
 }
@@ -187,13 +217,24 @@ func (b *Rebuilder) record(members []member, width int) (*reading, error) {
 	if err := b.spend(parts+len(members)+1, width); err != nil {
 		return nil, err
 	}
-	return &reading{layout: joined(layouts), members: members, width: width, read: func(s *showing) (any, error) {
-		return s.object(members, func(m member) (any, error) { return m.reading.read(s) })
-	}}, nil
+	return &reading{
+		layout: joined(layouts), members: members, width: width, fieldwise: true,
+		outline: &outline{word: "struct", members: members, width: width},
+		write:   recordWriter(members),
+		read: func(s *showing) (any, error) {
+			return s.object(members, func(m member) (any, error) { return m.reading.read(s) })
+		},
+	}, nil
 }
 
 // nothing returns the reading of a value that takes no bytes.
-func nothing() *reading { return &reading{read: func(*showing) (any, error) { return nil, nil }} }
+func nothing() *reading {
+	return &reading{
+		outline: &outline{word: "struct"},
+		read:    func(*showing) (any, error) { return nil, nil },
+		write:   func(*writing, any) error { return nil },
+	}
+}
 
 // undecoded returns the reading of a value that only the game's own functions can decode, which gives its bytes. A
 // size of 0 means that it varies.
@@ -202,7 +243,7 @@ func undecoded(size int) *reading {
 	if size == 0 {
 		part = blobPart
 	}
-	return &reading{layout: wire.Layout{part}, read: func(s *showing) (any, error) {
+	return &reading{layout: wire.Layout{part}, write: undecodedWriter(size), read: func(s *showing) (any, error) {
 		var content []byte
 		if size == 0 {
 			content, s.src = cutBlob(s.src)
@@ -226,6 +267,7 @@ func selectable(t description.Term, rule func(*outline) (*reading, error)) (*rea
 	}
 	whole.members = slices.Clone(o.members)
 	whole.width = o.width
+	whole.outline = o
 	for i, m := range o.members {
 		if m.outline.sizeless() {
 			whole.members[i].reading = nothing()
@@ -241,7 +283,7 @@ func (b bounds) reading(o *outline) (*reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reading{read: func(s *showing) (any, error) {
+	r := &reading{write: b.writer(o), read: func(s *showing) (any, error) {
 		bits := bitReader{src: s.src}
 		shown, err := o.fill(s, func(v reflect.Value) error { return b.set(v, bits.take(b.bits)) })
 		if err == nil {
@@ -265,7 +307,7 @@ func quaternionReading(bits int, t description.Term) (*reading, error) {
 		return nil, errors.New("a quaternion is not 4 floats")
 	}
 	c := Quaternion(reflect.TypeFor[[4]float64](), bits)
-	return &reading{layout: c.Layout, read: func(s *showing) (_ any, err error) {
+	return &reading{layout: c.Layout, outline: o, write: quaternionWriter(c, o), read: func(s *showing) (_ any, err error) {
 		var q [4]float64
 		if s.src, err = c.coder.read(s.src, reflect.ValueOf(&q).Elem()); err != nil {
 			return nil, err

@@ -4,14 +4,25 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+
+	"github.com/facet/facet/internal/wire"
 )
 
 // Show decodes a value that the rebuilt codec c has kept, into the plain types that package
 // schemaless lists. Fields whose piece is absent are left out.
-func (c *Codec) Show(v Encoded) (shown any, err error) {
+func (c *Codec) Show(v Encoded) (any, error) { return c.coder.(keeper).show(v, false) }
+
+func (r *rebuilt) show(v Encoded, verbatim bool) (shown any, err error) {
 	for _, p := range v {
-		s := showing{src: []byte(p.Data), room: shownSlack + shownPerByte*len(p.Data)}
-		piece, err := c.coder.(keeper).forms[p.Fields].read(&s)
+		form, err := r.selection(wire.Subject{Fields: p.Fields})
+		if err != nil {
+			return nil, err
+		}
+		data := []byte(p.Data)
+		if form.layout.Length(data) != len(data) {
+			return nil, errFraming
+		}
+		piece, err := form.read(newShowing(data, verbatim))
 		if err != nil {
 			return nil, err
 		}
@@ -33,7 +44,20 @@ const shownPerByte, shownSlack = 32, 8
 type showing struct {
 	src  []byte // not yet read
 	room int    // how many more elements may be made
+	// verbatim keeps what a conversion needs: a map is a list of entries, and a value that marshals
+	// itself or has no fixed type is its msgpack bytes.
+	verbatim bool
 }
+
+func newShowing(src []byte, verbatim bool) *showing {
+	return &showing{src: src, room: shownSlack + shownPerByte*len(src), verbatim: verbatim}
+}
+
+// entry is one of a map's in a verbatim value, and marshalled is one msgpack value there.
+type (
+	entry      struct{ key, elem any }
+	marshalled []byte
+)
 
 // charge counts elements against the value's allowance. It is called before they are allocated.
 func (s *showing) charge(elements int) error {

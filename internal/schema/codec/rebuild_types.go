@@ -22,7 +22,13 @@ type outline struct {
 	length    int // of an array
 	key, elem *outline
 	members   []member
-	width     int // a struct's fields, with each "_"
+	width     int              // a struct's fields, with each "_"
+	function  description.Term // of a value that only the game's own functions can decode
+}
+
+// isMarshalled reports whether only the reader's own Go type can say what a value means.
+func (o *outline) isMarshalled() bool {
+	return slices.Contains([]string{"time", "text", "binary", "custom", "any"}, o.word)
 }
 
 // outlineOf returns the outline of the type that t describes. open lists the types that enclose it, outermost
@@ -132,7 +138,7 @@ func (o *outline) fill(s *showing, next func(reflect.Value) error) (any, error) 
 
 // document returns the reading of the type as one msgpack value.
 func (o *outline) document() *reading {
-	return &reading{layout: wire.Layout{blobPart}, read: func(s *showing) (any, error) {
+	return &reading{layout: wire.Layout{blobPart}, write: o.writeDocument, read: func(s *showing) (any, error) {
 		content, rest := cutBlob(s.src)
 		if err := guard(content, MaxDepth); err != nil {
 			return nil, err
@@ -146,6 +152,8 @@ func (o *outline) document() *reading {
 func (o *outline) unpack(s *showing, d *decoder) (any, error) {
 	tok, rest := d.peek()
 	switch n := int(tok.n); {
+	case s.verbatim && o.isMarshalled():
+		return marshalled(d.take()), nil
 	case (o.word == "text" || o.word == "binary") && tok.isEmptySequence():
 		d.src = rest
 		return nil, nil
@@ -156,9 +164,7 @@ func (o *outline) unpack(s *showing, d *decoder) (any, error) {
 		d.step = 0
 		return d.plain(&plan{form: formAny, typ: anyType})
 	case o.word == "custom":
-		from := d.src
-		d.src, _ = skip(from, MaxDepth) // the guard has been over these bytes
-		return bytes.Clone(from[:len(from)-len(d.src)]), nil
+		return bytes.Clone(d.take()), nil
 	case tok.class == classNil && o.word != "array" && o.word != "struct":
 		d.src = rest
 		return nil, nil
@@ -181,17 +187,26 @@ func (o *outline) unpack(s *showing, d *decoder) (any, error) {
 }
 
 func (o *outline) entries(s *showing, d *decoder, n int) (any, error) {
-	entries := map[string]any{}
+	entries := []entry{}
 	for range n {
 		key, err := o.key.unpack(s, d)
+		var elem any
 		if err == nil {
-			entries[fmt.Sprint(key)], err = o.elem.unpack(s, d)
+			elem, err = o.elem.unpack(s, d)
 		}
 		if err != nil {
 			return nil, within("[]", err)
 		}
+		entries = append(entries, entry{key, elem})
 	}
-	return entries, nil
+	if s.verbatim {
+		return entries, nil
+	}
+	byText := map[string]any{}
+	for _, e := range entries {
+		byText[fmt.Sprint(e.key)] = e.elem
+	}
+	return byText, nil
 }
 
 func (d *decoder) plain(p *plan) (_ any, err error) {

@@ -21,8 +21,13 @@ const (
 // magic and the protocol number after it keep their place in every protocol.
 const magic = "FCTH"
 
-// Marshal returns the one binary form of m, or an error if it is over a limit.
-func (m Manifest) Marshal() ([]byte, error) {
+// Marshal returns the one binary form of m without its hints, or an error if it is over a limit.
+func (m Manifest) Marshal() ([]byte, error) { return m.marshal(false) }
+
+// MarshalWithHints is Marshal followed by the hints, if there are any.
+func (m Manifest) MarshalWithHints() ([]byte, error) { return m.marshal(true) }
+
+func (m Manifest) marshal(hints bool) ([]byte, error) {
 	if len(m.items) > MaxItems {
 		return nil, fmt.Errorf("%d entries are over the limit of %d", len(m.items), MaxItems)
 	}
@@ -34,6 +39,11 @@ func (m Manifest) Marshal() ([]byte, error) {
 		w.terms(item.Properties, MaxDepth)
 		if w.err != nil {
 			return nil, fmt.Errorf("%s %s: %w", item.Kind, Quote(item.Name), w.err)
+		}
+	}
+	if hints {
+		if err := w.hints(m.items); err != nil {
+			return nil, err
 		}
 	}
 	if len(w.out) > MaxSize {
@@ -71,7 +81,7 @@ func (w *writer) terms(terms []description.Term, depth int) {
 	}
 }
 
-// Unmarshal reads what Marshal wrote, and does not retain src. Of another protocol's manifest it
+// Unmarshal reads what either Marshal wrote, and does not retain src. Of another protocol's manifest it
 // keeps only the number, since the rest may have any form.
 func Unmarshal(src []byte) (Manifest, error) {
 	if len(src) > MaxSize {
@@ -86,10 +96,12 @@ func Unmarshal(src []byte) (Manifest, error) {
 		return m, nil
 	}
 	m.items = r.items()
+	unhinted := src[:len(src)-r.Len()]
+	r.hints(m.items)
 	if err := r.Finish(); err != nil {
 		return Manifest{}, err
 	}
-	if again, err := m.Marshal(); err != nil || !bytes.Equal(again, src) {
+	if again, err := m.Marshal(); err != nil || !bytes.Equal(again, unhinted) {
 		return Manifest{}, errors.New("a number is not in its shortest form")
 	}
 	return m, nil

@@ -37,5 +37,5 @@ func (e Encoding) Describe(def *store.Def) manifest.Item {
 	if e.preprocessor != nil {
 		add(true, "preprocessor", codec.Describe(def.Type))
 	}
-	return manifest.Item{Kind: "component", Name: def.Name, Properties: properties}
+	return manifest.Item{Kind: manifest.Component, Name: def.Name, Properties: properties, Hints: e.hints}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/schema/codec"
+	"github.com/facet/facet/internal/schema/manifest"
 )
 
 // Encoding is how a share's values travel.
@@ -20,6 +21,7 @@ type Encoding struct {
 	FieldWriters map[int]Writers
 
 	preprocessor *codec.Preprocessor
+	hints        manifest.Hints
 }
 
 // FieldCeiling limits who is sent one field of a struct.
@@ -37,6 +39,7 @@ func Resolve(s Share, relation *Share) (Encoding, error) {
 		rule = inherit(s.Def.Type, rule, relation.Rule)
 	}
 	e := Encoding{Delta: rule.AnyDelta(), Writers: rule.Writers, preprocessor: rule.Preprocessor}
+	e.hints = rule.hints()
 	fieldCodecs, err := e.takeFields(s.Def.Type, rule.Fields)
 	if err != nil {
 		return Encoding{}, Fault(ErrInvalid, s.Def.Name, err)
@@ -77,6 +80,7 @@ func inherit(t reflect.Type, own, relation Rule) Rule {
 		f := own.Field(from.Name)
 		f.Ceiling = Intersect(f.Ceiling, from.Ceiling)
 		f.Delta = f.Delta || from.Delta
+		f.Formerly = slices.Concat(f.Formerly, from.Formerly)
 		if f.Codec == nil && !ownWhole {
 			f.Codec = from.Codec
 		}
@@ -101,6 +105,9 @@ func (e *Encoding) takeFields(t reflect.Type, fields []Field) (map[int]*codec.Co
 	for _, f := range fields {
 		i, err := fieldIndex(t, f.Name)
 		if err != nil {
+			return nil, err
+		}
+		if err := checkFormerField(t, f, fields); err != nil {
 			return nil, err
 		}
 		if f.Codec != nil {

@@ -48,7 +48,9 @@ type Rule struct {
 	Preprocessor *codec.Preprocessor
 	Delta        bool
 	Writers      Writers
-	Fields       []Field // with distinct names
+	Fields       []Field  // with distinct names
+	Formerly     []string // earlier names
+	Required     bool     // a peer must have it
 }
 
 // Writers says which clients may write a value.

@@ -3,9 +3,7 @@
 package mirror
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
@@ -15,7 +13,6 @@ import (
 	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/schema/catalog"
 	"github.com/facet/facet/internal/schema/codec"
-	"github.com/facet/facet/internal/schema/description"
 	"github.com/facet/facet/internal/schema/manifest"
 	"github.com/facet/facet/internal/schema/spec"
 	"github.com/facet/facet/internal/tools/changelog"
@@ -23,9 +20,6 @@ import (
 	"github.com/facet/facet/pairs"
 	"github.com/facet/facet/schema"
 )
-
-// MaxComponents bounds a rebuilt schema, since each entity may take a bit for each.
-const MaxComponents = 4096
 
 // Mirror belongs to one goroutine.
 type Mirror struct {
@@ -80,11 +74,11 @@ func rebuild(info handshake.Info) (*schema.Schema, error) {
 	var shares []spec.Share
 	var codecs codec.Rebuilder
 	for _, item := range manifest.Manifest(info).Items() {
-		if item.Kind != "component" {
+		if item.Kind != manifest.Component {
 			continue
 		}
-		if len(shares) == MaxComponents {
-			return nil, fmt.Errorf("it has over %d components", MaxComponents)
+		if len(shares) == manifest.MaxComponents {
+			return nil, fmt.Errorf("it has over %d components", manifest.MaxComponents)
 		}
 		share, err := rebuildShare(item, len(shares), &codecs)
 		if err != nil {
@@ -97,22 +91,19 @@ func rebuild(info handshake.Info) (*schema.Schema, error) {
 
 // rebuildShare needs no traits: the server sends each removal and deletion that they cause.
 func rebuildShare(item manifest.Item, number int, codecs *codec.Rebuilder) (share spec.Share, err error) {
-	find := func(name string) int {
-		return slices.IndexFunc(item.Properties, func(t description.Term) bool { return t.Name == name })
-	}
-	at := find("codec")
-	if at < 0 || len(item.Properties[at].Args) != 1 {
-		return share, errors.New("it has no codec, or several")
+	described, err := item.Codec("codec")
+	if err != nil {
+		return share, err
 	}
 	def := store.NewLocalDef[codec.Encoded](item.Name, number)
-	def.IsRelation = find("relation") >= 0
+	def.IsRelation = item.Has("relation")
 	if def.IsRelation {
 		def.Public = pairs.Relation[codec.Encoded](store.RelationOf[codec.Encoded](def))
 	} else {
 		def.Public = ecs.Component[codec.Encoded](store.ComponentOf[codec.Encoded](def))
 	}
 	share.Def = def
-	share.Delta = find("delta") >= 0
-	share.Codec, err = codecs.Rebuild(item.Properties[at].Args[0])
+	share.Delta = item.Has("delta")
+	share.Codec, err = codecs.Rebuild(described)
 	return share, err
 }
