@@ -11,6 +11,7 @@ import (
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/handshake"
+	"github.com/facet/facet/internal/schema/adapt"
 	"github.com/facet/facet/internal/session/serverside"
 	"github.com/facet/facet/internal/tools/changelog"
 	"github.com/facet/facet/internal/wire"
@@ -36,13 +37,27 @@ type Playback struct {
 	synced   bool // the viewer has the state before offset, so it needs no keyframe
 }
 
-// Play returns a playback that has yet to apply anything. It fails if the viewer has another schema.
+// Play returns a playback that has yet to apply anything. A client of another schema adapts to the
+// recording's, as its AdaptTo describes, and Play fails only if it cannot.
 // For a recording of a facet.Net, a typed viewer is the Client of a Net that is never updated.
 func (r *Recording) Play(into Viewer) (*Playback, error) {
-	if err := into.VerifyHandshake(r.info); err != nil {
+	if err := r.prepare(into); err != nil {
 		return nil, fmt.Errorf("replay: %w", err)
 	}
 	return r.play(into.Apply), nil
+}
+
+// prepare makes a viewer ready for the recording's schema, or returns why it cannot be.
+func (r *Recording) prepare(into Viewer) error {
+	differs := into.VerifyHandshake(r.info)
+	adaptable, ok := into.(interface{ AdaptTo(handshake.Info) error })
+	switch {
+	case !ok:
+		return differs
+	case differs == nil:
+		return adaptable.AdaptTo(r.info) // it may have adapted to another recording
+	}
+	return adaptable.AdaptTo(adapt.Recorded(r.info))
 }
 
 func (r *Recording) play(apply func([]byte) error) *Playback {

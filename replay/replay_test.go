@@ -18,6 +18,7 @@ import (
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/handshake"
 	"github.com/facet/facet/replay"
+	"github.com/facet/facet/schema"
 	"github.com/facet/facet/server"
 	"github.com/facet/facet/transport"
 )
@@ -262,7 +263,8 @@ func TestAStuckOrFailingDiskEndsTheRecordingAndNotTheGame(t *testing.T) {
 	})
 }
 
-func TestAViewerWithAnotherSchemaIsRefused(t *testing.T) {
-	_, err := open(t, version1).Play(client.New(ecs.NewWorld(), nil, client.Config{}))
+func TestAViewerThatRequiresWhatWasNotRecordedIsRefused(t *testing.T) {
+	demanding := schema.Must(schema.Share(ecs.NewTag("later"), schema.Required))
+	_, err := open(t, version1).Play(client.New(ecs.NewWorld(), demanding, client.Config{}))
 	require.ErrorIs(t, err, handshake.ErrMismatch)
 }
