@@ -41,6 +41,7 @@ var suites = map[string]suite{
 	"soak":      {run: runSoak},
 	"interest":  {run: runInterest},
 	"tools":     {run: runTools},
+	"versions":  {run: runVersions},
 	"wasm":      {run: runWasm},
 }
 
