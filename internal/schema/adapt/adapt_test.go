@@ -45,6 +45,13 @@ func exchange[L, P any](t *testing.T, local, peer *codec.Codec, theirs P, ours L
 	want, err := peer.Append(nil, valueOf(back))
 	require.NoError(t, err)
 	assert.Equal(t, want, data)
+
+	data, err = adapted.AppendBare(nil, valueOf(ours))
+	require.NoError(t, err)
+	want, err = peer.AppendBare(nil, valueOf(back))
+	require.NoError(t, err)
+	assert.Equal(t, want, data)
+	require.NoError(t, adapted.DecodeBare(want, reflect.New(local.Type).Elem()))
 }
 
 func decimalFunc(name string) *codec.Codec {

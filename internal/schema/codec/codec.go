@@ -94,9 +94,15 @@ func (c *Codec) Decode(src []byte, into reflect.Value) error {
 	return err
 }
 
+// bareCoder is a coder that writes a lone blob, and can leave out its length.
+type bareCoder interface {
+	writeBare(dst []byte, v reflect.Value) ([]byte, error)
+	readBare(src []byte, into reflect.Value) error
+}
+
 // AppendBare is Append, less the length prefix of a codec that writes a lone blob.
 func (c *Codec) AppendBare(dst []byte, v reflect.Value) ([]byte, error) {
-	b, ok := c.coder.(blob)
+	b, ok := c.coder.(bareCoder)
 	if !ok {
 		return c.Append(dst, v)
 	}
@@ -109,7 +115,7 @@ func (c *Codec) AppendBare(dst []byte, v reflect.Value) ([]byte, error) {
 
 // DecodeBare reads what AppendBare wrote.
 func (c *Codec) DecodeBare(src []byte, into reflect.Value) error {
-	if b, ok := c.coder.(blob); ok {
+	if b, ok := c.coder.(bareCoder); ok {
 		return b.readBare(src, into)
 	}
 	return c.Decode(src, into)

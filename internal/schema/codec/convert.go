@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/facet/facet/internal/schema/description"
 	"github.com/facet/facet/internal/wire"
@@ -119,7 +120,31 @@ func (a *adapted) codec(t reflect.Type) *Codec {
 		}
 		a.steps = append(a.steps, step)
 	}
-	return newCodec(t, a.peer.forms[0].term, a, a.form.layout...)
+	c := newCodec(t, a.peer.forms[0].term, a, a.form.layout...)
+	if slices.Contains([]string{"msgpack", "bytes", "func"}, a.form.term.Name) && c.size < 0 {
+		c.coder = adaptedBlob{a}
+	}
+	return c
+}
+
+// adaptedBlob is adapted for a peer's codec that writes a lone blob.
+type adaptedBlob struct{ *adapted }
+
+func (a adaptedBlob) writeBare(dst []byte, v reflect.Value) ([]byte, error) {
+	framed, err := a.write(nil, v)
+	if err != nil {
+		return nil, err
+	}
+	content, _ := cutBlob(framed)
+	return append(dst, content...), nil
+}
+
+func (a adaptedBlob) readBare(src []byte, into reflect.Value) error {
+	framed, err := blob{raw{}}.write(nil, reflect.ValueOf(src))
+	if err == nil {
+		_, err = a.read(framed, into)
+	}
+	return err
 }
 
 func (a *adapted) piece(c *Codec, subject wire.Subject) (*Codec, error) {
@@ -192,8 +217,13 @@ func (c *Codec) AppendOver(dst []byte, base Encoded, v reflect.Value) ([]byte, e
 		}
 		return c.inner.AppendOver(dst, base, inner)
 	}
-	a, ok := c.coder.(*adapted)
-	if !ok {
+	var a *adapted
+	switch own := c.coder.(type) {
+	case *adapted:
+		a = own
+	case adaptedBlob:
+		a = own.adapted
+	default:
 		return c.Append(dst, v)
 	}
 	held, err := a.peer.show(base, true)
