@@ -41,6 +41,10 @@ func runFeel(_ context.Context, opts options, out *report.Report) error {
 	out.Line("lag_compensated_hits_percent\t%.2f (≥99)", got.HitsPercent)
 	out.Target("uncompensated_hits_percent", got.PlainHitsPercent, 20)
 	out.Target("replay_allocs", got.ReplayAllocs, 0)
+	out.Target("follow_corrections_ratio", got.FollowRatio, 0.1)
+	out.Target("ball_delay_ticks", got.BallDelayTicks, 0)
+	out.Target("ball_corrections", got.BallCorrections, 0)
+	out.Target("group_replay_allocs", got.GroupReplayAllocs, 0)
 	return nil
 }
 

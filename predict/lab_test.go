@@ -43,6 +43,7 @@ var (
 	key    = ecs.NewComponent[shot]("key")
 	cursor = ecs.NewComponent[vec]("cursor")
 	load   = ecs.NewComponent[[16]float64]("load")
+	held   = ecs.NewComponent[stick]("held")
 	aimsAt = pairs.NewRelation[struct{}]("aims at")
 	walker = facet.NewKind("walker", place, steps)
 	bullet = facet.NewKind("bullet", place)
@@ -123,7 +124,8 @@ func newLab(t *testing.T, s setup) *lab {
 	return &lab{Lab: nets, setup: s, ln: nets.NewListener("", transport.Limits{}), schema: schema.Must(
 		schema.Share(place, s.place...), schema.Share(steps, s.place[0]), schema.Share(posed, schema.Acked), schema.Share(key),
 		schema.Share(cursor, schema.Acked, schema.OwnerWritable), schema.Share(load, schema.Unreliable),
-		schema.Share(aimsAt, schema.Reliable), walker.Entry(), bullet.Entry(), prop.Entry(), move.Entry(),
+		schema.Share(aimsAt, schema.Reliable), schema.Share(held, schema.Acked),
+		walker.Entry(), bullet.Entry(), prop.Entry(), move.Entry(),
 	)}
 }
 

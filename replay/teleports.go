@@ -32,7 +32,7 @@ func (w *writer) writeTeleport(at time.Duration, t serverside.Teleport) error {
 		return err
 	}
 	w.index.duration = max(w.index.duration, at)
-	return w.write(kindUpdate, envelope.AppendNumbers(appendTime(nil, w.index.duration), w.tick))
+	return w.writeFrame(kindUpdate, w.tick, w.mirror.Changes.Take()) // the last buffer's news has been taken
 }
 
 // appendTeleport adds what an optional record holds, if that is a teleport.

@@ -21,12 +21,13 @@ type Figures struct {
 	Corrections, LeadTicks, InputDelayTicks, MissedPercent float64
 	ErrorRatio, ViewDelayMillis                            float64
 	HitsPercent, PlainHitsPercent                          float64
-	ReplayAllocs                                           float64
+	ReplayAllocs, GroupReplayAllocs                        float64
+	FollowRatio, BallDelayTicks, BallCorrections           float64
 }
 
 // Measure plays one match for each group of figures.
 func Measure(recording *tracks.Recording) (f Figures, err error) {
-	err = errors.Join(steer(&f), watch(&f, recording), shoot(&f), replay(&f))
+	err = errors.Join(steer(&f), watch(&f, recording), shoot(&f), replay(&f), follow(&f), dribble(&f), replayGroup(&f))
 	return f, err
 }
 
@@ -53,9 +54,14 @@ var (
 	number   = ecs.NewComponent[uint32]("number")
 	avatar   = facet.NewKind("avatar", position, velocity)
 	actor    = facet.NewKind("actor", position, number)
+	held     = ecs.NewComponent[controls]("held")
+	solid    = ecs.NewTag("solid")
+	runner   = facet.NewKind("runner", position, velocity)
+	ball     = facet.NewKind("ball", position, velocity)
 	input    = predict.NewInput[controls]("controls")
 	shared   = schema.Must(
 		schema.Share(position, schema.Acked), schema.Share(velocity, schema.Acked), schema.Share(number, schema.Once),
+		schema.Share(held, schema.Acked), schema.Share(solid, schema.Reliable), runner.Entry(), ball.Entry(),
 		avatar.Entry(), actor.Entry(), input.Entry(),
 	)
 )
@@ -63,6 +69,9 @@ var (
 // match is a dedicated server that ticks at 60 Hz, and one client that draws at 144 Hz.
 type match struct {
 	server, client *facet.Net
+	mate           *facet.Net // a second client, which is updated with the server; or nil
+	ln             *transport.Loopback
+	touches        []uint64 // the ticks in which the client predicted that solids touch
 	drawn          *predict.Smoothed[vec]
 	past           *predict.Past[vec]
 	// onStep runs after each of the client's steps. onIdle runs when its link has nothing more for
@@ -74,10 +83,20 @@ type match struct {
 	err                 error
 }
 
-// play runs a script once the clocks have settled.
-func play(cfg facet.Config, conditions transport.Conditions, script func(*match)) (err error) {
+// driving gives one of a match's Nets its step.
+type driving func(m *match, n *facet.Net) error
+
+// play runs a script, in a match of avatars, once the clocks have settled.
+func play(cfg facet.Config, conditions transport.Conditions, script func(*match)) error {
+	return playWith(func(m *match, n *facet.Net) error {
+		return input.Drive(n, predict.Rig{For: avatar.Tag(), State: []ecs.ID{position, velocity}}, m.step)
+	}, cfg, conditions, script)
+}
+
+func playWith(drive driving, cfg facet.Config, conditions transport.Conditions, script func(*match)) (err error) {
 	m := &match{nextTick: time.Now(), nextFrame: time.Now(), onIdle: func() {}, onBusy: func() {}}
 	ln := transport.NewLoopback(transport.Limits{})
+	m.ln = ln
 	if m.server, err = facet.Serve(shared, cfg, ln); err != nil {
 		return err
 	}
@@ -88,7 +107,7 @@ func play(cfg facet.Config, conditions transport.Conditions, script func(*match)
 	defer m.client.Close()
 	for _, n := range []*facet.Net{m.server, m.client} {
 		n.OnError(m.check)
-		m.check(input.Drive(n, predict.Rig{For: avatar.Tag(), State: []ecs.ID{position, velocity}}, m.step))
+		m.check(drive(m, n))
 	}
 	m.drawn, err = predict.Smooth(m.client, position)
 	m.check(err)
@@ -106,7 +125,30 @@ func play(cfg facet.Config, conditions transport.Conditions, script func(*match)
 	if m.err == nil {
 		script(m)
 	}
+	if m.mate != nil {
+		m.mate.Close()
+	}
 	return m.err
+}
+
+// joinMate adds a second client, on a bad link of its own.
+func (m *match) joinMate(drive driving) {
+	mate, err := facet.New(shared, facet.Config{})
+	m.check(err)
+	if err != nil {
+		return
+	}
+	m.mate = mate
+	mate.OnError(m.check)
+	m.check(drive(m, mate))
+	m.check(mate.BeginConnect(func(ctx context.Context, _, _ string) (transport.Conn, error) {
+		conn, err := m.ln.Dial(ctx, "", "")
+		if err != nil {
+			return nil, err
+		}
+		return transport.Condition(conn, badNetwork, 2)
+	}, facet.Join{}))
+	m.run(settling, nil)
 }
 
 type watched struct {
@@ -161,6 +203,9 @@ func (m *match) run(d time.Duration, draw func()) {
 		synctest.Wait()
 		*next = next.Add(dt)
 		m.check(n.Update(dt))
+		if n == m.server && m.mate != nil {
+			m.check(m.mate.Update(dt))
+		}
 		if n == m.client && draw != nil {
 			draw()
 		}

@@ -24,6 +24,11 @@ func TestEveryTargetIsMetOnMadeUpMotion(t *testing.T) {
 		assert.GreaterOrEqual(t, f.HitsPercent, 99.0)
 		assert.Less(t, f.PlainHitsPercent, 20.0)
 		assert.Zero(t, f.ReplayAllocs)
+		assert.LessOrEqual(t, f.FollowRatio, 0.1)
+		assert.Zero(t, f.BallDelayTicks)
+		assert.Zero(t, f.BallCorrections)
+		assert.Zero(t, f.GroupReplayAllocs)
+		t.Logf("%+v", f)
 	})
 }
 

@@ -72,41 +72,46 @@ func (m *match) inputDelay(seen ecs.Entity) (ticks float64) {
 	return ticks
 }
 
-// replay has the server shove the avatar in every tick. It counts what the client allocates between
-// two uses of its link, where that includes a rewind of ten ticks or more.
+// replay counts what a rewind of one avatar allocates.
 func replay(f *Figures) error {
 	return play(facet.Config{}, badNetwork, func(m *match) {
 		served, _ := m.spawnAvatar()
-		m.server.OnTick(func(time.Duration) { position.Mut(m.server.World(), served).X = float64(m.server.Tick() % 7) })
-		m.run(settling, nil)
-
-		var before, after runtime.MemStats
-		var steps, rewinds, allocs uint64
-		m.onIdle = func() {
-			synctest.Wait() // for the link's own goroutines
-			runtime.ReadMemStats(&before)
-			steps = 0
-		}
-		m.onStep = func(s predict.Step[controls]) {
-			if s.Replay {
-				steps++
-			}
-		}
-		m.onBusy = func() {
-			if steps >= 10 {
-				runtime.ReadMemStats(&after)
-				steps = 0
-				rewinds++
-				allocs = allocs + after.Mallocs - before.Mallocs
-			}
-		}
-		m.run(5*time.Second, nil)
-		if rewinds == 0 {
-			m.check(errors.New("no rewind was of ten ticks"))
-			return
-		}
-		f.ReplayAllocs = float64(allocs / rewinds) // rounded down, as go test does
+		f.ReplayAllocs = m.rewindAllocs(served)
 	})
+}
+
+// rewindAllocs has the server shove an entity in every tick. It counts what the client allocates between
+// two uses of its link, where that includes a rewind of ten ticks or more.
+func (m *match) rewindAllocs(served ecs.Entity) float64 {
+	m.server.OnTick(func(time.Duration) { position.Mut(m.server.World(), served).X = float64(m.server.Tick() % 7) })
+	m.run(settling, nil)
+
+	var before, after runtime.MemStats
+	var steps, rewinds, allocs uint64
+	m.onIdle = func() {
+		synctest.Wait() // for the link's own goroutines
+		runtime.ReadMemStats(&before)
+		steps = 0
+	}
+	m.onStep = func(s predict.Step[controls]) {
+		if s.Replay {
+			steps++
+		}
+	}
+	m.onBusy = func() {
+		if steps >= 10 {
+			runtime.ReadMemStats(&after)
+			steps = 0
+			rewinds++
+			allocs = allocs + after.Mallocs - before.Mallocs
+		}
+	}
+	m.run(5*time.Second, nil)
+	if rewinds == 0 {
+		m.check(errors.New("no rewind was of ten ticks"))
+		return 0
+	}
+	return float64(allocs / rewinds) // rounded down, as go test does
 }
 
 func distance(a, b vec) float64 { return math.Hypot(a.X-b.X, a.Y-b.Y) }

@@ -1,0 +1,88 @@
+package predict_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/facet/facet"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/predict"
+	"github.com/facet/facet/transport"
+)
+
+// withMover runs a test with an entity whose owner writes its cursor's X in every tick.
+func withMover(t *testing.T, test func(l *lab, e ecs.Entity, held func() float64)) {
+	inLab(t, setup{link: slowLink}, func(l *lab) {
+		e := l.spawn(prop, l.me)
+		cursor.Add(l.server.World(), e)
+		l.run(time.Second)
+		mine := l.me.copyOf(e)
+		l.me.OnClientTick(func(time.Duration) { cursor.Mut(l.me.View(), mine).X += stride })
+		l.run(time.Second)
+		test(l, e, func() float64 { return get(cursor, l.me.View(), mine).X })
+	})
+}
+
+func TestTheServersWriteBeatsThoseUnderWay(t *testing.T) {
+	withMover(t, func(l *lab, e ecs.Entity, held func() float64) {
+		cursor.Set(l.server.World(), e, vec{X: 1000})
+		l.run(time.Second, func() { require.GreaterOrEqual(l, get(cursor, l.server.World(), e).X, 1000.0) })
+		assert.InDelta(l, 1005, held(), 1)
+		assert.InDelta(l, 1005, get(cursor, l.server.World(), e).X, 1)
+	})
+}
+
+func TestTheServersWriteToOneFieldLeavesThePlayerTheOthers(t *testing.T) {
+	withMover(t, func(l *lab, e ecs.Entity, _ func() float64) {
+		from := get(cursor, l.server.World(), e).X
+		l.server.OnTick(func(time.Duration) { cursor.Mut(l.server.World(), e).Y++ })
+		l.run(time.Second)
+		assert.InDelta(l, from+60*stride, get(cursor, l.server.World(), e).X, 0.5)
+	})
+}
+
+func TestARefusalReachesAnOwnerWhoKeepsMoving(t *testing.T) {
+	for _, answer := range []error{facet.Refuse("a wall"), nil} {
+		withMover(t, func(l *lab, e ecs.Entity, held func() float64) {
+			facet.Validate(l.server.Net, cursor, func(w facet.Write[vec]) (vec, error) { return w.Old, answer })
+			wall := get(cursor, l.server.World(), e).X
+			l.run(3*time.Second, func() { require.Less(l, held(), wall+15*stride) })
+		})
+	}
+}
+
+func TestAPausedGameStillSendsWritesAndChanges(t *testing.T) {
+	inLab(t, setup{link: slowLink}, func(l *lab) {
+		e := l.spawn(prop, l.me)
+		cursor.Add(l.server.World(), e)
+		l.run(time.Second)
+		cursor.Set(l.me.View(), l.me.copyOf(e), vec{X: 3})
+		place.Set(l.server.World(), e, vec{X: 7})
+		before := l.server.Tick()
+		for range 60 {
+			time.Sleep(tick)
+			require.NoError(l, l.server.Update(0))
+			require.NoError(l, l.me.Update(0))
+		}
+		assert.Equal(l, before, l.server.Tick())
+		assert.Equal(l, vec{X: 3}, get(cursor, l.server.World(), e))
+		assert.Equal(l, vec{X: 7}, l.me.holds(e))
+	})
+}
+
+func TestAServerThatReadsAnInputLateIsNotToldIfNoClientDrivesIt(t *testing.T) {
+	inLab(t, setup{}, func(l *lab) { // whose Nets fail the test on any report
+		server := l.bare(l.cfg)
+		require.NoError(l, server.Listen(l.NewListener("", transport.Limits{})))
+		client := l.bare(facet.Config{})
+		must(predict.Smooth(client.Net, place))
+		client.connect().push(stick{X: 1})
+		l.run(3 * time.Second)
+		move.Get(server.Net, client.Me().ID)
+		l.run(time.Second)
+		assert.Equal(l, stick{X: 1}, first(move.Get(server.Net, client.Me().ID)))
+	})
+}
