@@ -89,7 +89,7 @@ func ExampleWrite() {
 	game, _ := facet.New(schema.Must(schema.Share(ecs.NewComponent[uint16]("hp"))), facet.Config{})
 	defer game.Close()
 	folder, _ := os.MkdirTemp("", "schemas")
-	defer os.RemoveAll(folder)
+	defer func() { _ = os.RemoveAll(folder) }()
 	path := filepath.Join(folder, "game.schema")
 
 	err := schemafile.Write(path, game.Server().GenerateHandshake())

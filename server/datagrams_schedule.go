@@ -96,7 +96,7 @@ func (dg *datagrams) takeTurns(to *recipient, tasks []task) (left bool) {
 			t.progress = dg.pager.progressOf(to, t.page)
 			t.progress.idle = 0
 		}
-		t.weight = t.page.class.key.priority.of(to.slot)
+		t.weight = t.page.class.key.of(to.slot)
 		heaviest = max(heaviest, t.weight)
 	}
 	stride := func(t *task) float64 { return min(heaviest/t.weight, maxStride) }

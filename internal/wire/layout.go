@@ -78,7 +78,7 @@ func (l Layout) MaskSize(count int) int { return (count*len(l) + 7) / 8 }
 func (l Layout) AppendDelta(dst []byte, mask, i int, base, next []byte) []byte {
 	bit := i * len(l)
 	for _, p := range l {
-		changed := false
+		var changed bool
 		if p.Kind == Int {
 			old, oldSize := shortUvarint(base)
 			now, nowSize := shortUvarint(next)

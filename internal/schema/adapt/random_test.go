@@ -199,10 +199,10 @@ func naive(from reflect.Value, t reflect.Type) (to reflect.Value, fits bool) {
 		fits = fits && ok
 		return v
 	}
-	switch k := t.Kind(); {
-	case k == reflect.Bool, k == reflect.String:
+	switch t.Kind() {
+	case reflect.Bool, reflect.String:
 		to.Set(from)
-	case k == reflect.Struct:
+	case reflect.Struct:
 		for ours, field := range to.Fields() {
 			for theirs, value := range from.Fields() {
 				if ours.Tag == theirs.Tag {
@@ -210,20 +210,20 @@ func naive(from reflect.Value, t reflect.Type) (to reflect.Value, fits bool) {
 				}
 			}
 		}
-	case k == reflect.Array:
+	case reflect.Array:
 		for i := range t.Len() {
 			to.Index(i).Set(part(from.Index(i), t.Elem()))
 		}
-	case k == reflect.Slice:
+	case reflect.Slice:
 		for _, elem := range from.Seq2() {
 			to.Set(reflect.Append(to, part(elem, t.Elem())))
 		}
-	case k == reflect.Map:
+	case reflect.Map:
 		to.Set(reflect.MakeMap(t))
 		for key, elem := range from.Seq2() {
 			to.SetMapIndex(part(key, t.Key()), part(elem, t.Elem()))
 		}
-	case k == reflect.Pointer:
+	case reflect.Pointer:
 		if !from.IsNil() {
 			to.Set(part(from.Elem(), t.Elem()).Addr())
 		}

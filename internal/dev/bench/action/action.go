@@ -19,8 +19,10 @@ import (
 const (
 	// Players is how many clients play.
 	Players = 80
-	// TickRate and SendRate are a Net's defaults.
-	TickRate, SendRate = 60, 20
+	// TickRate is a Net's default.
+	TickRate = 60
+	// SendRate is a Net's default.
+	SendRate = 20
 	// Step is the length of a tick.
 	Step = time.Second / TickRate
 
