@@ -32,6 +32,12 @@ type Config struct {
 	// Dedicated leaves a server with no player of its own.
 	Dedicated bool
 
+	// Version is the game's own, and rises with each release. If both ends have one, a client plays on a
+	// server of another schema, older or newer. With 0 at either end the schemas must be equal.
+	Version uint32
+	// OldestVersion has a server refuse, as Mismatch, a client whose Version is lower. It is at most Version.
+	OldestVersion uint32
+
 	// TickRate is the simulation's steps a second; 60 by default. A client takes the server's.
 	TickRate int
 	// SendRate and DatagramRate are how often the stream and datagrams are collected; each is 20
@@ -91,7 +97,7 @@ type Config struct {
 	HideRoster, HideOwners bool
 }
 
-// Applicant is a client that asks to join. Room, Name and Hello are the client's own word.
+// Applicant is a client that asks to join. Room, Name, Hello and Version are the client's own word.
 type Applicant struct {
 	Room, Name string
 	Hello      []byte
@@ -103,6 +109,8 @@ type Applicant struct {
 	Account string
 	// Tool is set if it sent no handshake. See Config.AllowTools.
 	Tool bool
+	// Version is its Config.Version.
+	Version uint32
 }
 
 // Admission lets a client in.
@@ -147,6 +155,8 @@ func (c *Config) complete() error {
 	switch {
 	case c.World == c.View:
 		return fmt.Errorf("%w: Config.World and Config.View are the same world", ErrMisuse)
+	case c.OldestVersion > c.Version:
+		return fmt.Errorf("%w: Config.OldestVersion is over Version", ErrMisuse)
 	case c.TickRate > envelope.MaxRate:
 		return fmt.Errorf("%w: Config.TickRate is over %d", ErrMisuse, envelope.MaxRate)
 	case max(c.SendRate, c.DatagramRate) > c.TickRate:
@@ -179,7 +189,10 @@ func (c *Config) forServer(declarations []*spec.Declaration, routes *session.Rou
 }
 
 func (c *Config) forGate() gate.Config {
-	cfg := gate.Config{MaxPlayers: c.MaxPlayers, Dedicated: c.Dedicated, AllowTools: c.AllowTools, AcceptTimeout: c.AcceptTimeout}
+	cfg := gate.Config{
+		MaxPlayers: c.MaxPlayers, Dedicated: c.Dedicated, AllowTools: c.AllowTools, AcceptTimeout: c.AcceptTimeout,
+		Version: c.Version, OldestVersion: c.OldestVersion,
+	}
 	if accept := c.Accept; accept != nil {
 		cfg.Accept = func(ctx context.Context, a gate.Applicant) (gate.Admission, error) {
 			admission, err := accept(ctx, Applicant(a))
@@ -193,7 +206,7 @@ func (c *Config) forClient(routes *session.Routes) clientside.Config {
 	return clientside.Config{
 		View: c.View, Rates: c.rates(), Name: c.Name, IdleTimeout: c.IdleTimeout,
 		MaxCatchUp: c.MaxCatchUp, MaxWaiting: c.MaxWaiting, MaxState: c.MaxState, InboundRate: c.InboundRate,
-		InputRate: c.InputRate, Routes: routes,
+		InputRate: c.InputRate, Routes: routes, Version: c.Version,
 	}
 }
 

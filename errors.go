@@ -20,6 +20,9 @@ var (
 	ErrLimit = session.ErrLimit
 	// ErrNoReply is a request that timed out.
 	ErrNoReply = session.ErrNoReply
+	// ErrNotOnPeer is a message or a request that the other end's schema lacks, or a write that would lose
+	// fields that only the server has. Nothing was sent.
+	ErrNotOnPeer = session.ErrNotOnPeer
 )
 
 // Reason is why a join or a request was refused, or a player left. It is an error itself, so that
@@ -37,7 +40,7 @@ const (
 	Busy       = Reason(session.Busy)       // too many are joining at once, or this one too often
 	Draining   = Reason(session.Draining)   // the server takes no new players
 	NoSuchRoom = Reason(session.NoSuchRoom) // no room has that name
-	Mismatch   = Reason(session.Mismatch)   // the protocols or schemas differ
+	Mismatch   = Reason(session.Mismatch)   // the protocols or schemas differ, or the client is too old
 	BadToken   = Reason(session.BadToken)   // there is no such player to resume
 	Replaced   = Reason(session.Replaced)   // another link has resumed this player
 	Redirected = Reason(session.Redirected) // sent to another server

@@ -24,10 +24,13 @@ type Kind struct {
 	err         error
 }
 
+// kindPrefix starts the name of a kind's tag.
+const kindPrefix = "kind."
+
 // NewKind declares a kind. Each of its components and tags needs a schema.Share, or schema.New
 // refuses the kind. [Kind.Spawn] marks one that is shared with no mode reliable.
 func NewKind(name string, components ...ecs.ID) *Kind {
-	k := &Kind{tag: ecs.NewTag("kind." + name)}
+	k := &Kind{tag: ecs.NewTag(kindPrefix + name)}
 	var names []description.Term
 	for _, id := range components {
 		if def := store.KeyOf(id).Def; def == nil || def.IsRelation {
@@ -42,9 +45,21 @@ func NewKind(name string, components ...ecs.ID) *Kind {
 	return k
 }
 
+// Formerly lists the kind's earlier names, as schema.Formerly does a component's, and returns k. Call it where
+// the kind is declared.
+func (k *Kind) Formerly(names ...string) *Kind {
+	if err := k.declaration.Rename(names); err != nil {
+		k.err = spec.Fault(schema.ErrInvalid, k.declaration.Name, err)
+	}
+	return k
+}
+
 // Entry returns the kind's entry for schema.New.
 func (k *Kind) Entry() schema.Entry {
 	share := spec.Share{Def: store.KeyOf(k.tag).Def, Rule: spec.Rule{Mode: uint8(schema.Once)}}
+	for _, name := range k.declaration.Hints.Formerly {
+		share.Formerly = append(share.Formerly, kindPrefix+name)
+	}
 	return schema.Entry(spec.NewEntry(share, &k.declaration, k.err))
 }
 

@@ -63,11 +63,13 @@ func (n *Net) Update(dt time.Duration) error {
 	case n.closed:
 		return ErrClosed
 	}
-	n.outsideCallbacks(func() { n.update(max(dt, 0)) })
+	n.dt = max(dt, 0)
+	n.outsideCallbacks(n.updateFn)
 	return nil
 }
 
-func (n *Net) update(dt time.Duration) {
+func (n *Net) update() {
+	dt := n.dt
 	n.start()
 	for _, step := range updateSteps {
 		step(n, dt)

@@ -42,7 +42,8 @@ func (m Message[T]) Receive(n *Net, fn func(v T)) (cancel func()) {
 	return n.receive(m.route, func(v reflect.Value, _ *session.Answer) { fn(valueOf[T](v)) })
 }
 
-// Send sends v from the local player to the server.
+// Send sends v from the local player to the server. If the server's schema lacks the message, the error
+// wraps ErrNotOnPeer.
 func (m Message[T]) Send(n *Net, v T) error {
 	r, err := n.find(m.route, ToServer)
 	if err != nil {
@@ -52,7 +53,8 @@ func (m Message[T]) Send(n *Net, v T) error {
 }
 
 // Broadcast sends v from the server to every player. If that is more than Config.MaxWaiting allows,
-// the error wraps ErrLimit and nobody gets it.
+// the error wraps ErrLimit and nobody gets it. Like SendTo and SendToViewers, it passes over players whose
+// schema lacks the message.
 func (m Message[T]) Broadcast(n *Net, v T) error {
 	return m.sendDown(n, v, n.server.Players(), nil)
 }

@@ -16,6 +16,7 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"fmt"
+	"time"
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/ecs"
@@ -84,6 +85,10 @@ type Net struct {
 	players    map[filter.Player]*Player
 	listening  listening
 
+	// Update keeps its argument here and passes a method value made once, so that it allocates nothing.
+	dt       time.Duration
+	updateFn func()
+
 	connecting *error // where a Connect that is waiting wants its result
 	started    bool   // the codecs are fixed
 	closing    bool   // Close has begun
@@ -108,6 +113,7 @@ func New(s *schema.Schema, cfg Config) (*Net, error) {
 	declarations := (*spec.Schema)(s).Declarations()
 	n := &Net{cfg: cfg, routes: session.NewRoutes(declarations), players: map[filter.Player]*Player{}}
 	n.loop = session.NewLoop(n.report)
+	n.updateFn = n.update
 
 	replicator := cfg.Replicator
 	replicator.OnError = n.report
@@ -119,6 +125,7 @@ func New(s *schema.Schema, cfg Config) (*Net, error) {
 
 	n.accessPoint = access.NewPoint(&extension.Net{
 		Server: n.server, Client: n.client, Declarations: declarations, MaxCatchUp: cfg.MaxCatchUp, Report: n.report,
+		LackedInputs: n.server.LackedInputs,
 	})
 	return n, nil
 }

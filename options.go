@@ -3,6 +3,7 @@ package facet
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/facet/facet/internal/schema/codec"
@@ -48,4 +49,16 @@ func Serdes(c serdes.AnyCodec) Option {
 			r.err = cmp.Or(err, fmt.Errorf("the codec is not for %v", r.Codecs[0].Type))
 		}
 	})
+}
+
+// Formerly lists the earlier names of a message or a request, as schema.Formerly does a component's.
+func Formerly(names ...string) Option {
+	names = slices.Clone(names)
+	return option(func(r *route) { r.err = cmp.Or(r.err, r.Declaration.Rename(names)) })
+}
+
+// FieldFormerly lists the earlier names of one of the own fields of a message, or of a request's question.
+func FieldFormerly(field string, names ...string) Option {
+	names = slices.Clone(names)
+	return option(func(r *route) { r.err = cmp.Or(r.err, r.Declaration.RenameField(r.Codecs[0].Type, field, names)) })
 }

@@ -42,6 +42,9 @@ func (p *Player) Name() string { return p.state().Applicant.Name }
 // Hello returns the hello value that the player last connected with.
 func (p *Player) Hello() []byte { return p.state().Applicant.Hello }
 
+// Version returns the Config.Version that the player last connected with. It is the client's own word.
+func (p *Player) Version() uint32 { return p.state().Applicant.Version }
+
 // Account returns the account that Config.Accept admitted the player under.
 func (p *Player) Account() string { return p.state().Admission.Account }
 

@@ -45,7 +45,8 @@ func replier[R any](answer *session.Answer) func(R, error) {
 }
 
 // Send asks the server. Unless it returns an error, done runs once, in a later callback: with the
-// reply, an *Error from the server, or an error that wraps ErrNoReply or ErrNoLink.
+// reply, an *Error from the server, or an error that wraps ErrNoReply or ErrNoLink. If the other end's
+// schema lacks the request, Send's own error wraps ErrNotOnPeer.
 func (r Request[Q, R]) Send(n *Net, question Q, done func(R, error)) error {
 	found, err := n.find(r.route, ToServer)
 	if err != nil {

@@ -65,7 +65,7 @@ func newRoute(kind, name string, direction Direction, options []Option, types ..
 	case r.Unreliable && r.IsRequest():
 		r.err = errors.New("a request cannot be unreliable")
 	}
-	properties := []description.Term{description.New("direction", description.New(nameOf(direction, "", "to server", "to clients", "both ways")))}
+	properties := []description.Term{r.Direction.Describe()}
 	for i, c := range r.Codecs {
 		r.err = cmp.Or(r.err, c.Err())
 		properties = append(properties, description.New([...]string{"codec", "reply codec"}[i], c.Description))
@@ -73,7 +73,7 @@ func newRoute(kind, name string, direction Direction, options []Option, types ..
 	if r.Unreliable {
 		properties = append(properties, description.New("unreliable"))
 	}
-	r.Declaration = spec.Declaration{Item: manifest.Item{Kind: kind, Name: name, Properties: properties}, Owner: &r.Route}
+	r.Declaration = spec.Declaration{Item: manifest.Item{Kind: kind, Name: name, Properties: properties, Hints: r.Declaration.Hints}, Owner: &r.Route}
 	return r
 }
 

@@ -26,14 +26,18 @@ const adaptedOverSame = 4
 
 // runVersions measures what it costs to play with another version's schema.
 func runVersions(_ context.Context, opts options, out *report.Report) error {
-	ratios := make([]float64, opts.rounds)
-	for i := range ratios {
+	applying, serving := make([]float64, opts.rounds), make([]float64, opts.rounds)
+	for i := range opts.rounds {
 		var err error
-		if ratios[i], err = applyAdaptedOverSame(); err != nil {
+		if applying[i], err = applyAdaptedOverSame(); err != nil {
+			return err
+		}
+		if serving[i], err = serverMixedOverSame(); err != nil {
 			return err
 		}
 	}
-	out.Target("apply_adapted_over_same", measure.Median(ratios), adaptedOverSame)
+	out.Target("apply_adapted_over_same", measure.Median(applying), adaptedOverSame)
+	out.Target("server_mixed_over_same", measure.Median(serving), mixedOverSame)
 	return nil
 }
 

@@ -101,7 +101,10 @@ func (g *Gateway) admit(ctx context.Context, a door.Arrival) {
 // match has a server pick a room, and redirects the client to it. The client then knows the room's
 // name, which it needs to resume.
 func (g *Gateway) match(ctx context.Context, a door.Arrival) error {
-	applicant := facet.Applicant{Room: a.Hello.Room, Name: a.Hello.Name, Hello: a.Hello.Value, Peer: a.Conn.Peer(), Tool: len(a.Hello.Handshake) == 0}
+	applicant := facet.Applicant{
+		Room: a.Hello.Room, Name: a.Hello.Name, Hello: a.Hello.Value, Peer: a.Conn.Peer(),
+		Tool: len(a.Hello.Handshake) == 0, Version: a.Hello.Version,
+	}
 	room, err := callAny(ctx, g.c, g.c.subjects.match(), applicant)
 	if err != nil {
 		return err

@@ -74,9 +74,10 @@ func (c *Client) differences(moving motion) []string {
 	k := comparison{Client: c, world: (*store.World)(n.World()), view: (*store.World)(c.View()), server: access.Of[access.Server](n.Server()), moving: moving}
 	k.entities()
 	for number := 1; number <= k.server.Catalog().Len(); number++ {
-		entry := k.server.Catalog().Entry(number)
-		k.missing(entry)
-		k.surplus(entry)
+		if shared, ok := c.counterpartOf(k.server.Catalog().Entry(number)); ok {
+			k.missing(shared)
+			k.surplus(shared)
+		}
 	}
 	return k.found
 }
@@ -110,13 +111,15 @@ func (k *comparison) original(local store.Entity) store.Entity {
 }
 
 // missing finds the values that the client should have, and lacks or has wrong.
-func (k *comparison) missing(entry *catalog.Entry) {
-	theirs, ours := k.world.Table(entry.Def), k.view.Table(entry.Def)
+func (k *comparison) missing(shared counterpart) {
+	entry := shared.server
+	theirs, ours := k.world.Table(entry.Def), k.view.Table(shared.client.Def)
 	for row := range theirs.Rows().All() {
 		e, id := theirs.Rows().Item(row)
 		mode, hidden := k.server.Showing(k.Me().ID, e, id)
 		local := store.Entity(k.copy(ecs.Entity(e)))
 		localID := id
+		localID.Def = shared.client.Def
 		localID.Target = store.Entity(k.copy(ecs.Entity(id.Target)))
 		switch {
 		case mode == 0 || local == 0:
@@ -127,7 +130,7 @@ func (k *comparison) missing(entry *catalog.Entry) {
 			if id.IsPair {
 				localRow = ours.Rows().Pairs.Find(local, localID.Target)
 			}
-			if err := compare(entry, hidden, theirs.Value(row), ours.Value(localRow)); err != nil {
+			if err := shared.compare(hidden, theirs.Value(row), ours.Value(localRow)); err != nil {
 				k.differ("has %v of entity %v wrong: %v%s", id, e, err, k.moving.hint(entry, e, id, theirs.Value(row)))
 			}
 		}
@@ -135,11 +138,12 @@ func (k *comparison) missing(entry *catalog.Entry) {
 }
 
 // surplus finds the values that the client has on the server's entities, and should not.
-func (k *comparison) surplus(entry *catalog.Entry) {
-	rows := k.view.Table(entry.Def).Rows()
+func (k *comparison) surplus(shared counterpart) {
+	rows := k.view.Table(shared.client.Def).Rows()
 	for row := range rows.All() {
 		e, id := rows.Item(row)
 		e = k.original(e)
+		id.Def = shared.server.Def
 		id.Target = k.original(id.Target)
 		if e == 0 || id.IsPair && id.Target == 0 {
 			continue

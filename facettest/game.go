@@ -72,17 +72,22 @@ func requireBubble(t testing.TB) {
 // connects, to register the game's callbacks. A failure to join ends the test.
 func (g *Game) Join(name string, setup ...func(*facet.Net)) *Client {
 	g.t.Helper()
-	c, err := g.TryJoin(facet.Join{Name: name}, setup...)
-	if err != nil {
-		g.t.Fatalf("facettest: %q could not join: %v", name, err)
-	}
-	return c
+	return g.JoinFrom(g.release(), name, setup...)
 }
 
 // TryJoin is Join for a client that has a hello value, or that the server may refuse.
 func (g *Game) TryJoin(join facet.Join, setup ...func(*facet.Net)) (*Client, error) {
 	g.t.Helper()
-	n, err := facet.New(g.schema, facet.Config{IdleTimeout: g.cfg.IdleTimeout})
+	return g.TryJoinFrom(g.release(), join, setup...)
+}
+
+// release returns the server's own.
+func (g *Game) release() Release { return Release{Schema: g.schema, Version: g.cfg.Version} }
+
+// TryJoinFrom is TryJoin for a client of another release.
+func (g *Game) TryJoinFrom(r Release, join facet.Join, setup ...func(*facet.Net)) (*Client, error) {
+	g.t.Helper()
+	n, err := facet.New(r.Schema, facet.Config{IdleTimeout: g.cfg.IdleTimeout, Version: r.Version})
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ type fixture struct {
 
 func inBubble(t *testing.T, test func(*fixture)) {
 	synctest.Test(t, func(t *testing.T) {
-		n, err := facet.New(shared, facet.Config{Name: "alice", TickRate: 20})
+		n, err := facet.New(shared, facet.Config{Name: "alice", TickRate: 20, Version: 3})
 		require.NoError(t, err)
 		require.NoError(t, n.Update(0))
 		t.Cleanup(n.Close)
@@ -180,7 +180,7 @@ func TestSamplingLastsOnlyWhileAPageAsks(t *testing.T) {
 		assert.InDelta(f, 2, last(live.Time, "rules"), 0.001)
 		assert.InEpsilon(f, 20_000, last(live.Components, "text"), 0.01)
 		assert.InEpsilon(f, last(live.Components, "text")+last(live.Components, "framing"), last(live.ByPlayer, "1 alice"), 1e-9)
-		assert.Equal(f, []playerRow{{ID: 1, Name: "alice", State: "local", Rate: last(live.ByPlayer, "mean")}}, live.Players)
+		assert.Equal(f, []playerRow{{ID: 1, Name: "alice", Version: 3, State: "local", Rate: last(live.ByPlayer, "mean")}}, live.Players)
 		assert.False(f, live.Estimated)
 
 		time.Sleep(lingerFor + time.Second)

@@ -33,12 +33,13 @@ type status struct {
 }
 
 type playerRow struct {
-	ID    filter.Player `json:"id"`
-	Name  string        `json:"name"`
-	State string        `json:"state"`
-	RTT   float64       `json:"rtt"`
-	Loss  float64       `json:"loss"`
-	Rate  float64       `json:"rate"`
+	ID      filter.Player `json:"id"`
+	Name    string        `json:"name"`
+	Version uint32        `json:"version"`
+	State   string        `json:"state"`
+	RTT     float64       `json:"rtt"`
+	Loss    float64       `json:"loss"`
+	Rate    float64       `json:"rate"`
 }
 
 type series struct {
@@ -95,7 +96,7 @@ func (g *game) live(ctx context.Context, q query) (*status, error) {
 
 func describePlayer(n *facet.Net, p *facet.Player) playerRow {
 	link := p.Link()
-	row := playerRow{ID: p.ID(), Name: p.Name(), RTT: millis(link.RTT), Loss: link.Loss}
+	row := playerRow{ID: p.ID(), Name: p.Name(), Version: p.Version(), RTT: millis(link.RTT), Loss: link.Loss}
 	switch {
 	case p.IsSuspended():
 		row.State = "suspended"

@@ -1,7 +1,7 @@
 // Package metrics reports a server's games to Prometheus.
 //
 // Every figure is summed over the games that are watched. No label holds the name of a room, a
-// player or a component, so the number of series is fixed whatever players do. A scrape never
+// player or a component, so the number of series is bounded whatever players do. A scrape never
 // waits for a game.
 package metrics
 
@@ -24,6 +24,7 @@ type Collector struct {
 	receive, rules, send    prometheus.Counter
 	tick, roundTrip         prometheus.Histogram
 	leaves                  *prometheus.CounterVec
+	versions                *versions
 	totals                  []total
 
 	mu      sync.Mutex
@@ -46,6 +47,8 @@ func New() *Collector {
 	players := c.gauges("players", "Players, by whether they have a link.", "state")
 	c.linked = players.WithLabelValues("linked")
 	c.suspended = players.WithLabelValues("suspended")
+	c.versions = newVersions()
+	c.all = append(c.all, c.versions)
 
 	c.joins = c.counters("joins_total", "Players who joined.").WithLabelValues()
 	c.leaves = c.counters("leaves_total", "Players who left for good.", "reason")

@@ -77,7 +77,10 @@ type game struct {
 }
 
 // census is one game's part of the gauges.
-type census struct{ linked, suspended, entities, queued int }
+type census struct {
+	linked, suspended, entities, queued int
+	byVersion                           map[uint32]int
+}
 
 func (g *game) observe(t facet.Timing) {
 	g.ticks.Add(float64(t.Ticks))
@@ -103,8 +106,9 @@ func (g *game) observe(t facet.Timing) {
 }
 
 func (g *game) takeCensus() census {
-	now := census{entities: g.net.World().Len()}
+	now := census{entities: g.net.World().Len(), byVersion: map[uint32]int{}}
 	for _, p := range g.net.Players() {
+		now.byVersion[p.Version()]++
 		if p.IsSuspended() {
 			now.suspended++
 			continue
@@ -122,6 +126,7 @@ func (g *game) takeCensus() census {
 func (g *game) publish(now census) {
 	was := g.census
 	g.census = now
+	g.versions.replace(was.byVersion, now.byVersion)
 	g.linked.Add(float64(now.linked - was.linked))
 	g.suspended.Add(float64(now.suspended - was.suspended))
 	g.entities.Add(float64(now.entities - was.entities))

@@ -16,6 +16,7 @@ import (
 // clientHalf is this package's state on the client's side of a Net. It implements clientside.Timeline.
 type clientHalf struct {
 	*common
+	outgoing  []channel // those that the server has, in its order
 	drivers   []*driver
 	smoothers []smoother
 	histories []history
@@ -96,9 +97,9 @@ func (t *clientHalf) FromServer(body []byte) {
 // tellDrives answers a server that asks which inputs have a step here.
 func (t *clientHalf) tellDrives() {
 	answer := []byte{envelope.DrivesAnswer}
-	for i, c := range t.channels {
+	for _, c := range t.outgoing {
 		if c.isDriven() {
-			answer = envelope.AppendNumbers(answer, uint64(i))
+			answer = envelope.AppendNumbers(answer, uint64(c.serverNumber()))
 		}
 	}
 	t.game.Client.TellServer(answer)

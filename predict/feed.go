@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/internal/wire"
 )
 
@@ -19,6 +20,7 @@ type fedInput struct {
 type feed struct {
 	ahead  []fedInput // a ring, by tick; nil until a packet is inside the window
 	newest uint64
+	lacks  envelope.Mask // the inputs that are not in the player's schema, and so not in its packets
 	// skew is how many ticks before its own each input is used. It is 0 unless the player's clock
 	// has run away from a slow server, and falls back as that clock does.
 	skew uint64
@@ -57,7 +59,7 @@ func (t *serverHalf) FromPlayer(p filter.Player, body []byte) bool {
 	}
 	f := t.feeds[p]
 	if f == nil {
-		f = &feed{wholeAt: now}
+		f = &feed{wholeAt: now, lacks: t.game.LackedInputs(p)}
 		t.feeds[p] = f
 	}
 	if newest > now+window+t.arrears.ticks(t, came) || newest+window < now {
@@ -82,7 +84,7 @@ func (t *serverHalf) FromPlayer(p filter.Player, body []byte) bool {
 		switch at := &f.ahead[in.tick%window]; {
 		case in.tick <= now+f.skew:
 		case at.tick != in.tick:
-			t.admit(at, in)
+			t.admit(f, at, in)
 		case !bytes.Equal(at.data, in.data):
 			t.inputs.Refused++
 		}
@@ -97,11 +99,11 @@ func (f *feed) note(tick uint64, early int64) {
 	}
 }
 
-func (t *serverHalf) admit(at *fedInput, in fedInput) {
+func (t *serverHalf) admit(f *feed, at *fedInput, in fedInput) {
 	r, ok := &t.reader, len(in.data) <= maxInput
 	*r = wire.NewReader(in.data)
-	for _, c := range t.channels {
-		ok = ok && c.check(r)
+	for i, c := range t.channels {
+		ok = ok && (f.lacks.Has(i) || c.check(r))
 	}
 	if !ok || r.Len() > 0 {
 		t.inputs.Refused++

@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"github.com/facet/facet"
+	"github.com/facet/facet/client"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/core/bitset"
+	"github.com/facet/facet/internal/schema/adapt"
 	"github.com/facet/facet/internal/schema/codec"
 	"github.com/facet/facet/internal/schema/description"
 	"github.com/facet/facet/internal/schema/manifest"
@@ -37,7 +39,7 @@ type declaration struct {
 	open      func(index int) channel
 }
 
-// InputOption is a setting of an input: the result of Serdes or RepeatFor.
+// InputOption is a setting of an input: the result of a function here.
 type InputOption interface{ apply(d *declaration) error }
 
 type inputOption func(d *declaration) error
@@ -83,7 +85,7 @@ func NewInput[I any](name string, options ...InputOption) Input[I] {
 	}
 	if d.err == nil {
 		d.err = d.codec.Err()
-		d.Item = manifest.Item{Kind: "input", Properties: []description.Term{description.New("codec", d.codec.Description)}}
+		d.Item = manifest.Item{Kind: "input", Hints: d.Hints, Properties: []description.Term{description.New("codec", d.codec.Description)}}
 	}
 	d.Name = name
 	d.Owner = d
@@ -120,25 +122,38 @@ func (in Input[I]) Set(n *facet.Net, v I) error {
 	if err != nil {
 		return err
 	}
-	c.scratch = v
-	value, room := reflect.ValueOf(&c.scratch).Elem(), maxInput
-	for _, other := range t.channels {
+	room := maxInput
+	for _, other := range t.outgoing {
 		if other != channel(c) {
 			room -= len(other.encoded())
 		}
 	}
-	switch c.spare, err = c.declared.codec.Append(c.spare[:0], value); {
-	case err != nil:
-	case len(c.spare) > room:
-		err = fmt.Errorf("%w: %d bytes, where %d are left for inputs", facet.ErrTooLarge, len(c.spare), room)
-	case !c.decode(c.spare): // so that the client predicts with just what the server will get
-		err = fmt.Errorf("%w: it holds NaN or an infinity, or does not decode", facet.ErrMisuse)
-	default:
-		c.current, c.bytes, c.spare = c.scratch, c.spare, c.bytes
-		t.setAt = t.view.time
-		return nil
+	if err := c.use(v, room); err != nil {
+		return fmt.Errorf("predict: input %q: %w", c.declared.Name, err)
 	}
-	return fmt.Errorf("predict: input %q: %w", c.declared.Name, err)
+	c.lastSet = c.encode(c.lastSet[:0], v)
+	t.setAt = t.view.time
+	return nil
+}
+
+// use makes v the local player's input, if it encodes to at most room bytes.
+func (c *inputs[I]) use(v I, room int) (err error) {
+	c.scratch = v
+	c.spare, err = c.sending.Append(c.spare[:0], reflect.ValueOf(&c.scratch).Elem())
+	switch {
+	case err != nil && c.sending != c.declared.codec:
+		return fmt.Errorf("%w: %w", client.ErrBadValue, err)
+	case err != nil:
+		return err
+	case c.onServer >= 0 && len(c.spare) > room:
+		return fmt.Errorf("%w: %d bytes, where %d are left for inputs", facet.ErrTooLarge, len(c.spare), room)
+	case !c.decode(c.sending, c.spare): // so that the client predicts with just what the server will get
+		return fmt.Errorf("%w: it holds NaN or an infinity, or does not decode", facet.ErrMisuse)
+	case c.onServer >= 0: // one that the server lacks stays zero
+		c.current = c.scratch
+		c.bytes, c.spare = c.spare, c.bytes
+	}
+	return nil
 }
 
 // Get returns, on the server, p's input for the present tick, and whether any has arrived on p's
@@ -159,6 +174,10 @@ type channel interface {
 	// drive notes that the game has given it a step, which isDriven reports.
 	drive()
 	isDriven() bool
+	// adapt has the local player's input take the number and the codec of the adapter's server, or with nil its
+	// own. serverNumber returns that number, or -1 if the server lacks the input.
+	adapt(adapter *adapt.Adapter)
+	serverNumber() int
 	// encoded returns the local player's present input.
 	encoded() []byte
 	// remember keeps it at a place in the client's ring.
@@ -166,7 +185,7 @@ type channel interface {
 	copyPlace(to, from int)
 	// check takes one value from r and reports whether it is acceptable.
 	check(r *wire.Reader) bool
-	// load takes a checked value from r as a player's present one.
+	// load takes a checked value from r as a player's present one. If the player lacks the input, that is zero.
 	load(f *feed, r *wire.Reader)
 }
 
@@ -174,6 +193,10 @@ type inputs[I any] struct {
 	declared *declaration
 	index    int
 	driven   bool
+
+	onServer int          // its number there, or -1
+	sending  *codec.Codec // of the server's bytes
+	lastSet  []byte       // in its own codec, for the next server
 
 	current, scratch I
 	bytes, spare     []byte
@@ -187,16 +210,16 @@ func (c *inputs[I]) drive() { c.driven = true }
 func (c *inputs[I]) isDriven() bool { return c.driven }
 
 // decode leaves the value in scratch.
-func (c *inputs[I]) decode(data []byte) bool {
+func (c *inputs[I]) decode(with *codec.Codec, data []byte) bool {
 	var zero I
 	c.scratch = zero
 	v := reflect.ValueOf(&c.scratch).Elem()
-	return c.declared.codec.Decode(data, v) == nil && writable.Finite(v)
+	return with.Decode(data, v) == nil && writable.Finite(v)
 }
 
 func (c *inputs[I]) encoded() []byte {
 	if c.bytes == nil { // if the codec cannot take the zero value, the server refuses it until a Set
-		c.bytes, _ = c.declared.codec.Append(nil, reflect.ValueOf(&c.current).Elem())
+		c.bytes, _ = c.sending.Append(nil, reflect.ValueOf(&c.current).Elem())
 	}
 	return c.bytes
 }
@@ -213,14 +236,14 @@ func (c *inputs[I]) copyPlace(to, from int) {
 
 func (c *inputs[I]) check(r *wire.Reader) bool {
 	data := r.Bytes(c.declared.codec.Layout.Length(r.Peek()))
-	return r.Err() == nil && c.decode(data)
+	return r.Err() == nil && c.decode(c.declared.codec, data)
 }
 
 func (c *inputs[I]) load(f *feed, r *wire.Reader) {
 	if f.values[c.index] == nil {
 		f.values[c.index] = new(I)
 	}
-	if c.check(r) {
+	if !f.lacks.Has(c.index) && c.check(r) {
 		*f.values[c.index].(*I) = c.scratch
 	}
 }

@@ -42,6 +42,7 @@ type common struct {
 	halves halves
 
 	channels []channel // in the schema's order
+	states   []*state
 	rigs     []*rigging
 	shapes   map[*store.Def]*blend.Shape // how each smoothed component blends
 }
@@ -65,6 +66,7 @@ func halvesOf(n *facet.Net) halves {
 		server: &serverHalf{common: c, feeds: map[filter.Player]*feed{}},
 		client: &clientHalf{common: c, driven: map[store.Entity]*driven{}, spawned: map[store.Entity]bool{}},
 	}
+	c.halves.client.Adapt()
 	game.Server.SetTimeline(c.halves.server)
 	game.Client.SetTimeline(c.halves.client)
 	return c.halves

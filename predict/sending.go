@@ -6,7 +6,6 @@ import (
 
 	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/envelope"
-	"github.com/facet/facet/internal/session/clientside"
 	"github.com/facet/facet/internal/wire"
 )
 
@@ -45,8 +44,10 @@ func (t *clientHalf) sampleInputs() {
 	s := &t.sent[i]
 	*s = sentInput{tick: tick, data: s.data[:0], lag: uint64(min(lag, 1<<30)), shift: t.clock.shift}
 	s.lead = float64(tick) - t.clock.follower.serverTick(t)
-	for _, c := range t.channels {
+	for _, c := range t.outgoing {
 		s.data = append(s.data, c.encoded()...)
+	}
+	for _, c := range t.channels {
 		c.remember(i)
 	}
 }
@@ -69,7 +70,7 @@ func (t *clientHalf) repeatInputs() {
 }
 
 // inputEvery returns how many ticks of inputs go in one packet.
-func (t *clientHalf) inputEvery() int { return t.game.Client.(clientside.InputPacer).InputEvery() }
+func (t *clientHalf) inputEvery() int { return t.game.Client.InputEvery() }
 
 // inputsDue reports whether enough ticks wait to be sent, or so many bytes that more might not fit.
 func (t *clientHalf) inputsDue() bool {

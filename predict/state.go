@@ -54,6 +54,8 @@ func newState(t *common, id ecs.ID, band float64, bands map[string]float64) (s *
 			delete(bands, name)
 		}
 	}
+	s.adapt()
+	t.states = append(t.states, s)
 	return s, nil
 }
 

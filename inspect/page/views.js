@@ -16,7 +16,8 @@ export function players(live, chosen, choose) {
   return [
     row(0, 'The server', 'everything'),
     ...live.players.map((p) =>
-      row(p.id, p.name, p.state, rate(p.rate), p.rtt && millis(p.rtt), p.loss >= 0.001 && `${(100 * p.loss).toFixed(1)}% lost`)),
+      row(p.id, p.name, p.state, p.version && `version ${p.version}`,
+        rate(p.rate), p.rtt && millis(p.rtt), p.loss >= 0.001 && `${(100 * p.loss).toFixed(1)}% lost`)),
   ];
 }
 

@@ -34,14 +34,20 @@ func (a Abilities) Append(dst []byte) []byte {
 	return AppendRecord(dst, Able, AppendNumbers(nil, uint64(a)))
 }
 
-// Abilities returns those that the records list. It stops at bytes that are no record.
+// Abilities returns those that the records list.
 func (rs Records) Abilities() Abilities {
+	body := wire.NewReader(rs.find(Able))
+	return Abilities(body.Uvarint())
+}
+
+// find returns the body of the first record of a kind, or nil. It stops at bytes that are no record.
+func (rs Records) find(want Kind) []byte {
 	for r := wire.NewReader(rs); r.Len() > 0; {
 		kind := Kind(r.Byte())
-		body := wire.NewReader(r.Blob())
-		if kind == Able {
-			return Abilities(body.Uvarint())
+		body := r.Blob()
+		if kind == want {
+			return body
 		}
 	}
-	return 0
+	return nil
 }

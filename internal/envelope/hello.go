@@ -24,6 +24,7 @@ type Hello struct {
 	Token      Token
 	Handshake  []byte // empty from a tool that asks for the server's
 	Abilities  Abilities
+	Version    uint32 // the game's own, or 0
 }
 
 const magic = "facet"
@@ -33,7 +34,7 @@ func (h *Hello) Append(dst []byte) []byte {
 	dst = binary.AppendUvarint(append(append(dst, HelloKind), magic...), uint64(h.Protocol))
 	dst = wire.AppendBlob(wire.AppendBlob(wire.AppendBlob(dst, h.Room), h.Name), h.Value)
 	dst = wire.AppendBlob(append(dst, h.Token[:]...), h.Handshake)
-	return h.Abilities.Append(dst)
+	return appendVersion(h.Abilities.Append(dst), h.Version)
 }
 
 // ParseHello returns a Hello that refers to msg. Later releases may add bytes at the end.
@@ -53,6 +54,8 @@ func ParseHello(msg []byte) (Hello, error) {
 	h.Room = string(room)
 	h.Name = string(name)
 	h.Handshake = r.Blob()
-	h.Abilities = Records(r.Rest()).Abilities()
+	trailing := Records(r.Rest())
+	h.Abilities = trailing.Abilities()
+	h.Version = trailing.version()
 	return h, r.Err()
 }

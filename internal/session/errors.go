@@ -18,6 +18,8 @@ var (
 	ErrTooLarge = errors.New("facet: message too large")
 	ErrLimit    = errors.New("facet: over a limit")
 	ErrNoReply  = errors.New("facet: no reply in time")
+
+	ErrNotOnPeer = errors.New("facet: not in both ends' schemas")
 )
 
 // Reason is facet.Reason.

@@ -123,7 +123,7 @@ func (rs *Routes) Parse(kind envelope.Kind, body []byte, datagram bool) (in Inco
 		in.Call = r.Uvarint()
 	}
 	in.Data = r.Rest()
-	if r.Err() != nil || number >= uint64(len(rs.list)) {
+	if r.Err() != nil || number >= uint64(len(rs.list)) || rs.list[number] == nil {
 		return in, false
 	}
 	in.Numbered = Numbered{rs.list[number], int(number)}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/facet/facet"
-	"github.com/facet/facet/schema"
 )
 
 const (
@@ -28,7 +27,6 @@ type game struct {
 
 	seed    uint64
 	dice    *rand.Rand
-	schema  *schema.Schema
 	config  facet.Config // of the servers
 	network *network
 	secrets *secrets
@@ -43,7 +41,7 @@ type game struct {
 }
 
 func newGame(seed uint64) *game {
-	g := &game{seed: seed, dice: rand.New(rand.NewPCG(seed, 0)), schema: schema.Must(entries...), counts: map[string]int{}}
+	g := &game{seed: seed, dice: rand.New(rand.NewPCG(seed, 0)), counts: map[string]int{}}
 	g.network = &network{seed: seed, listeners: map[string]*listener{}}
 	g.config = facet.Config{
 		TickRate:     tickRate,

@@ -13,6 +13,7 @@ import (
 type person struct {
 	game    *game
 	name    string
+	version uint32
 	net     *facet.Net
 	weather weather
 	sent    [][]byte // to it, since a feature last looked
@@ -42,11 +43,12 @@ var scenery = ecs.NewTag("scenery")
 func (p *person) String() string { return p.name }
 
 func (g *game) startPerson(name string, at *realm) *person {
-	n, err := facet.New(g.schema, facet.Config{})
+	cfg := facet.Config{Version: g.pickVersion(), InputRate: []int{0, 15, 10}[len(g.people)%3]}
+	n, err := facet.New(schemaOf(cfg.Version), cfg)
 	if err != nil {
 		panic(err)
 	}
-	p := &person{game: g, name: name, net: n, realm: at}
+	p := &person{game: g, name: name, version: cfg.Version, net: n, realm: at}
 	n.OnError(func(err error) { g.failf("%v reported: %v", p, err) })
 	n.OnConnect(p.arrive)
 	n.OnReconnect(func(bool) { p.arrive() })

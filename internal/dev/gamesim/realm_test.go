@@ -13,6 +13,7 @@ import (
 type realm struct {
 	game    *game
 	addr    string
+	version uint32
 	net     *facet.Net
 	stopped bool
 
@@ -33,11 +34,13 @@ var toCrew = filter.Group("crew")
 func (r *realm) String() string { return r.addr }
 
 func (g *game) startRealm(addr string) *realm {
-	n, err := facet.Serve(g.schema, g.config, g.network.listen(addr))
+	cfg := g.config
+	cfg.Version = g.pickVersion()
+	n, err := facet.Serve(schemaOf(cfg.Version), cfg, g.network.listen(addr))
 	if err != nil {
 		panic(err)
 	}
-	r := &realm{game: g, addr: addr, net: n}
+	r := &realm{game: g, addr: addr, version: cfg.Version, net: n}
 	r.setCrew(nil)
 	n.OnError(func(err error) { g.failf("%v reported: %v", r, err) })
 	n.OnJoin(func(p *facet.Player) {

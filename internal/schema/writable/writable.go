@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 
+	"github.com/facet/facet/internal/schema/adapt"
 	"github.com/facet/facet/internal/schema/catalog"
 	"github.com/facet/facet/internal/schema/codec"
 	"github.com/facet/facet/internal/schema/spec"
@@ -18,8 +19,9 @@ type Unit struct {
 	// Fields is the unit's bit in a mask of fields, or all bits for a whole value.
 	Fields uint64
 
-	field int // -1: the whole value
-	codec *codec.Codec
+	field   int // or adapt.WholeValue, or adapt.NotHere
+	codec   *codec.Codec
+	adapted bool // the codec writes another schema's bytes
 }
 
 // Component is a shared component's units, of which there are at most 64.
@@ -42,11 +44,11 @@ func All(c *catalog.Catalog) []*Component {
 func unitsOf(entry *catalog.Entry) (units []Unit) {
 	whole := entry.Codec
 	if whole.Fields() == 0 || entry.Writers(-1) != spec.NoWriters && entry.Def.Type.NumField() > codec.MaskFields {
-		return []Unit{{entry.Writers(-1), math.MaxUint64, -1, whole}}
+		return []Unit{{Writers: entry.Writers(-1), Fields: math.MaxUint64, field: adapt.WholeValue, codec: whole}}
 	}
 	for i := range min(entry.Def.Type.NumField(), codec.MaskFields) {
 		if c, err := whole.Select(1 << i); err == nil && len(c.Layout) > 0 && entry.Writers(i) != spec.NoWriters {
-			units = append(units, Unit{entry.Writers(i), 1 << i, i, c})
+			units = append(units, Unit{Writers: entry.Writers(i), Fields: 1 << i, field: i, codec: c})
 		}
 	}
 	return units

@@ -29,6 +29,7 @@ type Config struct {
 	// InputRate is 0 for every tick.
 	InputRate int
 	Routes    *session.Routes
+	Version   uint32
 }
 
 // Game is what the side calls. Any of its methods may run the game's code.
@@ -68,9 +69,10 @@ type Side struct {
 	roster roster
 	writer writer
 
-	handlers   []hooks.List[Handler] // by route
-	calls      session.Calls
-	routeRates session.RouteRates // like the server's, they outlast a link
+	handlers     []hooks.List[Handler] // by route
+	serverRoutes *session.ServerRoutes // nil while the server's schema is the client's own
+	calls        session.Calls
+	routeRates   session.RouteRates // like the server's, they outlast a link
 
 	timeline   Timeline // nil until package predict is used
 	tool       Tool     // nil in a game
@@ -86,6 +88,7 @@ type Side struct {
 
 // visit is what lasts as long as one link.
 type visit struct {
+	adapted   bool // to a handshake that the server has sent
 	welcomed  bool
 	ready     bool             // it has had a full state
 	resyncing bool             // it has asked for another

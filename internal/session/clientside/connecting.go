@@ -129,7 +129,10 @@ func (r *remote) cancelDial() {
 // greet sends the hello over a new connection.
 func (s *Side) greet(d dialled) {
 	r, err := s.remote, d.err
-	hello := envelope.Hello{Protocol: wire.Protocol, Room: r.join.Room, Name: r.join.Name, Value: r.join.Hello, Token: r.token, Abilities: envelope.Ours}
+	hello := envelope.Hello{
+		Protocol: wire.Protocol, Room: r.join.Room, Name: r.join.Name, Value: r.join.Hello, Token: r.token,
+		Abilities: envelope.Ours, Version: s.cfg.Version,
+	}
 	if err == nil {
 		s.attach(d.conn, s.cfg.MaxState)
 		if s.tool == nil {

@@ -11,6 +11,7 @@ import (
 
 // Extensible is all that packages such as predict and schemaless may do with a Side.
 type Extensible interface {
+	InputPacer
 	// Rates returns the server's: the Net's own, or those of the one that it has joined.
 	Rates() session.Rates
 	// SetTimeline adds prediction, and Timeline returns what it was given, or nil.
@@ -26,6 +27,8 @@ type Extensible interface {
 type Timeline interface {
 	// Restart runs when a link ends.
 	Restart()
+	// Adapt runs between two links, when the view has adapted to another server's schema.
+	Adapt()
 	// Applying runs before a frame or a datagram goes into the view, and Applied once it is there.
 	Applying(buf []byte)
 	Applied(buf []byte)

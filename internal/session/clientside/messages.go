@@ -22,7 +22,7 @@ func (s *Side) Handle(r session.Numbered, fn Handler) (cancel func()) {
 // deliver handles the server's message or request. It skips one that it has no route for, as a
 // tool has none.
 func (s *Side) deliver(kind envelope.Kind, body []byte, datagram bool) {
-	in, ok := s.cfg.Routes.Parse(kind, body, datagram)
+	in, ok := s.parse(kind, body, datagram)
 	if !ok {
 		return
 	}
@@ -36,7 +36,7 @@ func (s *Side) deliver(kind envelope.Kind, body []byte, datagram bool) {
 	}
 	v, err := in.Decode()
 	if err != nil {
-		s.loop.Report(fmt.Errorf("facet: %v from the server: %w", in.Route, err))
+		s.loop.Report(fmt.Errorf("facet: %v from the server: %w", in.Route, s.misfit(err)))
 		answer.Refuse(session.Because(session.Malformed))
 		return
 	}
@@ -69,17 +69,25 @@ func (s *Side) Send(r session.Numbered, v reflect.Value) error { return s.send(r
 
 // Ask sends a request to the server.
 func (s *Side) Ask(r session.Numbered, question reflect.Value, done session.Done) error {
-	return s.calls.Ask(r.Route, done, func(call uint64) error { return s.send(r, call, question) })
+	theirs, err := s.onServer(r)
+	if err != nil {
+		return err
+	}
+	return s.calls.Ask(theirs.Route, done, func(call uint64) error { return s.send(r, call, question) })
 }
 
-func (s *Side) send(r session.Numbered, call uint64, v reflect.Value) error {
+func (s *Side) send(own session.Numbered, call uint64, v reflect.Value) error {
+	r, err := s.onServer(own)
+	if err != nil {
+		return err
+	}
 	packet, err := r.Packet(call, v)
 	switch {
 	case err != nil:
-		return err
+		return s.misfit(err)
 	case !s.welcomed: // it need not be ready, since the hooks of the first full state may send
 		return fmt.Errorf("%w: %v needs a local player that has connected", session.ErrNoLink, r.Route)
-	case !s.routeRates.Allow(r, s.rateClock(r), 1):
+	case !s.routeRates.Allow(own, s.rateClock(r), 1):
 		return fmt.Errorf("%w: %v is over its rate", session.ErrLimit, r.Route)
 	case r.Unreliable:
 		return linkError(s.link.SendDatagram(s.loop.Now, packet))

@@ -85,6 +85,10 @@ func (s *Side) receiveStream(data []byte) {
 }
 
 func (s *Side) receivePacket(msg []byte) {
+	if body, ok := envelope.Sole(msg, envelope.Schema); ok && s.awaitsSchema() {
+		s.receiveSchema(body)
+		return
+	}
 	records, err := envelope.ParsePacket(msg)
 	if err != nil {
 		s.lose(session.Malformed.With(err.Error()))
@@ -111,6 +115,9 @@ func (s *Side) receiveWelcome(body []byte, server envelope.Abilities) {
 	greeting, err := envelope.ParseGreeting(body)
 	if err == nil && s.tool != nil {
 		err = s.learn(greeting.Handshake)
+	}
+	if err == nil {
+		err = s.undoAdapting()
 	}
 	if err != nil {
 		s.lose(session.Malformed.With("the welcome: " + err.Error()))

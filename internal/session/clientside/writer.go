@@ -39,11 +39,12 @@ type valueState struct {
 
 // watched is one writable component of View.
 type watched struct {
-	*writable.Component
-	table   store.Table
-	values  bitset.Paged[valueState]
-	changed bitset.Marks
-	unsent  bitset.Marks
+	*writable.Component // as the server numbers it and its units
+	own                 *writable.Component
+	table               store.Table
+	values              bitset.Paged[valueState]
+	changed             bitset.Marks
+	unsent              bitset.Marks
 }
 
 // writeChannel is the side as a writer uses it.
@@ -80,7 +81,7 @@ func (w *writer) start(loop *session.Loop, c *client.Client, view *ecs.World, ch
 		if component == nil {
 			continue
 		}
-		at := &watched{Component: component, table: w.world.Table(component.Entry.Def)}
+		at := &watched{Component: component, own: component, table: w.world.Table(component.Entry.Def)}
 		w.watched = append(w.watched, at)
 		w.byNumber[uint64(component.Entry.Number)] = at
 		w.inside.Intercept(component.Entry.Def, func(e store.Entity, v reflect.Value) { w.incoming(at, e, v) })
@@ -118,8 +119,12 @@ func (w *writer) incoming(c *watched, e store.Entity, v reflect.Value) {
 	s := c.values.At(e.Index())
 	s.entity = e
 	s.units = bitset.Extend(s.units, len(c.Units))
+	received := w.received(c, e)
 	for i := range s.units {
 		u, unit := &s.units[i], &c.Units[i]
+		if unit.IsForeign() {
+			continue
+		}
 		if fresh {
 			*u = unitState{server: u.server, local: u.local}
 		}
@@ -127,7 +132,7 @@ func (w *writer) incoming(c *watched, e store.Entity, v reflect.Value) {
 		seq := w.inside.AsOf(e, c.Entry.Def, unit.Fields)
 		stale := seq < u.verdictSeq
 		if !stale {
-			u.server, _ = unit.Append(u.server[:0], v) // it has just been decoded
+			u.server, _ = unit.AppendOver(u.server[:0], received, v) // it has just been decoded
 			u.serverSeq = seq
 		}
 		if u.pending() || stale {
@@ -156,12 +161,15 @@ func (w *writer) noteValue(c *watched, e store.Entity) {
 	units, v := w.stateOf(c, e), c.table.Value(e.Index())
 	for i := range units {
 		u, unit := &units[i], &c.Units[i]
+		if unit.IsForeign() {
+			continue
+		}
 		var err error
-		if w.buf, err = unit.Append(w.buf[:0], v); err != nil {
+		if w.buf, err = unit.AppendOver(w.buf[:0], unit.Base(u.local), v); err != nil {
 			_ = unit.Overlay(v, u.local) // it was encoded before
-			w.loop.ReportLater(fmt.Errorf("facet: a write to %q of entity %v was undone: %w", c.Entry.Def.Name, e, err))
+			w.loop.ReportLater(fmt.Errorf("facet: a write to %q of entity %v was undone: %w", c.Entry.Def.Name, e, w.undoneBecause(err)))
 		} else if !bytes.Equal(w.buf, u.local) {
-			u.local = append(u.local[:0], w.buf...)
+			u.local = w.rebased(u.local[:0], unit, u, v, w.buf)
 			u.unsent = true
 			c.unsent.Add(e.Index())
 		}
@@ -270,7 +278,7 @@ func (w *writer) correct(c *watched, e store.Entity) {
 	units := w.stateOf(c, e)
 	for i := range units {
 		u := &units[i]
-		if u.pending() || bytes.Equal(u.local, u.server) {
+		if c.Units[i].IsForeign() || u.pending() || bytes.Equal(u.local, u.server) {
 			continue
 		}
 		if scratch == nil {

@@ -3,6 +3,8 @@
 package extension
 
 import (
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/internal/schema/spec"
 	"github.com/facet/facet/internal/session/clientside"
 	"github.com/facet/facet/internal/session/serverside"
@@ -15,6 +17,8 @@ type Net struct {
 
 	// Declarations are the schema's kinds, messages, requests and inputs.
 	Declarations []*spec.Declaration
+	// LackedInputs returns the numbers of the inputs that a player's schema lacks.
+	LackedInputs func(p filter.Player) envelope.Mask
 	// MaxCatchUp is the most ticks that one Update may run.
 	MaxCatchUp int
 	// Report hands a fault to the Net's error event, unless it is nil.

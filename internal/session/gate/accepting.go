@@ -17,7 +17,7 @@ const maxAccepts = 64
 // errNoTurn ends an entrant's wait for a call of Config.Accept.
 var errNoTurn = errors.New("it got no turn")
 
-// waiter is an entrant that waits for Config.Accept, or for its turn to be put to it.
+// waiter is an entrant that waits for Config.Accept or for its turn to be put to it, or that is adapting.
 type waiter struct {
 	since  time.Time
 	giveUp context.CancelCauseFunc // ends the wait for a turn

@@ -19,9 +19,9 @@ const maxInLine = 1024
 func (g *Gate) admit(ctx context.Context, conn transport.Conn, hello envelope.Hello) {
 	e := &Entrant{Conn: conn, Token: hello.Token, Abilities: hello.Abilities, Applicant: Applicant{
 		Room: hello.Room, Name: hello.Name, Hello: bytes.Clone(hello.Value), Peer: conn.Peer(),
-		Resuming: hello.Token != envelope.Token{}, Tool: len(hello.Handshake) == 0,
+		Resuming: hello.Token != envelope.Token{}, Tool: len(hello.Handshake) == 0, Version: hello.Version,
 	}}
-	if why := g.checkHandshake(ctx, hello.Handshake); why != nil {
+	if why := g.checkHandshake(ctx, e, hello.Handshake); why != nil {
 		g.TurnAway(e, why)
 		return
 	}
@@ -32,6 +32,9 @@ func (g *Gate) admit(ctx context.Context, conn transport.Conn, hello envelope.He
 		return
 	}
 	admission, why := g.ask(ctx, e)
+	if why == nil && e.adapts {
+		why = g.awaitAdapting(ctx, e)
+	}
 	if why == nil {
 		e.Admission = admission
 		why = g.queue(e)
@@ -41,13 +44,17 @@ func (g *Gate) admit(ctx context.Context, conn transport.Conn, hello envelope.He
 	}
 }
 
-func (g *Gate) checkHandshake(ctx context.Context, data []byte) *session.Error {
+// checkHandshake refuses a client that cannot play here, and notes whether it has to adapt.
+func (g *Gate) checkHandshake(ctx context.Context, e *Entrant, data []byte) *session.Error {
 	select {
 	case <-g.started:
 	case <-ctx.Done():
 		return session.Because(session.Shutdown)
 	case <-time.After(g.cfg.AcceptTimeout):
 		return session.Busy.With("the game has not started")
+	}
+	if why := g.checkVersion(e.Applicant); why != nil {
+		return why
 	}
 	if len(data) == 0 {
 		if g.cfg.AllowTools {
@@ -59,9 +66,11 @@ func (g *Gate) checkHandshake(ctx context.Context, data []byte) *session.Error {
 	if err := theirs.UnmarshalBinary(data); err != nil {
 		return session.Malformed.With(err.Error())
 	}
-	if mismatch, ok := errors.AsType[*handshake.MismatchError](theirs.Verify(g.handshake)); ok {
+	mismatch, differs := errors.AsType[*handshake.MismatchError](theirs.Verify(g.handshake))
+	if differs && (g.cfg.Version == 0 || e.Applicant.Version == 0) {
 		return session.Mismatch.With(mismatch.Between("client", "server"))
 	}
+	e.adapts = differs
 	return nil
 }
 

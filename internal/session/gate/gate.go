@@ -2,7 +2,8 @@
 // that other goroutines share: each client's own goroutine runs admit, and the Net's runs the rest.
 //
 // A client passes through the files in this order: door.go reads its hello, admit.go checks that
-// and reserves a slot, accepting.go asks the game, and line.go keeps it waiting for its turn.
+// and reserves a slot, accepting.go asks the game, versions.go has a client of another schema adapt,
+// and line.go keeps it waiting for its turn.
 package gate
 
 import (
@@ -27,6 +28,7 @@ type Applicant struct {
 	Resuming   bool
 	Account    string
 	Tool       bool
+	Version    uint32
 }
 
 // Admission is facet.Admission.
@@ -42,6 +44,8 @@ type Config struct {
 	AllowTools    bool
 	Accept        func(context.Context, Applicant) (Admission, error) // may be nil
 	AcceptTimeout time.Duration
+
+	Version, OldestVersion uint32
 }
 
 // Entrant is a client that has asked to join, and has no answer yet.
@@ -51,8 +55,10 @@ type Entrant struct {
 	Admission Admission
 	Token     envelope.Token
 	Abilities envelope.Abilities
+	Lacks     envelope.Lacks
 
 	arrival  uint64 // numbers the hellos
+	adapts   bool   // its schema differs from the server's
 	reserved bool   // it holds a slot
 }
 
@@ -81,7 +87,8 @@ type Gate struct {
 	accepts   chan struct{} // holds a token for each call of Config.Accept under way
 	started   chan struct{} // closed once handshake is set
 	handshake handshake.Info
-	line      line // the Net's goroutine's alone
+	schema    func() ([]byte, error) // schemaPacket, made once
+	line      line                   // the Net's goroutine's alone
 
 	mu        sync.Mutex
 	arrivals  uint64
@@ -115,6 +122,7 @@ func New(cfg Config, loop *session.Loop, totals *link.Totals) *Gate {
 // Start gives the handshake that clients must match. Until then they wait.
 func (g *Gate) Start(h handshake.Info) {
 	g.handshake = h
+	g.schema = sync.OnceValues(g.schemaPacket)
 	close(g.started)
 }
 

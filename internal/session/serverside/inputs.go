@@ -84,3 +84,11 @@ func (s *Side) receiveDrives(numbers []byte) bool {
 	}
 	return r.Err() == nil
 }
+
+// LackedInputs returns the numbers of the inputs that a player's schema lacks.
+func (s *Side) LackedInputs(id filter.Player) envelope.Mask {
+	if p := s.byID[id]; p != nil {
+		return p.lacks.Inputs
+	}
+	return ""
+}

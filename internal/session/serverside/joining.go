@@ -16,7 +16,8 @@ func (s *Side) joinLocal() {
 		return
 	}
 	conn := s.game.DialLocal()
-	s.join(&gate.Entrant{Conn: conn, Abilities: envelope.Ours, Applicant: gate.Applicant{Name: s.cfg.Name, Peer: conn.Peer()}}, true)
+	applicant := gate.Applicant{Name: s.cfg.Name, Peer: conn.Peer(), Version: s.cfg.Gate.Version}
+	s.join(&gate.Entrant{Conn: conn, Abilities: envelope.Ours, Applicant: applicant}, true)
 }
 
 // joinEntrants lets in as many as this tick has room for. Those who are turned away take no turn.
@@ -112,6 +113,7 @@ func (s *Side) resume(p *Player, e *gate.Entrant) {
 func (s *Side) welcome(p *Player, e *gate.Entrant, resumed bool) {
 	p.link = s.newLink(e.Conn, p.local)
 	p.link.Learn(e.Abilities)
+	p.lacks = e.Lacks
 	p.links++
 	p.grants = link.Grants{}
 	p.flow = flow{began: s.loop.Now, needsRoster: true}

@@ -106,7 +106,8 @@ func (a asker) SendReply(body []byte) bool {
 	return true
 }
 
-// Send sends a message to those of the players for which has holds, or with nil to them all.
+// Send sends a message to those of the players for which has holds, or with nil to them all. It passes
+// over those whose schema lacks it.
 func (s *Side) Send(r session.Numbered, v reflect.Value, players []*Player, has func(filter.Player) bool) error {
 	packet, err := r.Packet(0, v)
 	if err != nil {
@@ -115,7 +116,7 @@ func (s *Side) Send(r session.Numbered, v reflect.Value, players []*Player, has 
 	to := s.handlers.recipients[:0]
 	s.handlers.recipients = nil // has may be the game's code, and send a message too
 	for _, p := range players {
-		if has == nil || has(p.ID) {
+		if !p.lacks.Routes.Has(r.Number) && (has == nil || has(p.ID)) {
 			to = append(to, p)
 		}
 	}
@@ -140,6 +141,9 @@ func (s *Side) sendLoosely(to []*Player, packet []byte) {
 
 // Ask sends a request to a player that has a link.
 func (s *Side) Ask(to *Player, r session.Numbered, question reflect.Value, done session.Done) error {
+	if to.lacks.Routes.Has(r.Number) {
+		return fmt.Errorf("%w: player %d does not take %v", session.ErrNotOnPeer, to.ID, r.Route)
+	}
 	return to.calls.Ask(r.Route, done, func(call uint64) error {
 		packet, err := r.Packet(call, question)
 		if err != nil {

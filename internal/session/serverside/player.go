@@ -22,6 +22,7 @@ type Player struct {
 	Joined    time.Time
 
 	local     bool
+	lacks     envelope.Lacks // as of its last link
 	link      link.Link
 	links     uint64    // that it has had
 	graceEnds time.Time // while it is suspended
