@@ -247,6 +247,27 @@ func TestAnAdaptedClientKeepsItsViewWhenItResumes(t *testing.T) {
 	})
 }
 
+func TestARedirectedClientAdaptsToEachServer(t *testing.T) {
+	inLab(t, func(l *lab) {
+		first := l.serveRelease(newRelease, facet.Config{Version: 2})
+		l.schema = oldRelease
+		second := l.offline(facet.Config{Version: 1, Dedicated: true})
+		require.NoError(l, second.Listen(l.listener("second")))
+		e := oldTank.Spawn(second.Net, nil)
+		oldCoins.Set(second.World(), e, 3)
+		var heard []oldShout
+		oldCry.Handle(second.Net, func(_ *facet.Player, v oldShout) { heard = append(heard, v) })
+
+		ann := l.tryRelease(oldRelease, 1, "ann")
+		require.NoError(l, first.player(ann).Redirect(facet.Redirect{Addr: "second"}))
+		l.run(time.Second)
+		require.NoError(l, oldCry.Send(ann.Net, oldShout{"here", 1}))
+		l.settle()
+		require.EqualValues(l, 3, get(oldCoins, ann.View(), ann.copyOf(second, e)))
+		require.Equal(l, []oldShout{{"here", 1}}, heard)
+	})
+}
+
 func TestAWriteLeavesAloneWhatTheClientLacks(t *testing.T) {
 	type (
 		oldItem struct{ Count int8 }
@@ -266,7 +287,9 @@ func TestAWriteLeavesAloneWhatTheClientLacks(t *testing.T) {
 	)
 	older, newer := ecs.NewComponent[oldPack]("pack"), ecs.NewComponent[newPack]("pack")
 	inLab(t, func(l *lab) {
-		srv := l.serveRelease(schema.Must(schema.Share(newAura), schema.Share(newer, schema.Reliable, schema.OwnerWritable)), facet.Config{Version: 2})
+		hidden := schema.Field("Seal", schema.To(filter.Only()))
+		served := schema.Must(schema.Share(newAura), schema.Share(newer, schema.Reliable, schema.OwnerWritable, hidden))
+		srv := l.serveRelease(served, facet.Config{Version: 2, ResumeGrace: time.Minute})
 		ann := l.tryRelease(schema.Must(schema.Share(older, schema.Reliable, schema.OwnerWritable)), 1, "ann")
 		facet.Validate(srv.Net, newer, func(w facet.Write[newPack]) (newPack, error) {
 			if w.New.Note == "rude" {
@@ -298,6 +321,10 @@ func TestAWriteLeavesAloneWhatTheClientLacks(t *testing.T) {
 			p.Hand.Count = 6
 			p.Note = "kind"
 		})
+		ann.Cut() // a full state brings the unknown fields too
+		l.run(time.Second)
+		want.Hand.Count = 7
+		write(func(p *oldPack) { p.Hand.Count = 7 })
 		require.Equal(l, "kind", write(func(p *oldPack) { p.Note = "rude" }).Note)
 		require.Equal(l, []oldItem{{2}}, write(func(p *oldPack) { p.Items[0].Count = 7 }).Items)
 		require.ErrorIs(l, ann.takeError(), facet.ErrNotOnPeer)

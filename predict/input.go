@@ -131,7 +131,7 @@ func (in Input[I]) Set(n *facet.Net, v I) error {
 	if err := c.use(v, room); err != nil {
 		return fmt.Errorf("predict: input %q: %w", c.declared.Name, err)
 	}
-	c.lastSet = c.encode(c.lastSet[:0], v)
+	c.keepSet(v)
 	t.setAt = t.view.time
 	return nil
 }

@@ -36,6 +36,15 @@ func (t *clientHalf) Adapt() {
 
 func (c *inputs[I]) serverNumber() int { return c.onServer }
 
+// keepSet keeps the value that use has just taken, for a later server of another schema.
+func (c *inputs[I]) keepSet(v I) {
+	if c.sending == c.declared.codec && c.onServer >= 0 {
+		c.lastSet = append(c.lastSet[:0], c.bytes...)
+	} else {
+		c.lastSet = c.encode(c.lastSet[:0], v)
+	}
+}
+
 // adapt carries the last Set over to the server's codec. If it does not fit, the input is zero until the next.
 func (c *inputs[I]) adapt(adapter *adapt.Adapter) {
 	c.sending = c.declared.codec
