@@ -36,18 +36,36 @@ func runBandwidth(_ context.Context, opts options, out *report.Report) error {
 	if err != nil {
 		return err
 	}
-	reliable, _, err := meter(recording, schema.Reliable)
+	reliable, _, err := meter(recording, schema.Reliable, schema.Delta)
 	if err != nil {
 		return fmt.Errorf("reliable: %w", err)
 	}
-	acked, atRest, err := meter(recording, schema.Acked)
+	acked, atRest, err := meter(recording, schema.Acked, schema.Delta)
 	if err != nil {
 		return fmt.Errorf("acked: %w", err)
 	}
 	out.Target("reliable_bytes_per_row", float64(reliable)/float64(recording.Rows), 3.5)
 	out.Target("acked_bytes_per_row", float64(acked)/float64(recording.Rows), 6)
 	out.Target("acked_at_rest_bytes", float64(atRest), 0)
+	if err := reportDiff(recording, out); err != nil {
+		return err
+	}
 	return runZonesAcked(opts, out)
+}
+
+// reportDiff meters the recording with schema.Diff.
+func reportDiff(recording *tracks.Recording, out *report.Report) error {
+	reliable, _, err := meter(recording, schema.Reliable, schema.Diff)
+	if err != nil {
+		return fmt.Errorf("reliable, with Diff: %w", err)
+	}
+	acked, _, err := meter(recording, schema.Acked, schema.Diff)
+	if err != nil {
+		return fmt.Errorf("acked, with Diff: %w", err)
+	}
+	out.Target("diff_reliable_bytes_per_row", float64(reliable)/float64(recording.Rows), 1.25)
+	out.Target("diff_acked_bytes_per_row", float64(acked)/float64(recording.Rows), 2.3)
+	return nil
 }
 
 // runZonesAcked times zones with Position acked, against zones as it is.
@@ -76,9 +94,9 @@ type metered struct {
 
 // meter returns the bytes that a recording takes until its last acknowledgement has
 // arrived, and those of a second after that.
-func meter(recording *tracks.Recording, mode schema.Mode) (moving, atRest int, err error) {
+func meter(recording *tracks.Recording, mode schema.Mode, coding schema.Option) (moving, atRest int, err error) {
 	shared, err := schema.New(
-		schema.Share(spot, mode, schema.Delta, schema.Serdes(serdes.Quantized[[2]float64](2*tolerance))),
+		schema.Share(spot, mode, coding, schema.Serdes(serdes.Quantized[[2]float64](2*tolerance))),
 		schema.Share(track, schema.Once))
 	if err != nil {
 		return 0, 0, err

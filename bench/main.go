@@ -30,19 +30,20 @@ type suite struct {
 }
 
 var suites = map[string]suite{
-	"workloads": {run: runWorkloads},
-	"action":    {run: runAction},
-	"bandwidth": {run: runBandwidth, file: true},
-	"capacity":  {run: runCapacity},
-	"cliffs":    {run: runCliffs},
-	"feel":      {run: runFeel, file: true},
-	"motion":    {run: runMotion, file: true},
-	"net":       {run: runNet},
-	"soak":      {run: runSoak},
-	"interest":  {run: runInterest},
-	"tools":     {run: runTools},
-	"versions":  {run: runVersions},
-	"wasm":      {run: runWasm},
+	"workloads":   {run: runWorkloads},
+	"action":      {run: runAction},
+	"action_diff": {run: runActionDiff},
+	"bandwidth":   {run: runBandwidth, file: true},
+	"capacity":    {run: runCapacity},
+	"cliffs":      {run: runCliffs},
+	"feel":        {run: runFeel, file: true},
+	"motion":      {run: runMotion, file: true},
+	"net":         {run: runNet},
+	"soak":        {run: runSoak},
+	"interest":    {run: runInterest},
+	"tools":       {run: runTools},
+	"versions":    {run: runVersions},
+	"wasm":        {run: runWasm},
 }
 
 type options struct {

@@ -80,7 +80,8 @@ func (c *Client) use(adapter *adapt.Adapter) {
 		sh := c.shares.all[m.LocalIndex+1]
 		entry := *sh.entry
 		entry.Codec = m.Codec(adapt.Value, entry.Codec)
-		entry.Delta = m.Peer.Has("delta")
+		entry.Diff = m.Peer.Has("diff")
+		entry.Delta = entry.Diff || m.Peer.Has("delta")
 		sh.entry = &entry
 		sh.repacker = entry.Codec.Repacker()
 	}

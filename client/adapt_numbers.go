@@ -50,7 +50,10 @@ func (p *peer) unknownShape(subject wire.Subject) (wire.Shape, bool) {
 	if err != nil {
 		return wire.Shape{}, false
 	}
-	pieces[subject.Fields] = wire.Shape{Layout: selected.Layout, Pairs: m.Peer.Has("relation"), Deltas: m.Peer.Has("delta")}
+	diffs := m.Peer.Has("diff")
+	pieces[subject.Fields] = wire.Shape{
+		Layout: selected.Layout, Pairs: m.Peer.Has("relation"), Deltas: diffs || m.Peer.Has("delta"), Diffs: diffs,
+	}
 	return pieces[subject.Fields], true
 }
 

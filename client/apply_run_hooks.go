@@ -146,7 +146,7 @@ const keptEvents = 1 << 14
 func (c *Client) clearEvents() {
 	e := &c.events
 	for _, ev := range e.values {
-		ev.share.decoded.Zero(ev.value)
+		ev.share.zero(ev.value)
 		ev.share.pending = 0
 	}
 	e.late = emptied(e.late)

@@ -14,7 +14,7 @@ func (c *Client) writeValues() (complete bool) {
 	complete = true
 	for i := range c.frame.Sections {
 		s := &c.frame.Sections[i]
-		if s.Number == 0 || s.Op == wire.Remove {
+		if s.Number == 0 || s.Op == wire.Remove || s.Waits() && c.frame.Kind == wire.Datagram && c.frame.After > c.last {
 			continue
 		}
 		p := c.shares.find(s.Subject)
@@ -81,7 +81,8 @@ func (c *Client) entityRow(s *wire.Section, index uint32, i int) uint32 {
 	if c.frame.Kind != wire.Datagram {
 		return c.rowOf(index)
 	}
-	if known := c.replicas.get(index); known.generation == s.Generations[i] {
+	// A diff names no generation. An entity that reused the index has no version as old as the diff's base.
+	if known := c.replicas.get(index); known.generation != 0 && (s.IsDiff() || known.generation == s.Generations[i]) {
 		return known.row
 	}
 	return store.SkipRow
@@ -104,7 +105,26 @@ func (c *Client) locate(p *piece, s *wire.Section, i int, create bool) uint32 {
 	return p.share.pairs.Find(c.entityAt(row), c.entityAt(target))
 }
 
-var errNoBase = errors.New("a delta came for a value that the client does not have")
+var (
+	errNoBase = errors.New("a delta came for a value that the client does not have")
+	errMisfit = errors.New("a diff does not fit the value that the client has")
+)
+
+// patch returns the value that a delta makes, until it is called again.
+func (c *Client) patch(history *wire.History, s *wire.Section, values *wire.Cursor, delta []byte) ([]byte, error) {
+	base, hasBase := history.At(s.Base)
+	earlier, hasEarlier := history.At(s.Earliest())
+	if !hasBase || !hasEarlier {
+		return nil, errNoBase
+	}
+	var fits bool
+	c.patched, fits = values.AppendPatched(c.patched[:0], earlier, base, delta)
+	if !fits {
+		return nil, errMisfit
+	}
+	history.Forget(s.Earliest())
+	return c.patched, nil
+}
 
 // writeValue applies the i-th value of a section, unless the client has a newer one. It reports false if the
 // client wants the value but could not record it as a base for later deltas.
@@ -122,20 +142,24 @@ func (c *Client) writeValue(p *piece, s *wire.Section, values *wire.Cursor, i in
 		return true
 	}
 	if s.Op == wire.Delta {
-		history := p.history.At(row)
-		base, ok := history.At(s.Base)
-		if !ok {
+		patched, err := c.patch(p.history.At(row), s, values, data)
+		if err != nil {
 			if !datagram {
-				c.faults.add(func() error { return fmt.Errorf("%s: %w", sh.entry.Def.Name, errNoBase) })
+				p.history.At(row).Miss(seq)
+			}
+			if !datagram || !errors.Is(err, errNoBase) { // a late datagram's base may well be gone
+				c.faults.add(func() error { return fmt.Errorf("%s: %w", sh.entry.Def.Name, err) })
 			}
 			return false
 		}
-		c.patched = values.AppendPatched(c.patched[:0], base, data)
-		data = c.patched
-		history.Forget(s.Base)
+		data = patched
 	}
 	recorded := !sh.entry.Delta || p.history.At(row).Add(seq, data)
-	if sh.entry.Delta && !datagram {
+	switch {
+	case !sh.entry.Delta || datagram:
+	case sh.entry.Diff && c.frame.Kind == wire.Update:
+		p.history.At(row).Forget(seq - 1) // the next diff may predict from the version before this one
+	default:
 		p.history.At(row).Forget(seq) // later deltas are against this version or a newer one
 	}
 	if stamp >= seq {
@@ -160,6 +184,7 @@ func (c *Client) put(sh *share, row uint32, err error) {
 		sh.decoded.Zero(sh.pending)
 		return
 	}
+	sh.notePrevious(row)
 	if incoming := c.inside.Incoming[sh.entry.Def]; incoming != nil && err == nil {
 		for _, fn := range incoming {
 			fn(ev.entity, sh.decoded.Value(ev.value))
@@ -174,7 +199,7 @@ func (c *Client) put(sh *share, row uint32, err error) {
 		c.blame(ev, err)
 	}
 	if err != nil || sh.changed.empty() {
-		sh.decoded.Zero(sh.pending)
+		sh.zero(sh.pending)
 		return
 	}
 	sh.pending++

@@ -21,6 +21,8 @@ type share struct {
 	// decoded holds the values that hooks are still to get, in rows 0 to pending-1.
 	decoded store.Table
 	pending uint32
+	// previous has, in the same rows, what each of those values replaced. It is nil until OnReplaced is called.
+	previous store.Table
 	// recompose has the rows of which some piece has changed.
 	recompose bitset.Marks
 

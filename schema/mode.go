@@ -49,7 +49,7 @@ func checkMode(s spec.Share) error {
 	case (m == Unreliable || m == Acked) && s.Def.Type.Size() == 0:
 		return fmt.Errorf("it has no value for a datagram to carry, so it cannot be %v", m)
 	case m == Unreliable && s.AnyDelta():
-		return errors.New("an unreliable value has no baseline for Delta: use Acked")
+		return errors.New("an unreliable value has no baseline for Delta or Diff: use Acked")
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/facet/facet/serdes"
 )
 
-// Option is one rule for a shared id: a [Mode], [Delta], or the result of a function here.
+// Option is one rule for a shared id: a [Mode], [Diff], [Delta], or the result of a function here.
 type Option interface{ apply(r *spec.Rule) error }
 
 type option func(r *spec.Rule) error
@@ -30,8 +30,20 @@ func applyAll(r *spec.Rule, options []Option) error {
 	return nil
 }
 
+// Diff sends a change in as few bytes as it can, and exactly. An edit inside a slice, map, string or array costs
+// bytes in step with the edit. Quantised numbers and varints go as their difference from a prediction, in bits.
+// A new viewer gets the whole value. On one field it applies to the whole value, and it takes the place of [Delta].
+//
+// It does nothing while a value is unreliable, and [New] refuses it beside [Unreliable].
+var Diff Option = option(func(r *spec.Rule) error {
+	r.Delta = true
+	r.Diff = true
+	return nil
+})
+
 // Delta sends only the numbers and fields that changed, and quantised numbers and varints as
 // differences. A new viewer gets the whole value. On one field it applies to the whole value.
+// [Diff] sends less.
 //
 // It does nothing while a value is unreliable, and [New] refuses it beside [Unreliable].
 var Delta Option = option(func(r *spec.Rule) error {
@@ -99,7 +111,8 @@ func Preprocessor(p serdes.AnyPreprocessor) Option {
 	})
 }
 
-// Field applies [To], [Serdes], [Delta], [Formerly] or writability to one exported field of a struct, by its name in Go.
+// Field applies [To], [Serdes], [Diff], [Delta], [Formerly] or writability to one exported field of a struct, by its
+// name in Go.
 //
 // A player outside a field's ceiling holds the zero value there, and is not told when it changes.
 // Only the first 63 fields can have one. Neither a ceiling nor a codec can reach inside a value

@@ -28,7 +28,7 @@ type Entry spec.Entry
 // Relation.For. With no [Mode] the id replicates only where a server's Set… call marks it, or
 // where facet's Kind.Spawn does, which marks such a component of its kind reliable.
 //
-// A pair from For takes the codec, the preprocessor, [Delta] and the [Field] rules of its relation,
+// A pair from For takes the codec, the preprocessor, [Diff], [Delta] and the [Field] rules of its relation,
 // wherever it has none of its own and they fit those it has. Both ceilings apply to either kind.
 //
 // Any fault is reported by [New].

@@ -7,7 +7,7 @@ import (
 )
 
 // Quantized returns the codec that rounds each float in T to the nearest multiple of step, and
-// writes the multiple as a varint. The rest of T is written as by default. It suits schema.Delta,
+// writes the multiple as a varint. The rest of T is written as by default. It suits schema.Diff,
 // which then sends only the difference in steps, so error never accumulates.
 //
 // NaN, an infinity, or a value over 2^53 steps from zero is an error. For a T of numbers, bools,
@@ -47,7 +47,7 @@ func Quaternion[T any](bits int) Codec[T] {
 }
 
 // Varint returns the codec that writes each integer in T in as few bytes as it needs: one from
-// -64 to 63. The rest of T is written as by default. With schema.Delta only the difference is sent.
+// -64 to 63. The rest of T is written as by default. With schema.Diff only the difference is sent.
 func Varint[T any]() Codec[T] { return wrap[T](codec.Varint(reflect.TypeFor[T]())) }
 
 // Names returns the codec for a string that is usually one of a fixed list. A listed name travels

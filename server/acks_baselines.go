@@ -13,6 +13,8 @@ type cohort struct {
 	// acked is set if the player said so, which makes seq a base for deltas. Otherwise the
 	// values are with it or on their way on the stream.
 	acked bool
+	// span, if not 0, says that the player has also acknowledged the slots as of this long before seq.
+	span uint32
 }
 
 // progress is how far one player is with one page. It exists only while there is something to
@@ -125,8 +127,13 @@ func (v *progress) pending(g *page) (slots uint64) {
 // acknowledge records that the player has slots as of seq.
 func (v *progress) acknowledge(slots, seq uint64) {
 	if only := &v.cohorts[0]; only.slots&slots == ^uint64(0) && only.seq <= seq { // the usual case
+		only.span = v.spanAfter(*only, seq)
 		only.seq = seq
 		only.acked = true
+		return
+	}
+	if v.page.predicts {
+		v.acknowledgeWithSpans(slots, seq)
 		return
 	}
 	kept := v.cohorts[:0]
@@ -146,6 +153,6 @@ func (v *progress) acknowledge(slots, seq uint64) {
 	}
 	v.cohorts = kept
 	if slots != 0 {
-		v.cohorts = append(kept, cohort{slots, seq, true})
+		v.cohorts = append(kept, cohort{slots: slots, seq: seq, acked: true})
 	}
 }

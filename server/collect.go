@@ -133,5 +133,6 @@ func (s *Server) commit(groups *batch) {
 	if s.audiences.sweep() {
 		s.fulls.outdated = true
 	}
+	s.seq.collectBefore = s.seq.lastCollect
 	s.seq.lastCollect = s.seq.current
 }

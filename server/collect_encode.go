@@ -16,9 +16,17 @@ const (
 	destroyed             // they are entities, and were deleted in view
 )
 
+// baseline says which versions of some values a player has. Its zero value is none.
+type baseline struct {
+	seq  uint64 // those as of this sequence number
+	span uint32 // and, if this is not 0, those as of that much earlier
+	// unconfirmed is set if the player has not acknowledged them. It has them once the stream has caught up.
+	unconfirmed bool
+}
+
 // basis says what deltas are against. Its zero value asks for whole values.
 type basis struct {
-	seq     uint64 // the values as of this sequence number
+	baseline
 	horizon uint64 // a version that was replaced by then is no base, since the client may have dropped it
 }
 
@@ -29,10 +37,13 @@ type encoder struct {
 	stream   wire.Writer
 	datagram wire.Writer
 
+	newcomers newcomers
+
 	// Scratch.
 	ends          []uint32  // the sources of some pairs, and then their targets
 	whole, deltas []uint32  // rows, by how their values travel
 	bases         []version // of deltas
+	differ        differ
 }
 
 func newEncoder(seq *sequence, entities wire.Entities) encoder {
@@ -41,6 +52,10 @@ func newEncoder(seq *sequence, entities wire.Entities) encoder {
 
 // encodeGroups encodes each group once, and routes the chunk to its players among those that are synced.
 func (en *encoder) encodeGroups(b *batch, o *outbox, synced []uint64) {
+	en.newcomers.beginCollect(synced)
+	if b.anyDiffs() {
+		en.encodeDiffGroups(b, o, synced)
+	}
 	for i := 1; i < len(b.groups); i++ {
 		g := &b.groups[i]
 		chunks := &o.narrow
@@ -51,6 +66,9 @@ func (en *encoder) encodeGroups(b *batch, o *outbox, synced []uint64) {
 		for id := g.first; id != 0; id = b.buckets[id].next {
 			k := &b.buckets[id]
 			rows := b.rows[k.start:k.end]
+			if g.news == changed && k.track.predicted { // encodeDiffGroups has done it
+				continue
+			}
 			if k.values.size() > 0 { // the comparer has gathered the values
 				begun := en.begin(*chunks, &en.stream, k.track, wire.Set, rows)
 				*chunks = appendChunk(begun, b.values[k.values.start:k.values.end])
@@ -83,7 +101,7 @@ func (en *encoder) appendNews(dst []byte, t *track, rows []uint32, what news) []
 	case what == lost:
 		return en.begin(dst, &en.stream, t, wire.Remove, rows)
 	case what == changed && t.delta:
-		return en.appendValues(dst, &en.stream, t, rows, basis{seq: en.seq.lastCollect})
+		return en.appendValues(dst, &en.stream, t, rows, basis{baseline: baseline{seq: en.seq.lastCollect}})
 	}
 	return en.appendValues(dst, &en.stream, t, rows, basis{})
 }
@@ -98,6 +116,11 @@ func (en *encoder) begin(dst []byte, w *wire.Writer, t *track, op wire.Op, rows 
 	if t.pairs == nil {
 		return w.BeginComponents(dst, t.subject, op, rows)
 	}
+	return w.BeginPairs(dst, t.subject, op, en.endsOf(t, rows))
+}
+
+// endsOf returns the sources of the pairs at rows and then their targets, until it is called again.
+func (en *encoder) endsOf(t *track, rows []uint32) []uint32 {
 	ends := en.ends[:0]
 	for _, row := range rows {
 		ends = append(ends, t.pairs.Source(row).Index())
@@ -106,7 +129,7 @@ func (en *encoder) begin(dst []byte, w *wire.Writer, t *track, op wire.Op, rows 
 		ends = append(ends, t.pairs.Target(row).Index())
 	}
 	en.ends = ends
-	return w.BeginPairs(dst, t.subject, op, ends)
+	return ends
 }
 
 // appendValues appends the values at rows: as deltas against those as of base where the track
@@ -138,6 +161,9 @@ func (en *encoder) appendKept(dst []byte, w *wire.Writer, t *track, rows []uint3
 	if len(en.deltas) == 0 {
 		return dst
 	}
+	if t.diff {
+		return en.appendDiffs(dst, t, base)
+	}
 	layout := t.codec.Layout
 	dst = en.begin(dst, w, t, wire.Delta, en.deltas)
 	dst, mask := w.BeginDeltas(dst, layout, len(en.deltas), en.seq.current-base.seq)
@@ -145,6 +171,12 @@ func (en *encoder) appendKept(dst []byte, w *wire.Writer, t *track, rows []uint3
 		dst = layout.AppendDelta(dst, mask, i, en.bases[i].data, t.history.At(row).data())
 	}
 	return dst
+}
+
+// horizonOf returns the sequence number by which a replaced version counts as gone. Whether a version is still
+// there must not depend on later writes, which may be hidden.
+func (en *encoder) horizonOf(base basis) uint64 {
+	return max(base.horizon, en.seq.current-min(en.seq.current, pastSpan))
 }
 
 // findBases sorts rows into en.whole and en.deltas, and puts the base of each delta in en.bases.
@@ -157,8 +189,7 @@ func (en *encoder) findBases(t *track, rows []uint32, base basis) {
 		for i, row := range rows {
 			t.history.At(row).read(&bases[i])
 		}
-		// Whether a version is still there must not depend on later writes, which may be hidden.
-		t.past.rewind(bases, base.seq, max(base.horizon, en.seq.current-min(en.seq.current, pastSpan)))
+		t.past.rewind(bases, base.seq, en.horizonOf(base))
 	} else {
 		clear(bases)
 	}

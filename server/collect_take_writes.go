@@ -71,9 +71,9 @@ func (bn *binder) keep(t *track, row uint32) bool {
 	case !t.delta:
 		history.set(bn.seq.next(), data)
 	case t.datagrams:
-		t.past.replace(history, bn.seq.next(), data, min(bn.seq.lastCollect, bn.datagrams.oldestBase()))
+		t.past.replace(history, bn.seq.next(), data, min(t.oldestStreamBase(bn.seq), bn.datagrams.oldestBase()))
 	default:
-		t.past.replace(history, bn.seq.next(), data, bn.seq.lastCollect)
+		t.past.replace(history, bn.seq.next(), data, t.oldestStreamBase(bn.seq))
 	}
 	return true
 }

@@ -11,9 +11,10 @@ import (
 // pageMemo is how many of a page's newest fragments are searched for one that can be shared.
 const pageMemo = 32
 
-// fragment is some slots of a page, encoded against one base or, with 0, whole.
+// fragment is some slots of a page, encoded against one baseline.
 type fragment struct {
-	slots, base uint64
+	slots uint64
+	base  baseline
 	span
 	older int // as page.fragments
 }
@@ -111,22 +112,22 @@ func (k *packer) add(t *task, slots uint64, fragment span) {
 	}
 }
 
-// byBase splits slots of a task by what their deltas are against. Base 0 is for whole values.
-func (t *task) byBase(slots uint64) iter.Seq2[uint64, uint64] {
-	return func(yield func(slots, base uint64) bool) {
+// byBase splits slots of a task by what their deltas are against.
+func (t *task) byBase(slots uint64) iter.Seq2[uint64, baseline] {
+	return func(yield func(uint64, baseline) bool) {
 		rest := slots
 		if t.page.deltas {
 			for _, c := range t.progress.cohorts {
-				if based := rest & c.slots; c.acked && based != 0 {
+				if based := rest & c.slots; (c.acked || t.page.large) && based != 0 {
 					rest &^= based
-					if !yield(based, c.seq) {
+					if !yield(based, c.baseline()) {
 						return
 					}
 				}
 			}
 		}
 		if rest != 0 {
-			yield(rest, 0)
+			yield(rest, baseline{})
 		}
 	}
 }
@@ -152,7 +153,7 @@ func (dg *datagrams) pack(t *task, slots uint64) (sent uint64) {
 
 // packFragment halves what does not fit, between entities where it can. The halves are the same
 // for all players, so they are still encoded once.
-func (dg *datagrams) packFragment(t *task, slots, base uint64) (sent uint64) {
+func (dg *datagrams) packFragment(t *task, slots uint64, base baseline) (sent uint64) {
 	k, g := &dg.packer, t.page
 	if slots == 0 || k.full {
 		return 0
@@ -175,8 +176,8 @@ func (dg *datagrams) packFragment(t *task, slots, base uint64) (sent uint64) {
 	case single() && size <= k.capacity:
 		k.full = canOpen
 		return 0
-	case slots&(slots-1) == 0 && base != 0: // a delta can be longer than its value, which fits
-		return dg.packFragment(t, slots, 0)
+	case slots&(slots-1) == 0 && base.seq != 0: // a delta can be longer than its value, which fits
+		return dg.packFragment(t, slots, baseline{})
 	case slots&(slots-1) == 0: // the counters have outgrown wire.DatagramOverhead
 		return 0
 	default:
@@ -207,7 +208,7 @@ func (g *page) half(slots uint64, single bool) (first uint64) {
 }
 
 // fragment encodes slots of g, unless another player has needed the same.
-func (dg *datagrams) fragment(g *page, slots, base uint64) span {
+func (dg *datagrams) fragment(g *page, slots uint64, base baseline) span {
 	k := &dg.packer
 	for at, searched := g.fragments, 0; at != 0 && searched < pageMemo; searched++ {
 		f := &k.fragments[at-1]
@@ -217,28 +218,40 @@ func (dg *datagrams) fragment(g *page, slots, base uint64) span {
 		at = f.older
 	}
 	start := len(k.encoded)
-	var recent uint64 // slots that have no base
-	if base != 0 && g.placedAt > base {
-		for set := slots; set != 0; set &= set - 1 {
-			if g.slots[bits.TrailingZeros64(set)].placedAt > base {
-				recent |= set & -set
-			}
-		}
+	whole := g.without(slots, base, base.seq)
+	var unpredicted uint64
+	if base.span != 0 {
+		unpredicted = g.without(slots&^whole, base, base.seq-uint64(base.span))
 	}
-	dg.encodeSlots(g, slots&^recent, base)
-	dg.encodeSlots(g, recent, 0)
+	dg.encodeSlots(g, slots&^whole&^unpredicted, base)
+	dg.encodeSlots(g, unpredicted, baseline{seq: base.seq})
+	dg.encodeSlots(g, whole, baseline{})
 	encoded := span{start, len(k.encoded)}
 	k.fragments = append(k.fragments, fragment{slots, base, encoded, g.fragments})
 	g.fragments = len(k.fragments)
 	return encoded
 }
 
-func (dg *datagrams) encodeSlots(g *page, slots, base uint64) {
+// without returns those of slots that a player with this baseline may have no version of as of seq.
+func (g *page) without(slots uint64, base baseline, seq uint64) (lacking uint64) {
+	if base.seq == 0 || g.placedAt <= seq && !base.unconfirmed {
+		return 0
+	}
+	for set := slots; set != 0; set &= set - 1 {
+		at := &g.slots[bits.TrailingZeros64(set)]
+		if at.placedAt > seq || base.unconfirmed && !at.track.takesUnconfirmed(at.row, seq) {
+			lacking |= set & -set
+		}
+	}
+	return lacking
+}
+
+func (dg *datagrams) encodeSlots(g *page, slots uint64, base baseline) {
 	if slots == 0 {
 		return
 	}
 	// The client keeps only so many versions, and it may get one at each collect.
-	against := basis{seq: base, horizon: dg.pager.horizon()}
+	against := basis{baseline: base, horizon: dg.pager.horizon()}
 	picked := &dg.packer.picked
 	n := 0
 	for _, item := range g.order {

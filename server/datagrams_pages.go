@@ -35,6 +35,8 @@ type page struct {
 	paced    bool      // its class has an interval
 	changed  bool      // an acked value has, since the last CollectUnreliable
 	deltas   bool      // it has had an item that travels as deltas
+	predicts bool      // it has had an item of a predicted track
+	large    bool      // it has had an item of a large track
 	changes  changeLog // of its acked values
 	used     uint64
 	placedAt uint64    // no slot has a later one
@@ -166,6 +168,8 @@ func (g *page) put(item bundled, seq uint64) uint8 {
 	g.slow.asOf = 0
 	g.parts[slices.Index(g.class.audiences, item.audience)] |= 1 << i
 	g.deltas = g.deltas || item.track.delta && g.acked
+	g.predicts = g.predicts || item.track.predicted && g.acked
+	g.large = g.large || item.track.large && g.acked
 	at, _ := slices.BinarySearch(g.order, placingOf(item.track, item.row, i))
 	g.order = slices.Insert(g.order, at, placingOf(item.track, item.row, i))
 	*item.track.places.At(item.row) = place{g, i}

@@ -53,6 +53,11 @@ type track struct {
 	tooLarge    bitset.Marks // the rows whose ErrTooLarge has been reported
 	audited     map[uint32][]byte
 
+	diff      bool               // its deltas are in the form of schema.Diff
+	predicted bool               // it has diffs, and numbers to predict
+	large     bool               // as mayBeLarge says
+	gains     bitset.Paged[gain] // empty unless predicted or large is set
+
 	places    bitset.Paged[place] // where the items that go in datagrams are
 	placed    int                 // how many are in pages
 	interval  interval            // of all its values in datagrams

@@ -77,6 +77,9 @@ func (ts *tracks) start() {
 		}
 		t.compiled = t.codec.Compile()
 		t.delta = t.share.entry.Delta && len(t.codec.Layout) > 0
+		t.diff = t.delta && t.share.entry.Diff
+		t.predicted = t.diff && t.codec.Layout.Ints() > 0
+		t.large = t.mayBeLarge()
 		t.kept = !t.codec.Total || t.delta || t.subject.Fields != 0
 	}
 }

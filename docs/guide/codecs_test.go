@@ -31,7 +31,7 @@ func Example_fields() {
 		Morale float32
 	}
 	unit := ecs.NewComponent[Unit]("unit")
-	_, err := schema.New(schema.Share(unit, schema.Acked, schema.Delta,
+	_, err := schema.New(schema.Share(unit, schema.Acked, schema.Diff,
 		schema.Field("At", schema.Serdes(serdes.Quantized[Vec2](0.01))),
 		schema.Field("Morale", schema.Serdes(serdes.Bounded[float32](0, 1, 8)), schema.To(filter.Owner)),
 	))

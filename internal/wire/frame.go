@@ -7,6 +7,7 @@ type Shape struct {
 	Layout Layout
 	Pairs  bool
 	Deltas bool
+	Diffs  bool // its Delta sections are in the form of schema.Diff
 }
 
 // Shapes gives the shape of a subject, or false for one that the schema does not have.
@@ -17,6 +18,7 @@ type Frame struct {
 	Header
 	Sections []Section
 	numbers  []uint32
+	patches  []byte // the values of the diff sections, unpacked
 }
 
 // Parse checks all of buf, so that nothing is applied from a buffer that is wrong anywhere.
@@ -46,6 +48,7 @@ func (f *Frame) Measure(buf []byte, shapes Shapes, report func(number, size int)
 		}
 		var s Section
 		f.numbers = f.numbers[:0]
+		f.patches = f.patches[:0]
 		f.readSection(&r, &s, tag, shapes)
 		if r.err == nil {
 			report(s.Number, before-r.Len())
@@ -73,6 +76,7 @@ func (f *Frame) Release() {
 		f.Sections = nil
 		f.numbers = nil
 	}
+	f.patches = emptied(f.patches)
 	f.Sections = f.Sections[:0]
 	f.numbers = f.numbers[:0]
 }
@@ -113,10 +117,12 @@ func (f *Frame) readValues(r *Reader, s *Section, shapes Shapes) {
 	case s.Op == 0, s.Op == Remove && f.Kind != Update, s.Op == Delta && (!shape.Deltas || f.Kind < Update):
 		r.Fail("a section that this kind of buffer cannot hold")
 	}
+	if s.Op == Delta && shape.Diffs {
+		f.readDiffs(r, s, shape)
+		return
+	}
 	if shape.Pairs {
-		n := r.count(1)
-		s.IDs = f.take(r.appendSteps(f.numbers, n))
-		s.Targets = f.take(r.appendSteps(f.numbers, n))
+		f.readPairs(r, s)
 	} else {
 		s.IDs = f.take(r.appendIDs(f.numbers))
 	}
@@ -142,6 +148,12 @@ func (f *Frame) readValues(r *Reader, s *Section, shapes Shapes) {
 		s.mask = r.Bytes(s.layout.MaskSize(len(s.IDs)))
 	}
 	s.readValues(r)
+}
+
+func (f *Frame) readPairs(r *Reader, s *Section) {
+	n := r.count(1)
+	s.IDs = f.take(r.appendSteps(f.numbers, n))
+	s.Targets = f.take(r.appendSteps(f.numbers, n))
 }
 
 // readValues finds where the section's values end.

@@ -47,6 +47,7 @@ func TestTheBytesAreThoseOfTheWireFormatPage(t *testing.T) {
 	e := r.Spawn(nil)
 	f := r.Spawn(nil)
 	sent := map[string]string{"ids": hex.EncodeToString(wire.AppendIDs(nil, []uint32{2, 3, 4, 5, 6, 7, 8, 9, 10, 15, 328}))}
+	sent["diff"] = diffExample(t)
 	deliver := func(name string, collect iter.Seq2[filter.Player, []byte]) {
 		for _, buf := range collect {
 			sent[name] += hex.EncodeToString(buf)

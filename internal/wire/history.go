@@ -13,7 +13,10 @@ type version struct {
 
 // History is one value's encodings by sequence number: the bases of its deltas. It reuses the
 // memory of the versions that it drops.
-type History struct{ versions []version }
+type History struct {
+	versions []version
+	missed   uint64 // the sequence number of the last version that could not be made, or 0
+}
 
 // Empty reports whether there is no version.
 func (h *History) Empty() bool { return len(h.versions) == 0 }
@@ -23,11 +26,14 @@ func (h *History) Newest() []byte { return h.versions[len(h.versions)-1].data }
 
 // At returns the value as of seq.
 func (h *History) At(seq uint64) ([]byte, bool) {
-	if i := h.upTo(seq); i > 0 {
+	if i := h.upTo(seq); i > 0 && (seq < h.missed || h.versions[i-1].seq >= h.missed) {
 		return h.versions[i-1].data, true
 	}
 	return nil, false
 }
+
+// Miss notes that the value changed at seq, to something unknown. At does not take an older version for that one.
+func (h *History) Miss(seq uint64) { h.missed = seq }
 
 // upTo counts the versions that are not newer than seq.
 func (h *History) upTo(seq uint64) int {
@@ -63,7 +69,10 @@ func (h *History) Add(seq uint64, data []byte) bool {
 func (h *History) Forget(seq uint64) { h.drop(h.upTo(seq) - 1) }
 
 // Clear drops every version.
-func (h *History) Clear() { h.versions = h.versions[:0] }
+func (h *History) Clear() {
+	h.versions = h.versions[:0]
+	h.missed = 0
+}
 
 // drop moves the n oldest versions past the end, where Add finds their memory.
 func (h *History) drop(n int) {

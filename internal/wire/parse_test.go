@@ -127,7 +127,8 @@ func TestADeltaRebuildsItsValueExactly(t *testing.T) {
 		}
 		deltas := update(t, section).Cursor()
 		for _, v := range values {
-			require.Equal(t, v, deltas.AppendPatched(nil, base, deltas.Next()))
+			patched, _ := deltas.AppendPatched(nil, base, base, deltas.Next())
+			require.Equal(t, v, patched)
 		}
 	}
 }

@@ -61,13 +61,18 @@ type Section struct {
 	IDs     []uint32 // entity indexes; for pairs, the sources
 	Targets []uint32 // for pairs
 	// Generations has one for each id and then one for each target. Spawn sections and those
-	// of datagrams have them.
+	// of datagrams have them, except for diffs.
 	Generations []uint32
 	Base        uint64 // for Delta: the values are against those as of this sequence number
 	Values      []byte
 
 	layout Layout
 	mask   []byte
+
+	// For a diff section.
+	against   Against
+	predicted [maxColumns]bool
+	ends      []uint32 // of each patch in Values
 }
 
 // Cursor returns a walk over the section's values.
@@ -84,7 +89,9 @@ type Cursor struct {
 // Next returns the next value, or delta.
 func (c *Cursor) Next() []byte {
 	n := c.size
-	if s := c.section; s.Op == Delta && s.Number != 0 {
+	if s := c.section; s.IsDiff() {
+		n = int(s.ends[c.next]) - (len(s.Values) - len(c.rest))
+	} else if s.Op == Delta && s.Number != 0 {
 		n = s.layout.deltaLength(c.rest, s.mask, c.next)
 	} else if n < 0 {
 		n = s.layout.Length(c.rest)
@@ -99,9 +106,13 @@ func (c *Cursor) Next() []byte {
 	return value
 }
 
-// AppendPatched appends base with delta, which Next has just returned, applied to it.
-func (c *Cursor) AppendPatched(dst, base, delta []byte) []byte {
-	return c.section.layout.appendPatched(dst, base, delta, c.section.mask, c.next-1)
+// AppendPatched appends base with delta, which Next has just returned, applied to it. earlier is the version as of
+// the section's Earliest. It reports false for a diff that does not fit its base.
+func (c *Cursor) AppendPatched(dst, earlier, base, delta []byte) ([]byte, bool) {
+	if c.section.IsDiff() {
+		return c.section.appendDiffed(dst, earlier, base, delta)
+	}
+	return c.section.layout.appendPatched(dst, base, delta, c.section.mask, c.next-1), true
 }
 
 // MaxGlobal is the largest global id.

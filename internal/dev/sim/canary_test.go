@@ -19,6 +19,7 @@ func (v view) canary(it item) uint64 { return it.part.history[v[it].version].Can
 // findCanaries returns the items whose canaries are in buf. Each must be the current one of an
 // item in v.
 func (s *sim) findCanaries(p *player, buf []byte, v view) (found []item) {
+	buf = s.spelledOut(p, buf)
 	check := func(number uint32) {
 		if int(number) >= len(s.canaries) {
 			fail("nothing hidden is sent", "%v got canary %d, which was never written", p, number)

@@ -45,7 +45,7 @@ type kind struct {
 	relation           *kind // of a pair that targets a component
 
 	mode                   schema.Mode
-	delta                  bool
+	delta, diff            bool
 	interval               int
 	ceiling, secretCeiling *expr
 }
@@ -222,7 +222,8 @@ func (s *sim) shareKinds(d dice) {
 		}
 		k.delta = !k.tag && k.mode != schema.Unreliable && d.oneIn(2)
 		if k.delta {
-			k.options = append(k.options, schema.Delta)
+			k.diff = d.oneIn(2)
+			k.options = append(k.options, map[bool]schema.Option{false: schema.Delta, true: schema.Diff}[k.diff])
 		}
 		k.ceiling = everyone
 		if d.oneIn(5) {
@@ -243,6 +244,6 @@ func (s *sim) shareKinds(d dice) {
 		}
 	}
 	for _, k := range s.chosen {
-		s.logf("Share(%v, %s, delta %t, to %v, Secret to %v)", k, modeNames[k.mode], k.delta, k.ceiling, k.secretCeiling)
+		s.logf("Share(%v, %s, delta %t, diff %t, to %v, Secret to %v)", k, modeNames[k.mode], k.delta, k.diff, k.ceiling, k.secretCeiling)
 	}
 }

@@ -21,6 +21,8 @@ type network struct {
 
 	lastFrame, lastAck []byte // to be repeated
 
+	wiretap *wiretap
+
 	sentAt int // when the last frame with bytes was made
 	// reached has the canaries that went on the stream, or in a datagram that arrived.
 	reached map[uint64]bool

@@ -21,7 +21,7 @@ const (
 // understood lists the properties that the two ends may disagree on. Any other may change the bytes in a way that
 // this release does not know, so it must be equal.
 var understood = []string{
-	Value, Reply, "delta", "relation", "exclusive", "cascade", "preprocessor", "writers", "field writers", "for", "of",
+	Value, Reply, "delta", "diff", "relation", "exclusive", "cascade", "preprocessor", "writers", "field writers", "for", "of",
 	"direction", "unreliable", "components",
 }
 

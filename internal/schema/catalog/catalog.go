@@ -24,6 +24,7 @@ type Entry struct {
 	Hidden  []FieldCeiling // ascending by field; for a pair from For, with its relation's
 	Codec   *codec.Codec   // with the preprocessor folded in
 	Delta   bool           // on the value or on any field
+	Diff    bool           // the deltas are in the form of schema.Diff
 
 	// Relation is set for a pair from For or Of whose relation is shared too.
 	Relation *Entry
@@ -81,6 +82,7 @@ func (e *Entry) use(encoding spec.Encoding) {
 	e.encoding = encoding
 	e.Codec = encoding.Codec
 	e.Delta = encoding.Delta
+	e.Diff = encoding.Diff
 	e.Hidden = encoding.Hidden
 }
 

@@ -18,7 +18,8 @@ func (e Encoding) Describe(def *store.Def) manifest.Item {
 			properties = append(properties, description.New(name, args...))
 		}
 	}
-	add(e.Delta, "delta")
+	add(e.Delta && !e.Diff, "delta")
+	add(e.Diff, "diff")
 	add(def.IsRelation, "relation")
 	add(def.IsRelation && def.Exclusive, "exclusive")
 	add(def.IsRelation && def.Cascade, "cascade")

@@ -15,6 +15,7 @@ import (
 type Encoding struct {
 	Codec  *codec.Codec   // with the preprocessor folded in
 	Delta  bool           // on the value or on any field
+	Diff   bool           // likewise; the deltas are in the form of schema.Diff
 	Hidden []FieldCeiling // ascending by field
 	// Writers may write the whole value, and FieldWriters the fields with these indexes as well.
 	Writers      Writers
@@ -39,6 +40,7 @@ func Resolve(s Share, relation *Share) (Encoding, error) {
 		rule = inherit(s.Def.Type, rule, relation.Rule)
 	}
 	e := Encoding{Delta: rule.AnyDelta(), Writers: rule.Writers, preprocessor: rule.Preprocessor}
+	e.Diff = rule.Diff || slices.ContainsFunc(rule.Fields, func(f Field) bool { return f.Diff })
 	e.hints = rule.hints()
 	fieldCodecs, err := e.takeFields(s.Def.Type, rule.Fields)
 	if err != nil {
@@ -75,11 +77,13 @@ func inherit(t reflect.Type, own, relation Rule) Rule {
 		own.Codec = relation.Codec
 	}
 	own.Delta = own.Delta || relation.Delta
+	own.Diff = own.Diff || relation.Diff
 	own.Fields = slices.Clone(own.Fields)
 	for _, from := range relation.Fields {
 		f := own.Field(from.Name)
 		f.Ceiling = Intersect(f.Ceiling, from.Ceiling)
 		f.Delta = f.Delta || from.Delta
+		f.Diff = f.Diff || from.Diff
 		f.Formerly = slices.Concat(f.Formerly, from.Formerly)
 		if f.Codec == nil && !ownWhole {
 			f.Codec = from.Codec

@@ -46,7 +46,8 @@ type Rule struct {
 	Ceiling      filter.Input // nil: none
 	Codec        *codec.Codec // for the preprocessor's output; nil: the default
 	Preprocessor *codec.Preprocessor
-	Delta        bool
+	Delta        bool // set by Diff too
+	Diff         bool
 	Writers      Writers
 	Fields       []Field  // with distinct names
 	Formerly     []string // earlier names

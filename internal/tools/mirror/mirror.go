@@ -103,7 +103,8 @@ func rebuildShare(item manifest.Item, number int, codecs *codec.Rebuilder) (shar
 		def.Public = ecs.Component[codec.Encoded](store.ComponentOf[codec.Encoded](def))
 	}
 	share.Def = def
-	share.Delta = item.Has("delta")
+	share.Diff = item.Has("diff")
+	share.Delta = share.Diff || item.Has("delta")
 	share.Codec, err = codecs.Rebuild(described)
 	return share, err
 }

@@ -11,6 +11,8 @@ type Job struct {
 	Server *Endpoint
 	// InputRate is the setting of that name; 0 for the default.
 	InputRate int
+	// Diff sends positions with schema.Diff, in place of Delta.
+	Diff bool
 	// Bare, if set, replaces the game with quic-go alone.
 	Bare *Sizes
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/facet/facet"
 	"github.com/facet/facet/internal/dev/bench/action"
 	"github.com/facet/facet/quictransport"
-	"github.com/facet/facet/schema"
 )
 
 type player struct {
@@ -45,7 +44,7 @@ func play(job action.Job) part {
 func (p *player) join(job action.Job, number int) {
 	socket, err := net.ListenPacket("udp", loopback)
 	check(err)
-	p.net, err = facet.New(action.Schema(schema.Delta), clientConfig(job))
+	p.net, err = facet.New(action.Schema(coding(job)), clientConfig(job))
 	check(err)
 	p.bot, err = action.NewBot(p.net, uint64(number))
 	check(err)

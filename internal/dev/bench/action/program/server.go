@@ -8,7 +8,6 @@ import (
 	"github.com/facet/facet"
 	"github.com/facet/facet/internal/dev/bench/action"
 	"github.com/facet/facet/quictransport"
-	"github.com/facet/facet/schema"
 )
 
 type server struct {
@@ -20,11 +19,11 @@ type server struct {
 	before  action.Counters
 }
 
-func serve(action.Job) (part, action.Endpoint) {
+func serve(job action.Job) (part, action.Endpoint) {
 	listener, err := quictransport.Listen(loopback, quictransport.Config{})
 	check(err)
 	s := new(server)
-	s.net, err = facet.Serve(action.Schema(schema.Delta), facet.Config{MaxPlayers: action.Players}, listener)
+	s.net, err = facet.Serve(action.Schema(coding(job)), facet.Config{MaxPlayers: action.Players}, listener)
 	check(err)
 	s.field, err = action.NewField(s.net)
 	check(err)
