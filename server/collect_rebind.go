@@ -96,7 +96,7 @@ func (bn *binder) move(t *track, row uint32, to audienceID) {
 		bn.stamp(t, row)
 	}
 	if to == 0 {
-		if t.kept {
+		if t.kept && !t.isPiece() { // a piece may come back to those who have it, so takeWrite must be able to compare
 			t.history.At(row).Clear()
 		}
 		if t.pairs != nil && was.told == 0 {

@@ -32,6 +32,9 @@ func (bn *binder) takeWrites(t *track) {
 // takeWrite takes the write to one row, and reports whether there is something new to send.
 func (bn *binder) takeWrite(t *track, row uint32) bool {
 	a := bn.audiences.all[t.items.Get(row).now]
+	if t.kept && a.id == 0 && t.isPiece() && bn.checkUnsentPiece(t, row) {
+		return false
+	}
 	if t.kept && a.id != 0 && t.share.rows.Has(row) {
 		failed := t.history.At(row).Empty()
 		if !bn.keep(t, row) {
@@ -50,6 +53,25 @@ func (bn *binder) takeWrite(t *track, row uint32) bool {
 	return true
 }
 
+// checkUnsentPiece takes a write to a piece that is in nobody's audience. It reports whether some player
+// may still hold the piece, and the write has left it as it was. Otherwise it drops the kept encoding.
+func (bn *binder) checkUnsentPiece(t *track, row uint32) (unchanged bool) {
+	if t.history.Page(row>>6) == nil {
+		return false
+	}
+	history := t.history.At(row)
+	mayBeHeld := t.items.Get(row).told != 0 || bn.roster.holders > 0
+	if mayBeHeld && !history.Empty() && t.share.rows.Has(row) {
+		data, err := t.compiled.Append(bn.value[:0], t.table.Value(row))
+		bn.value = data
+		if err == nil && bytes.Equal(data, history.data()) {
+			return true
+		}
+	}
+	history.Clear()
+	return false
+}
+
 // unstamped reports whether a player who is holding need not hear of the writes in this mode.
 func unstamped(mode schema.Mode) bool { return mode == schema.Once || mode == schema.Unreliable }
 
@@ -65,7 +87,7 @@ func (bn *binder) keep(t *track, row uint32) bool {
 		bn.datagrams.valueFailed(t, row)
 		bn.faults.report(t.describe(bn.world, row, fmt.Errorf("%w: %w", ErrBadValue, err)))
 		return false
-	case t.subject.Fields != 0 && !history.Empty() && bytes.Equal(data, history.data()):
+	case t.isPiece() && !history.Empty() && bytes.Equal(data, history.data()):
 		// Sending it again would tell these viewers that a field hidden from them has changed.
 		return false
 	case !t.delta:

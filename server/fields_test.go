@@ -73,3 +73,24 @@ func TestADeltaOnOneFieldSparesTheOthers(t *testing.T) {
 		}
 	}, schema.Reliable, schema.Acked)
 }
+
+func TestAHiddenWriteSendsNothingAfterASpellInNobodysView(t *testing.T) {
+	type hand struct{ Open, Secret string }
+	c := ecs.NewComponent[hand]("hand")
+	r := inmemory.New(t, schema.Share(c, schema.Reliable, schema.Field("Secret", schema.To(filter.Owner))))
+	a := r.Join()
+	e := spawn(r, c, hand{Open: canary})
+	r.Tick()
+	writeWhileAway := func(v hand) {
+		r.StopNetworked(e)
+		for range r.CollectUnreliable() {
+		}
+		r.Must(r.SetNetworked(e, filter.All))
+		c.Set(r.World, e, v)
+		r.Tick()
+	}
+	writeWhileAway(hand{Open: canary, Secret: "ace"})
+	require.Empty(t, a.Bytes())
+	writeWhileAway(hand{Open: "two", Secret: "ace"})
+	require.Equal(t, hand{Open: "two"}, inmemory.Get(a, e, c))
+}

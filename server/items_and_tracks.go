@@ -78,6 +78,9 @@ func (t *track) source(row uint32) uint32 {
 	return t.pairs.Source(row).Index()
 }
 
+// isPiece reports whether the track's items are only some of their value's fields.
+func (t *track) isPiece() bool { return t.subject.Fields != 0 }
+
 // hasValue reports whether the item at row has something to send, which it lacks if its codec failed.
 func (t *track) hasValue(row uint32) bool { return !t.kept || !t.history.At(row).Empty() }
 
