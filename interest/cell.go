@@ -21,10 +21,11 @@ func (k key) before(other key) bool {
 	return k.z < other.z
 }
 
-// The two ways in which a viewpoint covers a cell.
+// The ways in which a viewpoint covers a cell.
 const (
 	inView = iota
-	nearby
+	nearby // within Config.Near
+	notFar // within Config.Far
 	layers
 )
 
@@ -34,6 +35,15 @@ type cell struct {
 	strip    *strip
 	entities int
 	crowds   [layers]crowd
+	far      *filter.Node // the players who are not in crowds[notFar]; nil until an entity needs it
+}
+
+// farPlayers returns the players for whom the cell is beyond Config.Far.
+func (c *cell) farPlayers(in *cells) *filter.Node {
+	if c.far == nil {
+		c.far = in.srv.Everyone().Exclude(c.crowds[notFar].filter(in))
+	}
+	return c.far
 }
 
 // holds reports whether p is in the cell grown by margin. It is false for NaN.
@@ -75,8 +85,13 @@ type cells struct {
 }
 
 func (cs *cells) dropIfUnused(c *cell) {
-	if c.entities > 0 || len(c.crowds[inView].watchers.list) > 0 || len(c.crowds[nearby].watchers.list) > 0 {
+	if c.entities > 0 {
 		return
+	}
+	for layer := range c.crowds {
+		if len(c.crowds[layer].watchers.list) > 0 {
+			return
+		}
 	}
 	cs.atlas.remove(c)
 	cs.spare.put(c)

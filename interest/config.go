@@ -22,11 +22,20 @@ type Config struct {
 	Near float64
 	// NearPriority is 4 by default.
 	NearPriority float32
+	// Far, unless 0, slows an entity for those who have no viewpoint within this radius, by whole cell:
+	// they get its unreliable and acked values in one of every FarInterval sends. It needs no budget.
+	// The grid then owns its entities' Server.SetSendIntervalFor.
+	Far float64
+	// FarInterval is from 1 to 255, and 4 by default.
+	FarInterval int
 	// OnError gets the faults that Update finds, as it ends. The default logs them with slog.
 	OnError func(error)
 }
 
-const defaultNearPriority = 4
+const (
+	defaultNearPriority = 4
+	defaultFarInterval  = 4
+)
 
 func (c Config) check() error {
 	switch {
@@ -36,6 +45,8 @@ func (c Config) check() error {
 		return fmt.Errorf("%w: Hysteresis must be finite and not negative, but is %v", server.ErrOutOfRange, c.Hysteresis)
 	case !isLength(float64(c.NearPriority)):
 		return fmt.Errorf("%w: NearPriority must be finite and not negative, but is %v", server.ErrOutOfRange, c.NearPriority)
+	case c.FarInterval < 0 || c.FarInterval > math.MaxUint8:
+		return fmt.Errorf("%w: FarInterval must be from 1 to %d, but is %d", server.ErrOutOfRange, math.MaxUint8, c.FarInterval)
 	}
 	return checkRules(c.Rules)
 }

@@ -42,6 +42,7 @@ type Grid struct {
 	cfg    Config
 	space  space
 	near   volume // the sphere of radius Config.Near
+	notFar volume // the sphere of radius Config.Far
 	closed bool
 
 	locate     func(ecs.Entity) (Point, bool)
@@ -110,6 +111,9 @@ func newGrid[T any](
 	if cfg.NearPriority == 0 {
 		cfg.NearPriority = defaultNearPriority
 	}
+	if cfg.FarInterval == 0 {
+		cfg.FarInterval = defaultFarInterval
+	}
 	if cfg.OnError == nil {
 		cfg.OnError = func(err error) { fault.Log("facet interest", err) }
 	}
@@ -118,8 +122,12 @@ func newGrid[T any](
 	if err != nil {
 		return nil, fmt.Errorf("in Near and Hysteresis: %w", err)
 	}
+	notFar, err := space.measure(Radius(cfg.Far))
+	if err != nil {
+		return nil, fmt.Errorf("in Far and Hysteresis: %w", err)
+	}
 	g := &Grid{
-		srv: srv, world: w, cfg: cfg, space: space, near: near,
+		srv: srv, world: w, cfg: cfg, space: space, near: near, notFar: notFar,
 		locate:    locate,
 		moved:     position.Track(w),
 		members:   ecs.NewComponent[member]("interest in " + position.Name()),

@@ -72,7 +72,9 @@ func (g *Grid) Remove(e ecs.Entity) {
 	g.dropIfUnused(e, *m)
 	g.homes.Remove(g.world, e)
 	g.srv.StopNetworked(e)
-	_ = g.favour(e, nil) // fails only if the server is closed, and then nothing is left to undo
+	// These fail only if the server is closed, and then nothing is left to undo.
+	_ = g.favour(e, nil)
+	_ = g.slow(e, nil)
 }
 
 // enrol makes e a member that the next Update places.
@@ -186,7 +188,7 @@ func (g *Grid) show(e ecs.Entity, m member) error {
 	if m.extras != nil {
 		viewers = apply(m.rules, viewers)
 	}
-	return errors.Join(g.srv.SetNetworked(e, apply(g.cfg.Rules, viewers)), g.favour(e, near))
+	return errors.Join(g.srv.SetNetworked(e, apply(g.cfg.Rules, viewers)), g.favour(e, near), g.slow(e, m.cell))
 }
 
 // favour raises e's priority for the players in near, if Config.Near is set.
@@ -195,4 +197,16 @@ func (g *Grid) favour(e ecs.Entity, near filter.Input) error {
 		return nil
 	}
 	return g.srv.SetPriorityFor(e, near, g.cfg.NearPriority)
+}
+
+// slow gives e the far interval for the players who are far from its cell, if Config.Far is set. An
+// entity with no cell is slowed for nobody.
+func (g *Grid) slow(e ecs.Entity, c *cell) error {
+	switch {
+	case g.cfg.Far == 0:
+		return nil
+	case c == nil:
+		return g.srv.SetSendIntervalFor(e, nil, 1)
+	}
+	return g.srv.SetSendIntervalFor(e, c.farPlayers(&g.cells), g.cfg.FarInterval)
 }

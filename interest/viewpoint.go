@@ -151,6 +151,9 @@ func (v *Viewpoint) look() {
 		if v.grid.cfg.Near > 0 {
 			v.cover(nearby, &v.grid.near)
 		}
+		if v.grid.cfg.Far > 0 {
+			v.cover(notFar, &v.grid.notFar)
+		}
 		return
 	}
 	for layer, covered := range v.covered {
