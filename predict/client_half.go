@@ -20,6 +20,7 @@ type clientHalf struct {
 	drivers   []*driver
 	smoothers []smoother
 	histories []history
+	paced     []pacedValues
 	sweeps    []func() // run at each client tick
 	cues      []cue
 	stepping  bool // the game's step is running
@@ -37,6 +38,7 @@ type clientHalf struct {
 type visit struct {
 	local     float64 // ticks of this machine's own clock
 	stamps    stamps
+	intervals intervals
 	clock     inputClock
 	view      viewClock
 	sent      []sentInput // a ring, by tick
@@ -84,6 +86,10 @@ func (t *clientHalf) FromServer(body []byte) {
 		if s := readStamp(&r); r.Finish() == nil {
 			t.receiveStamp(s)
 		}
+	case envelope.SlowedRecord:
+		t.intervals.readSlowed(&r)
+	case envelope.PartialRecord:
+		t.intervals.readPartial(&r)
 	case envelope.DrivesQuestion:
 		t.tellDrives()
 	case envelope.TeleportRecord:
@@ -110,7 +116,11 @@ func (t *clientHalf) Advance(dt time.Duration, step func(), send func(body []byt
 	elapsed := t.ticks(dt)
 	t.local += elapsed
 	t.arriving = 0
+	viewed := t.view.time
 	t.advanceView(elapsed)
+	for _, values := range t.paced {
+		values.advanceLags(max(t.view.time-viewed, 0))
+	}
 	if t.net.IsServer() { // which is about to lose the rest of this time, so its own player loses it too
 		elapsed = min(elapsed, float64(t.game.MaxCatchUp))
 	}

@@ -9,22 +9,26 @@ func (d *driver) reconcile(jumped bool) {
 	d.refresh(t.clock.tick)
 	whole := t.stamps.wholeBefore(t.clock.tick + 1)
 	// Under a budget no send may ever be whole. An entity's own values still come together.
-	starved := t.stamps.newest > whole+t.patience()
+	own := t.stamps.own.before(t.clock.tick + 1) // later than whole while a send interval holds others back
+	starved := t.stamps.newest > own+t.patience()
 	for party := range d.parties {
 		var heard, checked uint64
 		for _, p := range party {
 			heard = max(heard, p.heard)
 			checked = max(checked, p.checked)
 		}
-		tick := whole
+		tick := own
 		if starved || jumped {
-			tick = max(whole, min(heard, t.clock.tick))
+			tick = max(own, min(heard, t.clock.tick))
 		}
 		switch {
 		case heard == 0 && !slices.ContainsFunc(party, d.isConfirmed):
 		case jumped:
 			d.smoothly(party, func() { d.replay(party, max(tick, checked), t.clock.tick) })
 		case tick > checked:
+			if checked < whole && whole < own { // the only tick at which a slowed one may be known
+				d.compare(party, whole)
+			}
 			d.compare(party, tick)
 		}
 	}
@@ -36,6 +40,10 @@ func (d *driver) isConfirmed(p *driven) bool { return !d.t.spawned[p.entity] }
 // prediction takes silence for rest: after a whole send, or one that has long been silent about p.
 func (d *driver) knows(p *driven, tick uint64) bool {
 	t := d.t
+	if t.stamps.own.before(tick+1) == tick && t.stamps.wholeBefore(tick+1) != tick {
+		// This send left out slowed values, which may be any of another's.
+		return t.isOwn(p.entity) || !slices.ContainsFunc(p.tracks, func(k track) bool { return k.newest != tick })
+	}
 	return p.heard >= tick || t.stamps.wholeBefore(tick+1) == tick || tick-p.heard > t.patience()
 }
 

@@ -89,6 +89,7 @@ func (p *Past[T]) SeenBy(player filter.Player, e ecs.Entity) (v T, ok bool) {
 	case lag == 0:
 		return p.component.Get(t.net.World(), e)
 	}
+	lag += t.lagFor(t.server.Interval(player, store.Entity(e), store.KeyOf(p.component).Def))
 	p.mixer.at(r.list, max(now-min(lag, t.ticks(p.limit)), float64(first)), nil)
 	return p.mixer.result(), true
 }

@@ -13,6 +13,7 @@ type sample[T any] struct {
 	// have been lost. Until then it was at rest.
 	lastSend float64
 	jumpAt   uint64 // the tick of a teleport since the sample before, or 0
+	slowed   bool   // a send interval has applied since the sample before
 	value    T
 }
 
@@ -44,6 +45,14 @@ func (ss *samples[T]) add(s sample[T], oldest float64, most int) {
 	ss.list = appendBounded(ss.list, s, most)
 }
 
+// newest returns the tick of the last sample, or 0.
+func (ss *samples[T]) newest() uint64 {
+	if len(ss.list) == 0 {
+		return 0
+	}
+	return ss.list[len(ss.list)-1].tick
+}
+
 func (ss *samples[T]) teleport(tick uint64) {
 	if i := slices.IndexFunc(ss.list, func(s sample[T]) bool { return s.tick >= tick }); i >= 0 {
 		s := &ss.list[i]
@@ -71,7 +80,7 @@ type mixer[T any] struct {
 // at leaves the value as of a time in m.value and its floats in m.a. Outside the samples, of which
 // there is at least one, it holds the nearest. rested returns the last tick before its argument
 // at which nothing had been lost, or 0.
-func (m *mixer[T]) at(list []sample[T], time float64, rested func(uint64) uint64) {
+func (m *mixer[T]) at(list []sample[T], time float64, rested func(tick uint64, slowed bool) uint64) {
 	next := 0
 	for next < len(list) && float64(list[next].tick) <= time {
 		next++
@@ -83,14 +92,19 @@ func (m *mixer[T]) at(list []sample[T], time float64, rested func(uint64) uint64
 		return
 	}
 	to := &list[next]
-	start := max(float64(from.tick), to.lastSend)
-	if to.lastSend == 0 {
-		start = max(start, float64(rested(to.tick)))
-	}
+	start := startOfMove(from, to, rested)
 	if time > start && float64(to.jumpAt) <= start {
 		m.b = m.shape.Read(m.b[:0], mem.Bytes(&to.value))
 		m.shape.Mix(m.a, m.b, (time-start)/(float64(to.tick)-start))
 	}
+}
+
+// startOfMove returns the time at which a value set out from one sample towards the next.
+func startOfMove[T any](from, to *sample[T], rested func(tick uint64, slowed bool) uint64) float64 {
+	if to.lastSend == 0 {
+		return float64(max(from.tick, rested(to.tick, to.slowed)))
+	}
+	return max(float64(from.tick), to.lastSend)
 }
 
 // result returns m.value with the floats of m.a.

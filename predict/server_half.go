@@ -22,6 +22,7 @@ type serverHalf struct {
 	feeds   map[filter.Player]*feed
 	arrears arrears
 	sight   sight
+	slowed  slowedOwners
 	inputs  serverside.InputCounts
 	reader  wire.Reader // here, since one passed to a channel would be allocated
 }

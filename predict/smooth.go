@@ -43,9 +43,10 @@ type smooth[T any] struct {
 	shown     bitset.Paged[shown[T]] // by entity index
 	departed  departed[T]
 	mixer     mixer[T]
-	rested    func(uint64) uint64
+	rested    func(tick uint64, slowed bool) uint64
 	stepped   bool // it serves a Delayed
 
+	lagging    []store.Entity // the values whose pace is active
 	unabsorbed []store.Entity // marked, until absorbAll
 	handedOver store.Entity   // drawn for a moment as before its change of owner, or 0
 }
@@ -57,6 +58,7 @@ type shown[T any] struct {
 	from, until float64
 	samples[T]
 	offset offset
+	pace   pace
 }
 
 // Smooth starts to keep the recent values of c in View, for Get and All.
@@ -80,7 +82,7 @@ func (s *smooth[T]) start(t *clientHalf, c ecs.Component[T], blends []Blend) err
 		return err
 	}
 	def := store.KeyOf(c).Def
-	*s = smooth[T]{t: t, component: c, entry: t.client.Catalog.Find(def), mixer: m, rested: t.stamps.wholeBefore}
+	*s = smooth[T]{t: t, component: c, entry: t.client.Catalog.Find(def), mixer: m, rested: t.stamps.restedBefore}
 	// First, so that it sees the server's value before a driver puts the prediction in its place.
 	t.client.Intercept(def, s.incoming)
 	taps := t.client.Incoming[def]
@@ -89,12 +91,14 @@ func (s *smooth[T]) start(t *clientHalf, c ecs.Component[T], blends []Blend) err
 	t.net.Client().OnRemoved(c, func(e ecs.Entity) { s.depart(store.Entity(e)) })
 	t.net.Client().OnGone(func(e ecs.Entity, _ bool) { s.depart(store.Entity(e)) })
 	t.histories = append(t.histories, s)
+	t.paced = append(t.paced, s)
 	return nil
 }
 
 // Get returns the value to draw for an entity of View, or one that All names, and whether it has one.
 // For one that this client predicts, that is between the last two ticks, plus what is left of past
 // corrections. For any other it is the server's at the Net's ViewTick, or its first if that is later.
+// A value with a send interval is drawn further back, so that it still moves between two samples.
 // Nothing that it returns feeds the simulation.
 //
 // In a Net with no local player, such as one that a recording plays into, it is View's value.
@@ -155,13 +159,14 @@ func (s *smooth[T]) incoming(e store.Entity, v reflect.Value) {
 	} else if !t.stamps.stamped { // there is no telling a loss from a rest
 		next.lastSend = max(float64(next.tick)-t.interval(t.rates().Datagram), 1)
 	}
+	s.noteArrival(state, &next, header.Kind == wire.Datagram)
 	if !s.component.Has(t.net.View(), ecs.Entity(e)) {
 		state.from = t.arrivalTime()
 	} else if s.movesDrawn(state, next) {
 		s.mark(e)
 		s.unabsorbed = append(s.unabsorbed, e)
 	}
-	state.add(next, t.view.time, maxSamples)
+	state.add(next, s.timeOf(state), maxSamples)
 }
 
 // movesDrawn reports whether a sample that is arriving changes what is being drawn at this moment.
@@ -174,7 +179,7 @@ func (s *smooth[T]) movesDrawn(state *shown[T], next sample[T]) bool {
 	}
 	// The drawn value has had to wait at the last sample.
 	last := state.list[len(state.list)-1]
-	return max(float64(last.tick), next.lastSend) < s.t.view.time && state.jumpAt == 0
+	return max(float64(last.tick), next.lastSend) < s.timeOf(state) && state.jumpAt == 0
 }
 
 // draw leaves the value in the mixer, and returns what it came from, or nil if there is none.
@@ -183,7 +188,7 @@ func (s *smooth[T]) draw(e store.Entity) *shown[T] {
 	if state == nil {
 		return s.drawLiving(e)
 	}
-	s.mixer.at(state.list, s.t.view.time, s.rested)
+	s.mixer.at(state.list, s.timeOf(state), s.rested)
 	s.addOffset(state)
 	return state
 }
@@ -209,7 +214,7 @@ func (s *smooth[T]) drawLiving(e store.Entity) *shown[T] {
 		m.b = append(m.b[:0], k.before...)
 		m.shape.Mix(m.a, m.b, 1-s.t.clock.fraction())
 	case len(state.list) > 0 && s.t.hasPlayer() && !s.writtenHere(e):
-		m.at(state.list, s.t.view.time, s.rested)
+		m.at(state.list, s.timeOf(state), s.rested)
 	}
 	s.addOffset(state)
 	return state
@@ -251,10 +256,12 @@ func (s *smooth[T]) teleport(e store.Entity, tick uint64) {
 
 func (s *smooth[T]) restart() {
 	s.departed = departed[T]{}
+	s.lagging = nil
 	for e := range s.component.All(s.t.net.View()) {
 		state := s.stateOf(store.Entity(e))
 		state.from = always
 		state.samples = samples[T]{}
+		state.pace = pace{}
 	}
 }
 

@@ -31,7 +31,7 @@ func (t *serverHalf) AppendStamp(dst []byte, p filter.Player, sent serverside.Se
 		s.slowest = f.slowest
 		s.early = f.early
 		f.slowest = 0
-		if sent.Whole {
+		if sent.Whole || sent.Partial&envelope.AllOwn != 0 {
 			f.wholeAt = s.tick
 		}
 	}
@@ -86,7 +86,27 @@ type stamps struct {
 	tallies []tally
 	sums    []uint32 // of the last tally's datagrams, so that a repeat is not counted
 	waiting []stamp
-	whole   []uint64 // ticks, ascending
+	// The ticks as of which the client has had every value, and those for each bit of an envelope.Partial.
+	// A whole tick is in all four.
+	whole, unslowed, own, slowed tickList
+}
+
+// tickList is the latest of some ticks, ascending.
+type tickList []uint64
+
+func (l *tickList) add(tick uint64) {
+	if _, known := slices.BinarySearch(*l, tick); !known {
+		*l = appendBounded(*l, tick, maxStamps)
+		slices.Sort(*l)
+	}
+}
+
+// before returns the last of the ticks before this one, or 0.
+func (l tickList) before(tick uint64) uint64 {
+	if i, _ := slices.BinarySearch(l, tick); i > 0 {
+		return l[i-1]
+	}
+	return 0
 }
 
 // appendBounded drops the oldest of a full list.
@@ -136,7 +156,8 @@ func (t *clientHalf) receiveStamp(st stamp) {
 	s.stamped = true
 	t.confirmed = max(t.confirmed, st.received)
 	t.clock.hear(t, st.slowest, st.early)
-	if st.Whole {
+	st.Partial = t.takeIntervals(st)
+	if st.Whole || st.Partial != 0 {
 		s.waiting = appendBounded(s.waiting, st, maxStamps)
 		s.settle()
 	}
@@ -150,18 +171,35 @@ func (s *stamps) settle() {
 		if st.Datagrams > 0 && !slices.Contains(s.tallies, tally{st.Seq, st.Datagrams}) {
 			return len(s.tallies) > 0 && s.tallies[len(s.tallies)-1].seq > st.Seq // it can no longer be whole
 		}
-		if _, known := slices.BinarySearch(s.whole, st.tick); !known {
-			s.whole = appendBounded(s.whole, st.tick, maxStamps)
-			slices.Sort(s.whole)
-		}
+		s.noteArrived(st)
 		return true
 	})
 }
 
-// wholeBefore returns the last tick before this one whose state the client has had whole, or 0.
-func (s *stamps) wholeBefore(tick uint64) uint64 {
-	if i, _ := slices.BinarySearch(s.whole, tick); i > 0 {
-		return s.whole[i-1]
+// noteArrived notes that the client has had all that a stamp counts.
+func (s *stamps) noteArrived(st stamp) {
+	if st.Whole {
+		s.whole.add(st.tick)
 	}
-	return 0
+	if st.Whole || st.Partial&envelope.AllUnslowed != 0 {
+		s.unslowed.add(st.tick)
+	}
+	if st.Whole || st.Partial&envelope.AllOwn != 0 {
+		s.own.add(st.tick)
+	}
+	if st.Whole || st.Partial&envelope.AllSlowed != 0 {
+		s.slowed.add(st.tick)
+	}
 }
+
+// restedBefore returns the last tick before this one as of which the client has had every value that
+// is slowed, or every one that is not, or 0.
+func (s *stamps) restedBefore(tick uint64, slowed bool) uint64 {
+	if slowed {
+		return s.slowed.before(tick)
+	}
+	return s.unslowed.before(tick)
+}
+
+// wholeBefore returns the last tick before this one whose state the client has had whole, or 0.
+func (s *stamps) wholeBefore(tick uint64) uint64 { return s.whole.before(tick) }

@@ -46,6 +46,23 @@ func (in *inside) Deferred(p filter.Player) bool {
 	return err == nil && in.s.datagrams.deferred(slot)
 }
 
+func (in *inside) Slowed(p filter.Player) (list []access.Slowed, ever bool) {
+	slot, err := in.s.slot(p)
+	if err != nil {
+		return nil, false
+	}
+	return in.s.datagrams.slowedFor(slot)
+}
+
+func (in *inside) Interval(p filter.Player, e store.Entity, def *store.Def) int {
+	slot, err := in.s.slot(p)
+	sh := in.s.tracks.byDef[def]
+	if err != nil || sh == nil {
+		return 1
+	}
+	return in.s.datagrams.intervalFor(slot, sh.tracks[0], e.Index())
+}
+
 func (in *inside) Shown(p filter.Player, e store.Entity, def *store.Def) (shown bool, hidden uint64) {
 	mode, hidden := in.Showing(p, e, store.Key{Def: def})
 	return mode != unmarked, hidden

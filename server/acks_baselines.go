@@ -32,6 +32,7 @@ type progress struct {
 	at   int // in to.progress
 
 	overdue uint64 // the slots that were due, and found no room
+	waiting waiting
 
 	pass  float64 // under a budget: its place in the queue
 	round uint64  // the slots that have had their turn

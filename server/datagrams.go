@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 
+	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/wire"
@@ -41,6 +42,7 @@ type recipient struct {
 	progress []*progress
 	tasks    []task
 	flights  flights
+	notices  notices
 
 	budget   int     // bytes for each collect, or 0 for no limit
 	saved    int     // budget left from earlier collects, towards a datagram that exceeds it
@@ -149,6 +151,24 @@ func (dg *datagrams) crowded(slot uint32) bool { return dg.recipients[slot].held
 // deferred reports whether an interval kept something from the player in slot in the last collect.
 func (dg *datagrams) deferred(slot uint32) bool {
 	return dg.recipients[slot].deferred == dg.seq.current
+}
+
+// slowedFor returns the notices that the last collect made for the player in slot, and whether any collect has.
+func (dg *datagrams) slowedFor(slot uint32) (list []access.Slowed, ever bool) {
+	n := &dg.recipients[slot].notices
+	if n.asOf != dg.seq.current {
+		return nil, n.asOf != 0
+	}
+	return n.list, true
+}
+
+// intervalFor returns in one of how many collects the player in slot gets the item at row.
+func (dg *datagrams) intervalFor(slot uint32, t *track, row uint32) int {
+	g := t.places.Get(row).page
+	if g == nil {
+		return 1
+	}
+	return int(max(g.class.key.intervalOf(slot), t.interval, 1))
 }
 
 // setInterval replaces the interval of all of a track's values.

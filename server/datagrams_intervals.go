@@ -87,6 +87,7 @@ func (pc *pacer) due(g *page, slot uint32) (slots uint64) {
 // due returns those of the wanted slots of g that are due or overdue, and notes if that is not all.
 func (dg *datagrams) due(g *page, to *recipient, wanted uint64) uint64 {
 	slots := wanted & dg.pacer.due(g, to.slot)
+	dg.noteSlowed(g, to, wanted, slots)
 	if slots == wanted {
 		return slots
 	}

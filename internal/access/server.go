@@ -29,6 +29,12 @@ type Server interface {
 	// send interval had not run out. That says nothing about p's link. If p was neither crowded nor
 	// deferred, its datagrams bring all of its values up to date.
 	Deferred(p filter.Player) bool
+	// Slowed lists what the last CollectUnreliable sent p at an interval, or began to put off for one. The
+	// list is in no order, may repeat itself, and holds until the next collect. ever reports whether p has
+	// had anything on it so far.
+	Slowed(p filter.Player) (list []Slowed, ever bool)
+	// Interval returns the send interval of e's component for p, which is 1 if it is not sent in datagrams.
+	Interval(p filter.Player, e store.Entity, def *store.Def) int
 	// Shown reports whether p is shown e's component now, and which of its fields p is not.
 	Shown(p filter.Player, e store.Entity, def *store.Def) (shown bool, hidden uint64)
 	// Showing is Shown for a pair too, with the mode that it travels in, or 0 if it is not shown.
@@ -62,4 +68,11 @@ type Encodings interface {
 	// Kept returns a look-up for a shared id, which gives the present encoding of the value at a row,
 	// or nil if the server has none. Both hold only until the world or the server changes.
 	Kept(def *store.Def) func(row uint32) []byte
+}
+
+// Slowed is an entity, or a component on every entity, that has a send interval for some player.
+type Slowed struct {
+	Number      uint32 // the entity's index, or the component's number
+	IsComponent bool
+	Interval    uint8
 }

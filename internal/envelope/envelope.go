@@ -109,6 +109,18 @@ const (
 	StampRecord    = iota
 	TeleportRecord // a Ref, and the first tick at its new place
 	DrivesQuestion // asks which inputs the client has called Drive for
+	SlowedRecord   // a tick, a send interval, and the entities or components that have it
+	PartialRecord  // a tick, and the Partial of its stamp, which follows
+)
+
+// Partial says what a send that was not whole did bring up to date, once all of it has arrived.
+type Partial uint8
+
+// The bits of a Partial.
+const (
+	AllUnslowed Partial = 1 << iota // every value that has no send interval
+	AllOwn                          // the state of every entity that the player's input drives
+	AllSlowed                       // every value that has a send interval
 )
 
 // DrivesAnswer is the first byte of a timeline record that goes up, in reply to DrivesQuestion alone.

@@ -8,6 +8,7 @@ import (
 	"github.com/facet/facet/handshake"
 	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/hooks"
+	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/internal/schema/spec"
 	"github.com/facet/facet/internal/session"
 	"github.com/facet/facet/server"
@@ -50,6 +51,8 @@ type Timeline interface {
 	// FromPlayer takes a record of inputs, and reports whether it was well formed.
 	FromPlayer(p filter.Player, body []byte) bool
 	AppendStamp(dst []byte, p filter.Player, sent Sent) []byte
+	// SlowsOwn reports whether a send interval applies to the state of an entity that p's input drives.
+	SlowsOwn(p filter.Player) bool
 	// Drives reports whether the game has given an input a step.
 	Drives(input *spec.Declaration) bool
 	// Forget runs when p leaves or loses its link.
@@ -65,6 +68,7 @@ type Sent struct {
 	// Whole is set if both kinds of collect ran and nothing was held back, so that a client with
 	// the frame After and all the datagrams has the state of this tick.
 	Whole     bool
+	Partial   envelope.Partial // what a send that is not whole does hold; it travels in a record of its own
 	After     uint64
 	Seq       uint64 // of the datagrams
 	Datagrams int

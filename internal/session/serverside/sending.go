@@ -134,20 +134,3 @@ func (s *Side) sendDatagrams() {
 		}
 	}
 }
-
-func (s *Side) sendStamps(t Timeline, stream, datagrams bool) {
-	for _, p := range s.players {
-		if !p.getsFrames() {
-			continue
-		}
-		sent := Sent{Whole: stream && datagrams && !s.inside.Crowded(p.ID), After: s.inside.Last(p.ID), Seq: s.inside.Seq()}
-		if datagrams {
-			sent.Datagrams = p.flow.datagrams
-		}
-		s.links.stamp = t.AppendStamp(s.links.stamp[:0], p.ID, sent)
-		packet := append(s.links.scratch.Take(), envelope.PacketKind)
-		packet = envelope.AppendRecord(packet, envelope.Timeline, s.links.stamp)
-		s.links.scratch.Keep(packet)
-		_ = p.link.SendDatagram(s.loop.Now, packet) // it may be lost
-	}
-}
