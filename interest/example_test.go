@@ -130,3 +130,14 @@ func ExampleRule() {
 	// true false true
 	// true
 }
+
+func ExampleConfig_far() {
+	srv, world := newServer()
+	wolf := spawn(world, Vec{X: 80})
+
+	grid, err := interest.New2D(srv, world, Position, ground,
+		interest.Config{CellSize: 25, Hysteresis: 2, Far: 25})
+	check(err)
+	check(grid.Add(wolf))
+	grid.Update()
+}

@@ -172,6 +172,27 @@ func TestAnIntervalOnThePlayersOwnEntityCausesNoCorrection(t *testing.T) {
 	})
 }
 
+func TestASlowedEntityInAGroupIsCorrectedOnlyWhenItIsWrong(t *testing.T) {
+	inLab(t, setup{link: slowLink, extra: func(p *peer) {
+		p.driveProps(predict.Group[stick]{Inputs: held}, func(predict.GroupStep[stick]) {})
+	}}, func(l *lab) {
+		mate := l.join()
+		l.spawn(prop, l.me)
+		e := l.spawn(prop, mate)
+		require.NoError(l, l.server.Server().SetSendIntervalFor(e, l.me.Me().ID, 4))
+		mate.push(stick{X: 1})
+		l.me.push(stick{X: -1})
+		l.run(2 * time.Second)
+		before := l.me.Stats().Corrections
+		l.run(3 * time.Second)
+		assert.Equal(l, before, l.me.Stats().Corrections)
+		place.Mut(l.server.World(), e).Y++
+		l.run(time.Second / 2)
+		assert.Equal(l, before+1, l.me.Stats().Corrections)
+		assert.InDelta(l, 1, l.me.holds(e).Y, 1e-6)
+	})
+}
+
 func TestRewindAgreesWithWhatWasDrawnOfASlowedValue(t *testing.T) {
 	inLab(t, setup{link: slowLink}, func(l *lab) {
 		e := l.slowGlider()

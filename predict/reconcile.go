@@ -8,9 +8,8 @@ func (d *driver) reconcile(jumped bool) {
 	t := d.t
 	d.refresh(t.clock.tick)
 	whole := t.stamps.wholeBefore(t.clock.tick + 1)
-	// Under a budget no send may ever be whole. An entity's own values still come together.
 	own := t.stamps.own.before(t.clock.tick + 1) // later than whole while a send interval holds others back
-	starved := t.stamps.newest > own+t.patience()
+	starved := d.isStarved()
 	for party := range d.parties {
 		var heard, checked uint64
 		for _, p := range party {
@@ -34,6 +33,16 @@ func (d *driver) reconcile(jumped bool) {
 	}
 }
 
+// isStarved reports whether no recent send has brought all that d predicts, as can happen under a budget
+// or with send intervals that seldom meet. An entity's own values still come together.
+func (d *driver) isStarved() bool {
+	t, complete := d.t, d.t.stamps.own
+	if d.group != nil {
+		complete = t.stamps.whole
+	}
+	return t.stamps.newest > complete.before(t.clock.tick+1)+t.patience()
+}
+
 func (d *driver) isConfirmed(p *driven) bool { return !d.t.spawned[p.entity] }
 
 // knows reports whether the last values that came for p are the server's at a tick. This is where
@@ -42,7 +51,9 @@ func (d *driver) knows(p *driven, tick uint64) bool {
 	t := d.t
 	if t.stamps.own.before(tick+1) == tick && t.stamps.wholeBefore(tick+1) != tick {
 		// This send left out slowed values, which may be any of another's.
-		return t.isOwn(p.entity) || !slices.ContainsFunc(p.tracks, func(k track) bool { return k.newest != tick })
+		cameNow := !slices.ContainsFunc(p.tracks, func(k track) bool { return k.newest != tick })
+		longSilent := tick > p.heard+t.patience()
+		return t.isOwn(p.entity) || cameNow || longSilent && d.isStarved()
 	}
 	return p.heard >= tick || t.stamps.wholeBefore(tick+1) == tick || tick-p.heard > t.patience()
 }

@@ -1,0 +1,56 @@
+package gamesim
+
+import (
+	"github.com/facet/facet"
+	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
+	"github.com/facet/facet/interest"
+)
+
+// Things and components get send intervals, directly and from a grid's bands. No view may end up different for it.
+
+// bandPlace is where a thing is in its realm's grid. It is not shared.
+var bandPlace = ecs.NewComponent[float64]("band place")
+
+func init() { register(joinIntervals) }
+
+func joinIntervals(g *game) {
+	someInterval := func() int { return pickOne(g, []int{1, 1, 2, 3, 4}) }
+	g.thingAction("set a thing's interval", 2, func(t *thing) bool {
+		every := someInterval()
+		g.logf("%v gets the interval %d", t, every)
+		g.must(t.realm.net.Server().SetSendInterval(t.entity, every))
+		return true
+	})
+	g.personAction("set a component's interval", 1, func(p *person) bool {
+		id, every := pickOne(g, []ecs.ID{spot, heading, armour, engine}), someInterval()
+		g.logf("%v gives %v the interval %d", p.realm, id, every)
+		g.must(p.realm.net.Server().SetComponentSendInterval(id, every))
+		return true
+	})
+
+	grids := map[*realm]*interest.Grid{}
+	g.newRealm = append(g.newRealm, func(r *realm) {
+		grid, err := interest.New2D(r.net.Server(), r.net.World(), bandPlace,
+			func(x float64) (float64, float64) { return x, 0 },
+			interest.Config{CellSize: 10, Hysteresis: 1, Far: 10, OnError: g.must})
+		g.must(err)
+		grids[r] = grid
+		r.net.OnJoin(func(p *facet.Player) {
+			_, err := grid.Watch(p.ID(), interest.Radius(10), interest.Point{X: float64(p.ID() % 3 * 20)})
+			g.must(err)
+		})
+	})
+	g.thingAction("move between bands", 3, func(t *thing) bool {
+		x := float64(g.dice.IntN(60))
+		g.logf("%v moves to %v in the grid", t, x)
+		bandPlace.Set(t.world(), t.entity, x)
+		// The grid decides only the thing's interval here, and the model still decides who sees it.
+		asModelled := func(filter.Input) filter.Input {
+			return filter.Func(func(p filter.Player) bool { return t.shown(p) })
+		}
+		g.must(grids[t.realm].Add(t.entity, asModelled))
+		grids[t.realm].Update()
+		return true
+	})
+}
