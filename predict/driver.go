@@ -32,6 +32,7 @@ type driven struct {
 	checked  uint64 // the last tick that was compared with the server's
 	heard    uint64 // the tick of the server's last word on it
 	teleport uint64 // a correction of this tick or a later one is a jump; 0: none
+	outdated bool   // a word has come about a tick that was checked already
 	jumped   bool   // the game has teleported it since the last tick was recorded
 }
 
@@ -81,6 +82,7 @@ func (d *driver) incoming(i int, e store.Entity, v reflect.Value) {
 	s.buf, _ = s.onClient.Codec.Append(s.buf[:0], v) // it has just been decoded
 	k.server.Add(k.newest, s.buf)
 	p.heard = max(p.heard, k.newest)
+	p.outdated = p.outdated || k.newest <= p.checked
 	if predicted, ok := s.value(d.view(), e); ok {
 		v.Set(predicted)
 	}

@@ -29,6 +29,8 @@ func (d *driver) reconcile(jumped bool) {
 				d.compare(party, whole)
 			}
 			d.compare(party, tick)
+		case starved && slices.ContainsFunc(party, (*driven).isOutdated): // no later tick may ever be checked
+			d.compare(party, checked)
 		}
 	}
 }
@@ -42,6 +44,8 @@ func (d *driver) isStarved() bool {
 	}
 	return t.stamps.newest > complete.before(t.clock.tick+1)+t.patience()
 }
+
+func (p *driven) isOutdated() bool { return p.outdated }
 
 func (d *driver) isConfirmed(p *driven) bool { return !d.t.spawned[p.entity] }
 
@@ -69,6 +73,7 @@ func (d *driver) compare(party []*driven, tick uint64) {
 			largest = max(largest, distance)
 		}
 		p.checked = tick
+		p.outdated = false
 	}
 	if wrong {
 		t.counts.Corrections++
