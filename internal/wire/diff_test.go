@@ -289,3 +289,34 @@ func TestAClientOfAnotherSchemaReadsDiffs(t *testing.T) {
 	}
 	assert.Equal(t, []int32{0, 50, 100, 150}, got)
 }
+
+func TestEveryDiffAppliesHoweverLateTheAcknowledgementsAre(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	g := inmemory.New(t, schema.Share(inmemory.Position, schema.Acked, schema.Diff, schema.Serdes(serdes.Quantized[inmemory.Vec](1))))
+	p := g.Join()
+	entities := make([]ecs.Entity, 20)
+	for i := range entities {
+		entities[i] = g.Spawn(nil)
+	}
+	filters := []filter.Input{filter.Not(g.Add().ID), filter.Not(g.Add().ID), filter.Not(p.ID)}
+	var acks [][]byte
+	for tick := range 1500 {
+		g.Must(g.SetNetworked(entities[rng.IntN(len(entities))], filters[rng.IntN(len(filters))]))
+		at := inmemory.Vec{X: float64(10 * tick)}
+		for _, e := range entities {
+			inmemory.Position.Set(g.World, e, at)
+		}
+		g.Collect()
+		p.Receive(p.Frame)
+		p.Receive(p.Datagrams...)
+		for _, e := range entities {
+			if p.Has(e) {
+				require.Equal(t, at, inmemory.Get(p, e, inmemory.Position), "tick %d", tick)
+			}
+		}
+		acks = append(acks, p.Upstream()...)
+		for lag := rng.IntN(1 + tick/40); len(acks) > lag; acks = acks[1:] {
+			g.Must(g.ApplyUpstream(p.ID, acks[0]))
+		}
+	}
+}
