@@ -80,7 +80,7 @@ func runZonesAcked(opts options, out *report.Report) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", ackedName, err)
 	}
-	out.Target("acked_over_reliable_time", result.ratio, 6)
+	out.Target("acked_over_reliable_time", result.ratio, 3)
 	out.Value(ackedName+"_us", result.micros)
 	return nil
 }
