@@ -1,6 +1,7 @@
 package facet_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -29,12 +30,14 @@ var everyWayToShare = map[string][]schema.Option{
 	"reliable deltas": {schema.Reliable, schema.Delta},
 	"acked deltas":    {schema.Acked, schema.Delta},
 	"a hidden field":  {schema.Acked, schema.Delta, schema.Field("Pin", schema.To(filter.Owner))},
+	"reliable diffs":  {schema.Reliable, schema.Diff},
+	"acked diffs":     {schema.Acked, schema.Diff, schema.Field("Pin", schema.To(filter.Owner))},
 	"writable":        {schema.Reliable, schema.OwnerWritable, schema.Field("Pin", schema.To(filter.Owner))},
 }
 
 // servePurse starts a server of version 2 with one entity, and returns the schema of version 1.
 func (l *lab) servePurse(options []schema.Option, v widePurse) (srv *peer, e ecs.Entity, older *schema.Schema) {
-	served := schema.Must(schema.Share(wide, options...), schema.Share(score, schema.Reliable))
+	served := schema.Must(schema.Share(wide, options...), schema.Share(score, schema.Reliable), schema.Share(newAura, schema.Acked, schema.Diff))
 	srv = l.serveRelease(served, facet.Config{Version: 2, ResumeGrace: time.Minute})
 	e = srv.spawn(nil)
 	wide.Set(srv.World(), e, v)
@@ -52,6 +55,7 @@ func TestAValueThatDoesNotFitIsAllThatIsLost(t *testing.T) {
 					l.settle()
 					require.EqualValues(l, 1, get(score, ann.View(), ann.copyOf(srv, e)))
 					require.NotEmpty(l, ann.errs)
+					newAura.Set(srv.World(), e, fmt.Sprint("only the server has this text, and edits its end: ", coins))
 					wide.Set(srv.World(), e, widePurse{Gems: 1 << 20, Pin: 7, Coins: int32(coins)})
 					l.settle()
 					require.Equal(l, narrowPurse{coins, 7}, get(narrow, ann.View(), ann.copyOf(srv, e)))

@@ -40,7 +40,7 @@ func schemaOf(version uint32) *schema.Schema {
 	own := []schema.Entry{
 		schema.Share(firstRelic, schema.Reliable),
 		schema.Share(secondRelic, schema.Acked, schema.Delta),
-		schema.Share(thirdRelic, schema.Acked, schema.Formerly("relic"), schema.Field("Years", schema.Formerly("Age"))),
+		schema.Share(thirdRelic, schema.Acked, schema.Diff, schema.Formerly("relic"), schema.Field("Years", schema.Formerly("Age"))),
 	}[version-1 : version]
 	for i := range version {
 		name := fmt.Sprintf("a%d of version %d", i, version)
