@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
 	"github.com/facet/facet/globalid"
 	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/envelope"
@@ -27,8 +28,9 @@ type clientHalf struct {
 
 	visit
 	driven    map[store.Entity]*driven
-	spawned   map[store.Entity]bool // predicted, and not yet confirmed
-	factories []func()              // that wait for the step that spawned their entities to end
+	spawned   map[store.Entity]bool          // predicted, and not yet confirmed
+	spawnedBy map[store.Entity]filter.Player // the owners of those, as the step named them
+	factories []func()                       // that wait for the step that spawned their entities to end
 	trimmer   trimmer
 	counts    clientside.PredictionCounts
 	buf       []byte

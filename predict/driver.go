@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"math"
 	"reflect"
 	"slices"
 
@@ -95,7 +96,7 @@ func (d *driver) refresh(upTo uint64) {
 	d.driven = slices.DeleteFunc(d.driven, func(p *driven) bool {
 		keep := d.selects(p.entity)
 		if !keep {
-			d.smoothly([]*driven{p}, func() { d.stop(p) })
+			d.smoothly([]*driven{p}, noSnap, func() { d.stop(p) })
 		}
 		return !keep
 	})
@@ -130,7 +131,7 @@ func (d *driver) start(party []*driven, upTo uint64) {
 	t := d.t
 	// View has the server's values, which are some ticks behind the inputs that it will apply.
 	heard, behind := min(t.stamps.newest, upTo), false
-	d.smoothly(party, func() {
+	d.smoothly(party, noSnap, func() {
 		for _, p := range party {
 			if t.driven[p.entity] == p {
 				continue
@@ -170,8 +171,11 @@ func (d *driver) stopAll() {
 	}
 }
 
-// smoothly runs a change that would make the drawn entities jump, and has the jumps fade instead.
-func (d *driver) smoothly(party []*driven, change func()) {
+// noSnap is for a gap that is no correction, and so fades however wide it is.
+const noSnap = math.MaxFloat64
+
+// smoothly runs a change that would make the drawn entities jump, and has the jumps below snap fade instead.
+func (d *driver) smoothly(party []*driven, snap float64, change func()) {
 	for _, p := range party {
 		for _, s := range d.t.smoothers {
 			s.mark(p.entity)
@@ -179,7 +183,7 @@ func (d *driver) smoothly(party []*driven, change func()) {
 	}
 	change()
 	for _, p := range party {
-		f := fade{snap: d.snap, decay: d.t.ticks(d.decay)}
+		f := fade{snap: snap, decay: d.t.ticks(d.decay)}
 		if p.teleport != 0 && p.teleport <= p.checked {
 			f.decay = 0
 		}

@@ -141,9 +141,8 @@ func (g *grouping[I]) predict(entities []ecs.Entity, tick uint64, replay bool) {
 	t, view := g.client, g.client.net.View()
 	g.bodies = g.bodies[:0]
 	for _, e := range entities {
-		b := Body[I]{Entity: e, Owner: t.net.Owner(view, e)}
-		if t.isOwn(store.Entity(e)) {
-			b.Owner = t.net.Me().ID
+		b := Body[I]{Entity: e, Owner: t.ownerOf(e)}
+		if b.Owner == t.net.Me().ID {
 			b.Input, b.HasInput = g.channel.sent(t, tick)
 		} else if g.sharesInputs() {
 			b.Input, b.HasInput = g.Inputs.Get(view, e)

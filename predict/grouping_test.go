@@ -98,3 +98,51 @@ func TestStateOutsideTheRigIsRestoredForAReplay(t *testing.T) {
 		assert.Equal(l, vec{Y: math.Pi}, l.me.holds(ball))
 	})
 }
+
+func TestSnapDoesNotApplyBetweenPredictedAndInterpolated(t *testing.T) {
+	near := false
+	inLab(t, setup{link: slowLink, extra: func(p *peer) {
+		group := predict.Group[stick]{Inputs: held, Predicts: func(ecs.Entity, bool) bool { return near }}
+		rig := predict.Rig{For: prop.Tag(), State: []ecs.ID{place}, Snap: 1}
+		require.NoError(p.lab, move.DriveGroup(p.Net, rig, group, func(s predict.GroupStep[stick]) {
+			for _, b := range s.Bodies {
+				place.Mut(s.World, b.Entity).X += stride * b.Input.X
+			}
+		}))
+	}}, func(l *lab) {
+		mate := l.join()
+		e := l.spawn(prop, mate)
+		mate.push(stick{X: 1})
+		l.run(time.Second)
+		for _, near = range []bool{true, false} {
+			assert.Less(l, largest(l.strides(e, time.Second)), 5*speed)
+		}
+	})
+}
+
+func TestATeammatesPredictedSpawnIsNotThePlayersOwn(t *testing.T) {
+	wrong := 0
+	inLab(t, setup{link: slowLink, extra: func(p *peer) {
+		p.driveProps(predict.Group[stick]{Inputs: held}, func(s predict.GroupStep[stick]) {
+			for _, b := range s.Bodies {
+				if key.Has(s.World, b.Entity) {
+					if p == p.lab.me && (b.Owner == p.Me().ID || b.Input.X != 0) {
+						wrong++
+					}
+				} else if b.Input.Fire > 0 && s.Tick%30 == 0 {
+					if e, made := p.spawns.Spawn(s.World, b.Owner, shot{Tick: s.Tick}); made {
+						place.Add(s.World, e)
+						prop.Tag().Add(s.World, e)
+					}
+				}
+			}
+		})
+	}}, func(l *lab) {
+		mate := l.join()
+		l.spawn(prop, mate)
+		l.me.push(stick{X: 1})
+		mate.push(stick{Fire: 1})
+		l.run(2 * time.Second)
+		assert.Zero(l, wrong)
+	})
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
 	"github.com/facet/facet/predict"
 	"github.com/facet/facet/transport"
 )
@@ -84,5 +85,66 @@ func TestAServerThatReadsAnInputLateIsNotToldIfNoClientDrivesIt(t *testing.T) {
 		move.Get(server.Net, client.Me().ID)
 		l.run(time.Second)
 		assert.Equal(l, stick{X: 1}, first(move.Get(server.Net, client.Me().ID)))
+	})
+}
+
+func TestAValueThatIsRemovedAndPutBackBeatsTheWritesUnderWay(t *testing.T) {
+	inLab(t, setup{link: transport.Conditions{Latency: 100 * time.Millisecond}}, func(l *lab) {
+		e := l.spawn(prop, l.me)
+		cursor.Add(l.server.World(), e)
+		l.run(time.Second)
+		mine := l.me.copyOf(e)
+		l.me.OnClientTick(func(time.Duration) {
+			if at := cursor.Mut(l.me.View(), mine); at != nil {
+				at.X += stride
+			}
+		})
+		l.run(time.Second)
+		cursor.Remove(l.server.World(), e)
+		l.run(4 * tick)
+		cursor.Set(l.server.World(), e, vec{X: 1000})
+		l.run(time.Second)
+		assert.Greater(l, get(cursor, l.server.World(), e).X, 999.0)
+	})
+}
+
+func TestAHiddenTeleportLeavesWritesToOtherComponents(t *testing.T) {
+	inLab(t, setup{link: slowLink}, func(l *lab) {
+		e := l.spawn(prop, l.me)
+		cursor.Add(l.server.World(), e)
+		require.NoError(l, l.server.Server().SetReliable(e, place, filter.Except(l.me.Me().ID)))
+		l.run(time.Second)
+		cursor.Set(l.me.View(), l.me.copyOf(e), vec{X: 5})
+		place.Set(l.server.World(), e, vec{X: 100})
+		l.server.drawn.Teleport(e)
+		l.run(time.Second)
+		assert.Equal(l, vec{X: 5}, get(cursor, l.server.World(), e))
+	})
+}
+
+func TestAWriteMadeOnTopOfTheServersDatagramIsKept(t *testing.T) {
+	writeAfterSeeing(t, setup{link: badLink})
+}
+
+func writeAfterSeeing(t *testing.T, s setup) {
+	answered := map[float64]bool{}
+	inLab(t, s, func(l *lab) {
+		e := l.spawn(prop, l.me)
+		cursor.Add(l.server.World(), e)
+		l.run(time.Second)
+		mine, lost := l.me.copyOf(e), 0
+		for i := 1.0; i <= 40; i++ {
+			cursor.Set(l.server.World(), e, vec{X: 100 * i})
+			l.run(time.Second+tick, func() {
+				if get(cursor, l.me.View(), mine).X == 100*i && !answered[i] {
+					answered[i] = true
+					cursor.Set(l.me.View(), mine, vec{X: 100*i + 1})
+				}
+			})
+			if get(cursor, l.server.World(), e).X != 100*i+1 {
+				lost++
+			}
+		}
+		assert.Zero(l, lost, "of 40")
 	})
 }

@@ -64,7 +64,10 @@ func halvesOf(n *facet.Net) halves {
 	}
 	c.halves = halves{
 		server: &serverHalf{common: c, feeds: map[filter.Player]*feed{}},
-		client: &clientHalf{common: c, driven: map[store.Entity]*driven{}, spawned: map[store.Entity]bool{}},
+		client: &clientHalf{
+			common: c, driven: map[store.Entity]*driven{},
+			spawned: map[store.Entity]bool{}, spawnedBy: map[store.Entity]filter.Player{},
+		},
 	}
 	c.halves.client.Adapt()
 	game.Server.SetTimeline(c.halves.server)

@@ -23,7 +23,7 @@ func (d *driver) reconcile(jumped bool) {
 		switch {
 		case heard == 0 && !slices.ContainsFunc(party, d.isConfirmed):
 		case jumped:
-			d.smoothly(party, func() { d.replay(party, max(tick, checked), t.clock.tick) })
+			d.smoothly(party, d.snap, func() { d.replay(party, max(tick, checked), t.clock.tick) })
 		case tick > checked:
 			if checked < whole && whole < own { // the only tick at which a slowed one may be known
 				d.compare(party, whole)
@@ -78,7 +78,7 @@ func (d *driver) compare(party []*driven, tick uint64) {
 	if wrong {
 		t.counts.Corrections++
 		t.counts.LargestCorrection = max(t.counts.LargestCorrection, largest)
-		d.smoothly(party, func() { d.replay(party, tick, t.clock.tick) })
+		d.smoothly(party, d.snap, func() { d.replay(party, tick, t.clock.tick) })
 	}
 	for _, p := range party {
 		if p.teleport <= tick && d.knows(p, tick) {

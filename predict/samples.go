@@ -74,7 +74,9 @@ func (ss *samples[T]) jumpsBetween(from, to float64) bool {
 type mixer[T any] struct {
 	shape *blend.Shape
 	a, b  []float64
-	value T // here, since the memory of a local would be allocated
+	// overdue, on a client, reports whether a time has reached the send that should have brought a teleport's value.
+	overdue func(to *sample[T], time float64) bool
+	value   T // here, since the memory of a local would be allocated
 }
 
 // at leaves the value as of a time in m.value and its floats in m.a. Outside the samples, of which
@@ -93,7 +95,10 @@ func (m *mixer[T]) at(list []sample[T], time float64, rested func(tick uint64, s
 	}
 	to := &list[next]
 	start := startOfMove(from, to, rested)
-	if time > start && float64(to.jumpAt) <= start {
+	if float64(to.jumpAt) > start && m.overdue != nil && m.overdue(to, time) {
+		m.value = to.value
+		m.a = m.shape.Read(m.a[:0], mem.Bytes(&to.value))
+	} else if time > start && float64(to.jumpAt) <= start {
 		m.b = m.shape.Read(m.b[:0], mem.Bytes(&to.value))
 		m.shape.Mix(m.a, m.b, (time-start)/(float64(to.tick)-start))
 	}

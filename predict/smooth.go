@@ -83,6 +83,7 @@ func (s *smooth[T]) start(t *clientHalf, c ecs.Component[T], blends []Blend) err
 	}
 	def := store.KeyOf(c).Def
 	*s = smooth[T]{t: t, component: c, entry: t.client.Catalog.Find(def), mixer: m, rested: t.stamps.restedBefore}
+	s.mixer.overdue = s.overdue
 	// First, so that it sees the server's value before a driver puts the prediction in its place.
 	t.client.Intercept(def, s.incoming)
 	taps := t.client.Incoming[def]
@@ -252,6 +253,15 @@ func (s *smooth[T]) teleport(e store.Entity, tick uint64) {
 	if s.writtenHere(e) { // the new value is in View already
 		s.dropOffset(e)
 	}
+}
+
+// overdue keeps a jump in step with the pairs that changed with it, if its first datagram was lost.
+func (s *smooth[T]) overdue(to *sample[T], time float64) bool {
+	rates, due := s.t.rates(), to.jumpAt
+	for due < to.tick && !rates.Due(due, rates.Send) {
+		due++
+	}
+	return time >= float64(due) && float64(to.tick-due) >= s.t.interval(rates.Datagram)
 }
 
 func (s *smooth[T]) restart() {

@@ -51,7 +51,7 @@ func NewSpawns[K comparable](n *facet.Net, key ecs.Component[K], life time.Durat
 			}
 		})
 	}
-	key.OnRemove(n.View(), func(e ecs.Entity, _ K) { delete(t.spawned, store.Entity(e)) })
+	key.OnRemove(n.View(), func(e ecs.Entity, _ K) { t.forgetSpawn(store.Entity(e)) })
 	client.HandleCustom(n.Client(), key, s.adopt)
 	t.sweeps = append(t.sweeps, s.expire)
 	return s, nil
@@ -79,10 +79,27 @@ func (s *Spawns[K]) Spawn(w *ecs.World, owner filter.Player, key K) (e ecs.Entit
 		s.t.game.Report(cmp.Or(srv.SetNetworked(e, filter.All), srv.SetCustom(e, globalid.By(s.key)), srv.SetOwner(e, owner)))
 	} else {
 		s.t.spawned[store.Entity(e)] = true
+		s.t.spawnedBy[store.Entity(e)] = owner
 		s.waiting = append(s.waiting, waiting{store.Entity(e), s.t.local})
 	}
 	s.key.Set(w, e, key)
 	return e, true
+}
+
+func (t *clientHalf) forgetSpawn(e store.Entity) {
+	delete(t.spawned, e)
+	delete(t.spawnedBy, e)
+}
+
+// ownerOf returns who owns an entity of View, or will once the server has spawned it.
+func (t *clientHalf) ownerOf(e ecs.Entity) filter.Player {
+	if owner, ok := t.spawnedBy[store.Entity(e)]; ok {
+		return owner
+	}
+	if t.net.Client().Owns(e) {
+		return t.net.Me().ID
+	}
+	return t.net.Owner(t.net.View(), e)
 }
 
 // IfPredicted runs a kind's factory for a predicted spawn, which no frame will announce.
@@ -105,7 +122,7 @@ func (s *Spawns[K]) adopt(key K) (ecs.Entity, bool) {
 	if !s.t.spawned[store.Entity(e)] {
 		return 0, true
 	}
-	delete(s.t.spawned, store.Entity(e))
+	s.t.forgetSpawn(store.Entity(e))
 	s.t.trimmer.trim(s.t, store.Entity(e))
 	return e, true
 }

@@ -12,8 +12,8 @@ import (
 // Teleport says that e has just been put somewhere else, so that the change is drawn as a jump and
 // not as a swift move.
 //
-// For an entity of World, its viewers and recordings are told, Rewind agrees, and the writes to it
-// that players have under way are dropped. A viewer from whom any of e's smoothed components is hidden
+// For an entity of World, its viewers and recordings are told, Rewind agrees, and the writes to its
+// smoothed components that players have under way are dropped. A viewer from whom any of those is hidden
 // is not told; see Smoothed.Teleport. For an entity of View, as in a step that its owner predicts, it
 // concerns this machine's drawing alone.
 func Teleport(n *facet.Net, e ecs.Entity) {
@@ -44,7 +44,11 @@ func (t *serverHalf) teleport(e ecs.Entity, moved []smoother) {
 	for _, r := range t.recorders {
 		r.teleport(store.Entity(e), tick)
 	}
-	t.game.Server.Teleport(e, func(p filter.Player) bool { return t.showsAll(p, e, moved) })
+	defs := make([]*store.Def, len(moved))
+	for i, s := range moved {
+		defs[i] = s.def()
+	}
+	t.game.Server.Teleport(e, defs, func(p filter.Player) bool { return t.showsAll(p, e, moved) })
 }
 
 // showsAll reports whether p sees e and the whole of each of these components that it has.

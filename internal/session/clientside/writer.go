@@ -256,6 +256,7 @@ func (w *writer) receiveVerdict(body []byte, o overrule) {
 	}
 	for i := range units {
 		u := &units[i]
+		wasSent := u.write != 0
 		if u.write <= write {
 			u.write = 0
 		}
@@ -267,6 +268,9 @@ func (w *writer) receiveVerdict(body []byte, o overrule) {
 			u.write = 0
 			u.unsent = false
 			u.undoneTo = w.last
+		} else if o.written&(1<<i) != 0 && wasSent { // it bore an older collect, so the server drops it
+			u.unsent = true
+			c.unsent.Add(store.Entity(e).Index())
 		}
 	}
 	w.correct(c, store.Entity(e))

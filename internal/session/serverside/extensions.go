@@ -8,6 +8,7 @@ import (
 	"github.com/facet/facet/handshake"
 	"github.com/facet/facet/internal/access"
 	"github.com/facet/facet/internal/core/hooks"
+	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/internal/schema/spec"
 	"github.com/facet/facet/internal/session"
@@ -24,7 +25,7 @@ type Extensible interface {
 	Timeline() Timeline
 	// Teleport tells of e's jump, after the next frame, the players for which may holds both now and
 	// in that frame. RelayTeleport tells every player of a jump in a Source's next frame.
-	Teleport(e ecs.Entity, may func(filter.Player) bool)
+	Teleport(e ecs.Entity, moved []*store.Def, may func(filter.Player) bool)
 	RelayTeleport(t Teleport)
 	// OnTeleport runs fn for each teleport: once with player 0, and once for each player that is told.
 	OnTeleport(fn func(to filter.Player, t Teleport)) (cancel func())

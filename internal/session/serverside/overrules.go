@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/core/store"
 	"github.com/facet/facet/internal/schema/spec"
@@ -25,9 +26,10 @@ type ledger struct {
 }
 
 type ledgerValue struct {
-	entity store.Entity
-	units  []ledgerUnit
-	untold uint64 // the units that the server has written since the last collect of the stream
+	entity  store.Entity
+	units   []ledgerUnit
+	removed bool   // the entity has lost the component, so a value that comes back is a write
+	untold  uint64 // the units that the server has written since the last collect of the stream
 }
 
 type ledgerUnit struct {
@@ -74,17 +76,20 @@ func (l *ledger) record(e store.Entity, units uint64) (changed uint64) {
 	if isNew {
 		v.entity = e
 		v.untold = 0
+		v.removed = false
 		v.units = bitset.Extend(v.units, len(l.component.Units))
 	}
+	back := v.removed
+	v.removed = false
 	for i := range v.units {
-		if !isNew && units&(1<<i) == 0 {
+		if !isNew && !back && units&(1<<i) == 0 {
 			continue
 		}
 		u := &v.units[i]
 		l.buf, _ = l.component.Units[i].Append(l.buf[:0], l.table.Value(e.Index())) // the collect reports a failure
 		if isNew {
 			u.heardAt = 0
-		} else if !bytes.Equal(l.buf, u.data) {
+		} else if back || !bytes.Equal(l.buf, u.data) {
 			changed |= 1 << i
 		}
 		u.data = append(u.data[:0], l.buf...)
@@ -115,10 +120,20 @@ func (l *ledger) outdated(w write, seq uint64) (units uint64) {
 	return units & w.units
 }
 
-// overruleAll counts all of e's writable values as written by the server, changed or not.
-func (a *authority) overruleAll(e store.Entity) {
+// overruleMoved counts e's values of the moved components as written by the server, changed or not.
+// It passes over one that has a writer who may not hear of the teleport, and would learn of it so.
+func (s *Side) overruleMoved(e store.Entity, moved []*store.Def, may func(filter.Player) bool) {
+	a := &s.authority
 	for _, l := range a.ledgers {
-		if l != nil && l.values.Get(e.Index()).entity == e {
+		if l == nil || l.values.Get(e.Index()).entity != e || !slices.Contains(moved, l.component.Entry.Def) {
+			continue
+		}
+		open := slices.ContainsFunc(l.component.Units, func(u writable.Unit) bool { return u.Writers != spec.OwnerWrites })
+		wouldLearn := func(p *Player) bool {
+			writes := open || p.ID == s.srv.Owner(ecs.Entity(e))
+			return writes && a.shownUnits(p.ID, verdict{entity: e, component: l.component}) != 0 && !may(p.ID)
+		}
+		if !slices.ContainsFunc(s.players, wouldLearn) {
 			l.overrule(e, allUnits, a.inside.Seq())
 		}
 	}
@@ -136,7 +151,7 @@ func (s *Side) publishOverrules() {
 		for row := range l.words.All() {
 			v := l.values.At(row)
 			if !l.table.Rows().Has(row) {
-				v.entity = 0
+				v.removed = true
 				continue
 			}
 			e := a.world.At(row)

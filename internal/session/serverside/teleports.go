@@ -25,7 +25,7 @@ type notice struct {
 }
 
 // Teleport implements Extensible.
-func (s *Side) Teleport(e ecs.Entity, may func(filter.Player) bool) {
+func (s *Side) Teleport(e ecs.Entity, moved []*store.Def, may func(filter.Player) bool) {
 	t := &Teleport{Entity: store.Entity(e)}
 	s.undated = append(s.undated, t)
 	for _, p := range s.players {
@@ -34,7 +34,7 @@ func (s *Side) Teleport(e ecs.Entity, may func(filter.Player) bool) {
 		}
 	}
 	if s.authority.validating != t.Entity { // or else the jump is the player's own
-		s.authority.overruleAll(t.Entity)
+		s.overruleMoved(t.Entity, moved, may)
 	}
 }
 
