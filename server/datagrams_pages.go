@@ -158,9 +158,12 @@ func (p *pager) pageWithRoom(c *class, n int) *page {
 	return g
 }
 
+// freeSlot returns the slot that put gives out next.
+func (g *page) freeSlot() uint8 { return uint8(bits.TrailingZeros64(^g.used)) }
+
 // put gives an item a free slot of g.
 func (g *page) put(item bundled, seq uint64) uint8 {
-	i := uint8(bits.TrailingZeros64(^g.used))
+	i := g.freeSlot()
 	g.slots = bitset.Extend(g.slots, int(i)+1)
 	g.slots[i] = pageSlot{track: item.track, row: item.row, placedAt: seq}
 	g.placedAt = max(g.placedAt, seq)

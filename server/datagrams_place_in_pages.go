@@ -91,8 +91,13 @@ func (dg *datagrams) placeBundle(bundle []bundled, weights priority) {
 	for _, item := range bundle {
 		t, at := item.track, item.track.places.Get(item.row)
 		if at.page != home {
+			placedAt := dg.seq.next()
+			if at.page != nil && !at.page.acked && !home.acked && at.page.class.key.priority == weights {
+				placedAt = at.page.slots[at.slot].placedAt
+				dg.carryPace(at, place{home, home.freeSlot()})
+			}
 			p.remove(t, item.row)
-			at.slot = home.put(item, dg.seq.next())
+			at.slot = home.put(item, placedAt)
 			// The old page knew who still lacks its last change. This one must assume that all do.
 			if c.acked() && (at.page != nil || t.items.Get(item.row).told != 0 || dg.roster.holders > 0) {
 				p.startOver(t, item.row, dg.seq.next())

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -119,4 +120,33 @@ func TestABadSendIntervalIsRefused(t *testing.T) {
 	require.ErrorIs(t, r.SetComponentSendInterval(likes.To(e), 2), server.ErrWrongKind)
 	r.Tick()
 	require.Equal(t, []int{4}, updatesIn(r, 4, watched{a, e, x}))
+}
+
+func TestAHiddenSiblingDoesNotChangeWhatIsListedAsSlowed(t *testing.T) {
+	// listed returns what a player is told in each tick, if an entity gains and loses a hidden value or not.
+	listed := func(withSibling bool) (lists [][]access.Slowed) {
+		r := inmemory.New(t, shared(schema.Unreliable, x, y)...)
+		a, other := r.Join(), r.Join()
+		e := spawn(r, x, 0)
+		r.Must(r.SetSendInterval(e, 4))
+		r.Must(r.SetFilter(e, y, other.ID))
+		for tick := range 24 {
+			switch {
+			case withSibling && tick%6 == 2:
+				y.Set(r.World, e, 1)
+			case tick%6 == 5:
+				y.Remove(r.World, e)
+			}
+			for range r.CollectUpdates() {
+			}
+			for range r.CollectUnreliable() {
+			}
+			list, _ := access.Of[access.Server](r.Server).Slowed(a.ID)
+			lists = append(lists, append([]access.Slowed{}, list...))
+		}
+		return lists
+	}
+	alone := listed(false)
+	require.NotEmpty(t, slices.Concat(alone...))
+	require.Equal(t, alone, listed(true))
 }
