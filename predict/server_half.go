@@ -114,8 +114,8 @@ func (s *stepper) round(entities []ecs.Entity) {
 	}
 }
 
-// remind sends e's state again now and then, if a budget keeps its owner from ever having a whole
-// send. That owner could not otherwise know that the server has left a value alone.
+// remind sends e's state again now and then, if a budget or send intervals keep its owner from ever
+// having a whole send. That owner could not otherwise know that the server has left a value alone.
 func (s *stepper) remind(e ecs.Entity) {
 	now, srv := s.t.now(), s.t.net.Server()
 	if now%s.t.patience() != 0 {
@@ -124,6 +124,7 @@ func (s *stepper) remind(e ecs.Entity) {
 	if f := s.t.feeds[srv.Owner(e)]; f != nil && now-f.wholeAt > s.t.patience() {
 		for _, st := range s.state {
 			srv.ForceChange(e, st.onServer.ID)
+			s.t.server.ResendPieces(store.Entity(e), st.def)
 		}
 	}
 }

@@ -63,6 +63,18 @@ func (in *inside) Interval(p filter.Player, e store.Entity, def *store.Def) int 
 	return in.s.datagrams.intervalFor(slot, sh.tracks[0], e.Index())
 }
 
+func (in *inside) ResendPieces(e store.Entity, def *store.Def) {
+	sh := in.s.tracks.byDef[def]
+	if sh == nil || in.s.usable(e) != nil {
+		return
+	}
+	for _, t := range sh.tracks {
+		if t.isPiece() {
+			in.s.datagrams.resend(t, e.Index())
+		}
+	}
+}
+
 func (in *inside) Shown(p filter.Player, e store.Entity, def *store.Def) (shown bool, hidden uint64) {
 	mode, hidden := in.Showing(p, e, store.Key{Def: def})
 	return mode != unmarked, hidden

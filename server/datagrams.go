@@ -108,6 +108,13 @@ func (dg *datagrams) takeWrites(t *track, rows bitset.Sparse) bitset.Sparse {
 // ackedMoved notes that this collect tells of the acked item's new audience. Its deltas start over.
 func (dg *datagrams) ackedMoved(t *track, row uint32) { dg.pager.startOver(t, row, dg.seq.current) }
 
+// resend sends the item at row again to all of its viewers, if it is acked.
+func (dg *datagrams) resend(t *track, row uint32) {
+	if g := t.places.Get(row).page; g != nil && g.acked {
+		dg.pager.startOver(t, row, dg.seq.next())
+	}
+}
+
 // valueFailed notes that the value at row could not be encoded.
 func (dg *datagrams) valueFailed(t *track, row uint32) { dg.pager.withdraw(t, row) }
 

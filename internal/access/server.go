@@ -35,6 +35,9 @@ type Server interface {
 	Slowed(p filter.Player) (list []Slowed, ever bool)
 	// Interval returns the send interval of e's component for p, which is 1 if it is not sent in datagrams.
 	Interval(p filter.Player, e store.Entity, def *store.Def) int
+	// ResendPieces sends e's component again if it is acked and has hidden fields, which ForceChange does
+	// only where the bytes have changed. Every viewer notices, so a hidden change must never be the cause.
+	ResendPieces(e store.Entity, def *store.Def)
 	// Shown reports whether p is shown e's component now, and which of its fields p is not.
 	Shown(p filter.Player, e store.Entity, def *store.Def) (shown bool, hidden uint64)
 	// Showing is Shown for a pair too, with the mode that it travels in, or 0 if it is not shown.
