@@ -66,3 +66,38 @@ func TestAPacketBetweenTwoWaitsIsNotMissed(t *testing.T) {
 	require.NoError(t, s.bell.wait())
 	require.NoError(t, s.Close())
 }
+
+func TestADualStackSocketAnswersBothFamilies(t *testing.T) {
+	conn, err := net.ListenUDP("udp", nil)
+	require.NoError(t, err)
+	batched, err := readInBatches(conn)
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, batched.Close()) }()
+	s := batched.(*batchSocket)
+	deadline := time.Now().Add(time.Minute)
+	require.NoError(t, s.SetReadDeadline(deadline))
+	for _, ip := range []net.IP{net.IPv4(127, 0, 0, 1), net.IPv6loopback} {
+		t.Run(ip.String(), func(t *testing.T) {
+			peer, err := net.DialUDP("udp", nil, &net.UDPAddr{IP: ip, Port: s.LocalAddr().(*net.UDPAddr).Port})
+			if err != nil && ip.To4() == nil {
+				t.Skip("no IPv6 loopback:", err)
+			}
+			require.NoError(t, err)
+			defer func() { assert.NoError(t, peer.Close()) }()
+			require.NoError(t, peer.SetDeadline(deadline))
+			_, err = peer.Write([]byte("ping"))
+			require.NoError(t, err)
+
+			buf := make([]byte, 16)
+			messages := []ipv4.Message{{Buffers: [][]byte{buf}}}
+			_, err = s.ReadBatch(messages, 0)
+			require.NoError(t, err)
+			require.Equal(t, peer.LocalAddr().String(), messages[0].Addr.String())
+			_, _, err = s.WriteMsgUDP([]byte("pong"), nil, messages[0].Addr.(*net.UDPAddr))
+			require.NoError(t, err)
+			n, err := peer.Read(buf)
+			require.NoError(t, err)
+			assert.Equal(t, "pong", string(buf[:n]))
+		})
+	}
+}
