@@ -25,6 +25,9 @@ type clientHalf struct {
 	sweeps    []func() // run at each client tick
 	cues      []cue
 	stepping  bool // the game's step is running
+	// delaysStream is set if a Delayed or a DelayedPairs draws what travels on the stream.
+	delaysStream bool
+	jumps        map[store.Entity]uint64 // the tick of each entity's last teleport in the frame that is being applied
 
 	visit
 	driven    map[store.Entity]*driven

@@ -154,11 +154,7 @@ func (c *viewClock) advance(t *clientHalf, elapsed float64) {
 		c.heard = newest
 		c.lag.add(t.local, window*second, lag)
 	}
-	interval := t.interval(t.rates().Datagram)
-	if t.streamedAt != 0 && t.local-t.streamedAt < 5*second {
-		interval = t.interval(min(t.rates().Send, t.rates().Datagram))
-	}
-	goal := t.local - c.lag.value() - trail*interval
+	goal := t.local - c.lag.value() - t.viewDelay()
 	if t.stamps.stamped { // so silence means that nothing is getting through
 		goal = min(goal, float64(c.heard))
 	}

@@ -19,6 +19,9 @@ func Delay[T any](n *facet.Net, c ecs.Component[T]) (*Delayed[T], error) {
 		return nil, err
 	}
 	d.values.stepped = true
+	if d.values.isStreamed() {
+		d.values.t.delaysStream = true
+	}
 	return d, nil
 }
 
@@ -84,7 +87,15 @@ func (t *clientHalf) arrivalTime() float64 {
 }
 
 // viewDelay returns how many ticks the view trails the newest state on a link with no jitter.
-func (t *clientHalf) viewDelay() float64 { return trail * t.interval(t.rates().Datagram) }
+// It allows for the stream's interval only while something that is drawn travels there.
+func (t *clientHalf) viewDelay() float64 {
+	rates := t.rates()
+	streamedLately := t.streamedAt != 0 && t.local-t.streamedAt < 5*float64(rates.Tick)
+	if t.delaysStream || streamedLately {
+		return trail * t.interval(min(rates.Send, rates.Datagram))
+	}
+	return trail * t.interval(rates.Datagram)
+}
 
 func (t *clientHalf) viewStarted() bool { return len(t.view.lag.readings) > 0 }
 

@@ -32,6 +32,9 @@ type span[T any] struct {
 	value       T
 }
 
+// maxEnded bounds the spans of one source that have an end, since a paused game sweeps none.
+const maxEnded = 256
+
 // never is a drawn time after any other.
 const never = math.MaxFloat64
 
@@ -49,6 +52,7 @@ func DelayPairs[T any](n *facet.Net, r pairs.Relation[T]) (*DelayedPairs[T], err
 	n.Client().OnGone(func(e ecs.Entity, _ bool) { h.endAll(e, t.arrivalTime()) })
 	(*store.World)(n.View()).Watch(h)
 	t.histories = append(t.histories, h)
+	t.delaysStream = true
 	return d, nil
 }
 
@@ -93,18 +97,16 @@ func (h *pairHistory[T]) end(e, target ecs.Entity, until float64) {
 	spans, ended := h.spans[e], 0
 	for i := range spans {
 		s := &spans[i]
-		if s.target != target {
-			continue
-		}
-		if s.until == never {
+		if s.target == target && s.until == never {
 			s.until = until
 			h.ending[e] = true
 		}
-		ended++
+		if s.until != never {
+			ended++
+		}
 	}
-	// A paused game sweeps nothing.
-	if ended > maxSamples {
-		oldest := slices.IndexFunc(spans, func(s span[T]) bool { return s.target == target })
+	if ended > maxEnded {
+		oldest := slices.IndexFunc(spans, func(s span[T]) bool { return s.until != never })
 		h.spans[e] = slices.Delete(spans, oldest, oldest+1)
 	}
 	if until == always || len(h.ending) > maxWaiting {
@@ -139,6 +141,18 @@ func (h *pairHistory[T]) drop(e ecs.Entity, time float64) {
 func (h *pairHistory[T]) sweep() {
 	for e := range h.ending {
 		h.drop(e, h.t.view.time)
+	}
+}
+
+func (h *pairHistory[T]) redate(e store.Entity, frame, to uint64) {
+	spans := h.spans[ecs.Entity(e)]
+	for i := range spans {
+		if spans[i].from == float64(frame) {
+			spans[i].from = float64(to)
+		}
+		if spans[i].until == float64(frame) {
+			spans[i].until = float64(to)
+		}
 	}
 }
 

@@ -9,8 +9,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
+	"github.com/facet/facet/internal/envelope"
+	"github.com/facet/facet/internal/wire"
 	"github.com/facet/facet/predict"
+	"github.com/facet/facet/transport"
 )
 
 func TestAShotIsDrawnMovingFromItsSpawnToItsLastValue(t *testing.T) {
@@ -140,4 +144,111 @@ func TestASilentClientsInputEndsAfterASecond(t *testing.T) {
 		l.run(5 * time.Second)
 		assert.InDelta(l, 61*stride, l.truth(e).X, 1e-9)
 	})
+}
+
+func TestARidersPairChangesAsItJumpsAtAnyRatesAndIfDatagramsAreLost(t *testing.T) {
+	for _, c := range []struct{ send, datagram, lose int }{{20, 60, 0}, {10, 60, 0}, {60, 20, 0}, {20, 20, 1}, {20, 60, 2}} {
+		var parents *predict.DelayedPairs[struct{}]
+		var counts *predict.Delayed[int32]
+		s := setup{link: slowLink, cfg: facet.Config{SendRate: c.send, DatagramRate: c.datagram}, extra: func(p *peer) {
+			parents = must(predict.DelayPairs(p.Net, aimsAt))
+			counts = must(predict.Delay(p.Net, steps))
+		}}
+		inLab(t, s, func(l *lab) {
+			w, platform, rider := l.server.World(), l.spawn(prop, nil), l.spawn(prop, nil)
+			mine, toLose := l.me.copyOf(rider), 0
+			l.me.Conn.Spoil = func(m *transport.Message) {
+				if m.Datagram && m.Data[0] == byte(wire.Datagram) && toLose > 0 {
+					toLose--
+					m.Data = []byte{envelope.PacketKind}
+				}
+			}
+			for i := range 14 {
+				if i%2 == 0 {
+					aimsAt.Add(w, rider, platform)
+					steps.Set(w, rider, 1)
+					place.Set(w, rider, vec{X: 100})
+				} else {
+					aimsAt.Remove(w, rider, platform)
+					steps.Remove(w, rider)
+					place.Set(w, rider, vec{})
+				}
+				predict.Teleport(l.server.Net, rider)
+				toLose = c.lose
+				l.run(time.Second+tick, func() {
+					want, aboard := vec{}, second(parents.Target(mine))
+					if aboard {
+						want.X = 100
+					}
+					require.Equal(l, want, l.me.draws(rider), "%+v, change %d", c, i)
+					require.Equal(l, aboard, second(counts.Get(mine)), "%+v, change %d", c, i)
+				})
+			}
+		})
+	}
+}
+
+func TestAPausedGameKeepsALimitedPastOfPairs(t *testing.T) {
+	var parents *predict.DelayedPairs[struct{}]
+	inLab(t, setup{extra: func(p *peer) { parents = must(predict.DelayPairs(p.Net, aimsAt)) }}, func(l *lab) {
+		w, e, target := l.server.World(), l.spawn(prop, nil), l.spawn(prop, nil)
+		aimsAt.Add(w, e, target)
+		l.run(time.Second)
+		for i := range 300 {
+			w.Delete(target)
+			target = prop.Spawn(l.server.Net, nil)
+			aimsAt.Add(w, e, target)
+			time.Sleep(5 * tick)
+			require.NoError(l, l.server.Update(0))
+			require.NoError(l, l.me.Update(0))
+			if i == 200 {
+				assert.True(l, second(parents.Target(l.me.copyOf(e))))
+			}
+		}
+		assert.False(l, second(parents.Target(l.me.copyOf(e))), "the oldest is dropped")
+	})
+}
+
+func TestAfterAnOutageATeleportJumpsAndAMoveFades(t *testing.T) {
+	outages := map[string]func(l *lab, meanwhile func()){
+		"silence": func(l *lab, meanwhile func()) {
+			l.me.Conn.Deaf = true
+			meanwhile()
+			l.me.Conn.Deaf = false
+		},
+		"a cut link": func(l *lab, meanwhile func()) {
+			l.me.Unplug()
+			meanwhile()
+			l.me.Plug()
+		},
+		"a link that dies unnoticed": func(l *lab, meanwhile func()) {
+			l.me.Conn.Deaf = true
+			meanwhile()
+			l.me.Cut()
+			l.me.Conn.Spoil = func(m *transport.Message) { *m = transport.Message{Datagram: true, Data: []byte{envelope.PacketKind}} }
+			l.me.Conn.Deaf = false
+		},
+	}
+	for name, outage := range outages {
+		t.Run(name, func(t *testing.T) {
+			onBothChannels(t, setup{link: slowLink, cfg: facet.Config{ResumeGrace: time.Minute}}, func(l *lab) {
+				jumper, mover := l.spawn(prop, nil), l.spawn(prop, nil)
+				outage(l, func() {
+					l.run(time.Second)
+					place.Set(l.server.World(), jumper, vec{X: 100})
+					place.Set(l.server.World(), mover, vec{X: 100})
+					predict.Teleport(l.server.Net, jumper)
+					l.run(time.Second)
+				})
+				last := 0.0
+				l.run(8*time.Second, func() {
+					require.Contains(l, []float64{0, 100}, l.me.draws(jumper).X)
+					require.InDelta(l, last, l.me.draws(mover).X, 30)
+					last = l.me.draws(mover).X
+				})
+				assert.Equal(l, vec{X: 100}, l.me.draws(jumper))
+				assert.InDelta(l, 100, last, 0.01)
+			})
+		})
+	}
 }

@@ -85,8 +85,10 @@ func (in Input[I]) Drive(n *facet.Net, rig Rig, step func(Step[I])) error {
 	}
 	predicted.run = func(one []ecs.Entity, tick uint64, replay bool) {
 		t := h.client
-		s := Step[I]{World: n.View(), Entity: one[0], Owner: n.Me().ID, Tick: tick, Dt: t.rates().Step(), Replay: replay}
-		s.Input, s.HasInput = c.sent(t, tick)
+		s := Step[I]{World: n.View(), Entity: one[0], Owner: t.ownerOf(one[0]), Tick: tick, Dt: t.rates().Step(), Replay: replay}
+		if s.Owner == n.Me().ID { // and not another player, whose spawn a group has predicted
+			s.Input, s.HasInput = c.sent(t, tick)
+		}
 		step(s)
 	}
 	return nil

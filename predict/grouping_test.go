@@ -146,3 +146,37 @@ func TestATeammatesPredictedSpawnIsNotThePlayersOwn(t *testing.T) {
 		assert.Zero(l, wrong)
 	})
 }
+
+func TestAPlainStepGetsTheOwnerOfATeammatesPredictedSpawn(t *testing.T) {
+	var predicted []predict.Step[stick]
+	inLab(t, setup{link: slowLink, extra: func(p *peer) {
+		p.onStep = func(s predict.Step[stick]) {
+			if p == p.lab.me {
+				predicted = append(predicted, s)
+			}
+		}
+		p.driveProps(predict.Group[stick]{Inputs: held}, func(s predict.GroupStep[stick]) {
+			for _, b := range s.Bodies {
+				if b.Input.Y == 0 || s.Tick%30 != 0 {
+					continue
+				}
+				if e, made := p.spawns.Spawn(s.World, b.Owner, shot{Tick: s.Tick}); made {
+					place.Add(s.World, e)
+					steps.Add(s.World, e)
+					walker.Tag().Add(s.World, e)
+				}
+			}
+		})
+	}}, func(l *lab) {
+		mate := l.join()
+		l.spawn(prop, mate)
+		l.me.push(stick{X: 1})
+		mate.push(stick{Y: 1})
+		l.run(2 * time.Second)
+		require.NotEmpty(l, predicted)
+		for _, s := range predicted {
+			require.Equal(l, mate.Me().ID, s.Owner)
+			require.Zero(l, s.Input)
+		}
+	})
+}

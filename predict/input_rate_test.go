@@ -14,7 +14,7 @@ import (
 )
 
 func TestALowerInputRateSendsFewerPacketsAndLosesNoInput(t *testing.T) {
-	var fullLead float64
+	var fullLead, fullError float64
 	for _, c := range []struct{ rate, every int }{{0, 1}, {30, 2}, {20, 3}, {15, 4}, {1, 5}, {1000, 1}} {
 		inLab(t, setup{link: slowLink}, func(l *lab) {
 			l.me = l.add(facet.Config{InputRate: c.rate})
@@ -27,15 +27,18 @@ func TestALowerInputRateSendsFewerPacketsAndLosesNoInput(t *testing.T) {
 			l.run(3 * time.Second)
 
 			before := counted.sent.Load()
-			var sum, frames float64
+			var sum, reported, frames float64
 			l.run(4*time.Second, func() {
 				sum += l.lead()
+				reported += l.me.Stats().Lead
 				frames++
 			})
 			assert.InDelta(l, 4*60/c.every, counted.sent.Load()-before, 2, "datagrams at rate %d", c.rate)
 			if c.rate == 0 {
 				fullLead = sum / frames
+				fullError = (reported - sum) / frames
 			}
+			assert.InDelta(l, fullError, (reported-sum)/frames, 0.6, "Stats.Lead at rate %d", c.rate)
 			assert.InDelta(l, c.every-1, sum/frames-fullLead, 1, "added lead at rate %d", c.rate)
 			l.requireSteady(e)
 		})

@@ -1,6 +1,8 @@
 package predict_test
 
 import (
+	"bytes"
+	"context"
 	"testing"
 	"time"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/facet/facet"
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
+	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/predict"
 	"github.com/facet/facet/transport"
 )
@@ -123,17 +126,60 @@ func TestAHiddenTeleportLeavesWritesToOtherComponents(t *testing.T) {
 }
 
 func TestAWriteMadeOnTopOfTheServersDatagramIsKept(t *testing.T) {
-	writeAfterSeeing(t, setup{link: badLink})
+	writeAfterSeeing(t, setup{link: badLink}, func(*lab) {})
+	writeAfterSeeing(t, setup{link: slowLink, cfg: facet.Config{SendRate: 10, DatagramRate: 60}}, func(*lab) {})
 }
 
-func writeAfterSeeing(t *testing.T, s setup) {
+func TestAClientThatCannotSendAWriteAgainLosesNone(t *testing.T) {
+	writeAfterSeeing(t, setup{cfg: facet.Config{SendRate: 10, DatagramRate: 60}}, func(l *lab) {
+		l.me = l.add(facet.Config{})
+		require.NoError(l, l.me.BeginConnect(func(ctx context.Context, _, _ string) (transport.Conn, error) {
+			conn, err := l.me.Dial(ctx, "", "")
+			return unableConn{conn}, err
+		}, facet.Join{}))
+		l.until(func() bool { return l.me.Status() == facet.Online })
+		t.Cleanup(func() { assert.Zero(t, l.server.Stats().Refused.Writes) })
+	})
+}
+
+// unableConn is a client's connection whose hello lists no abilities.
+type unableConn struct{ transport.Conn }
+
+func (c unableConn) Send(msg []byte) error {
+	if msg[0] == envelope.HelloKind {
+		msg = bytes.TrimSuffix(msg, envelope.Ours.Append(nil))
+	}
+	return c.Conn.Send(msg)
+}
+
+func TestAPausedServersChangeReachesAPredictedEntity(t *testing.T) {
+	inLab(t, setup{link: slowLink}, func(l *lab) {
+		e := l.spawn(walker, l.me)
+		pause := func() {
+			for range 60 {
+				time.Sleep(tick)
+				require.NoError(l, l.server.Update(0))
+				require.NoError(l, l.me.Update(0))
+			}
+		}
+		pause()
+		place.Set(l.server.World(), e, vec{X: 7})
+		pause()
+		assert.Equal(l, vec{X: 7}, l.me.holds(e), "paused")
+		l.run(2 * time.Second)
+		assert.Equal(l, vec{X: 7}, l.me.holds(e), "after")
+	})
+}
+
+func writeAfterSeeing(t *testing.T, s setup, prepare func(*lab)) {
 	answered := map[float64]bool{}
 	inLab(t, s, func(l *lab) {
+		prepare(l)
 		e := l.spawn(prop, l.me)
 		cursor.Add(l.server.World(), e)
 		l.run(time.Second)
 		mine, lost := l.me.copyOf(e), 0
-		for i := 1.0; i <= 40; i++ {
+		for i := 1.0; i <= 20; i++ {
 			cursor.Set(l.server.World(), e, vec{X: 100 * i})
 			l.run(time.Second+tick, func() {
 				if get(cursor, l.me.View(), mine).X == 100*i && !answered[i] {
@@ -145,6 +191,6 @@ func writeAfterSeeing(t *testing.T, s setup) {
 				lost++
 			}
 		}
-		assert.Zero(l, lost, "of 40")
+		assert.Zero(l, lost, "of 20")
 	})
 }

@@ -41,11 +41,16 @@ const (
 // timeOf returns the time as of which a value is drawn.
 func (s *smooth[T]) timeOf(state *shown[T]) float64 { return s.t.view.time - state.pace.lag }
 
+// isStreamed reports whether the component's mode in the schema keeps it out of datagrams.
+func (s *smooth[T]) isStreamed() bool {
+	return s.entry.Mode != schema.Unreliable && s.entry.Mode != schema.Acked
+}
+
 // noteArrival runs before a sample is added.
 func (s *smooth[T]) noteArrival(state *shown[T], next *sample[T], byDatagram bool) {
 	p, in := &state.pace, &s.t.intervals
 	if len(state.list) == 0 {
-		p.streamed = s.entry.Mode != schema.Unreliable && s.entry.Mode != schema.Acked
+		p.streamed = s.isStreamed()
 		return
 	}
 	p.streamed = !byDatagram

@@ -67,6 +67,7 @@ func halvesOf(n *facet.Net) halves {
 		client: &clientHalf{
 			common: c, driven: map[store.Entity]*driven{},
 			spawned: map[store.Entity]bool{}, spawnedBy: map[store.Entity]filter.Player{},
+			jumps: map[store.Entity]uint64{},
 		},
 	}
 	c.halves.client.Adapt()

@@ -29,7 +29,8 @@ func (d *driver) reconcile(jumped bool) {
 				d.compare(party, whole)
 			}
 			d.compare(party, tick)
-		case starved && slices.ContainsFunc(party, (*driven).isOutdated): // no later tick may ever be checked
+		case (starved || checked == own) && slices.ContainsFunc(party, (*driven).isOutdated):
+			// No later tick may ever be checked: sends are not whole, or the server is paused.
 			d.compare(party, checked)
 		}
 	}

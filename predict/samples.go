@@ -63,10 +63,10 @@ func (ss *samples[T]) teleport(tick uint64) {
 	}
 }
 
-// jumpsBetween reports whether a teleport takes effect after one time, and by another.
+// jumpsBetween reports whether a teleport may take effect after one time, and by another.
 func (ss *samples[T]) jumpsBetween(from, to float64) bool {
 	return slices.ContainsFunc(ss.list, func(s sample[T]) bool {
-		return s.jumpAt != 0 && from < float64(s.tick) && float64(s.tick) <= to
+		return s.jumpAt != 0 && from < float64(s.tick) && float64(s.jumpAt) <= to
 	})
 }
 

@@ -20,6 +20,8 @@ type history interface {
 	// sweep drops what the drawn time has passed, and restart all that belongs to a link.
 	sweep()
 	restart()
+	// redate moves the changes to e that a frame has just brought from its tick to another.
+	redate(e store.Entity, frame, to uint64)
 }
 
 // smoother is a Smoothed of any type. offsets.go explains mark and absorb.
@@ -31,6 +33,8 @@ type smoother interface {
 	absorbAll()
 	dropOffset(e store.Entity)
 	teleport(e store.Entity, tick uint64)
+	// arrivals reports whether e's value came in the frame of a tick, and whether it comes in datagrams.
+	arrivals(e store.Entity, frame uint64) (inFrame, inDatagrams bool)
 }
 
 // Smoothed gives the values of one component to draw.
@@ -249,19 +253,45 @@ func (s *smooth[T]) teleport(e store.Entity, tick uint64) {
 	if !s.component.Has(s.t.net.View(), ecs.Entity(e)) {
 		return
 	}
-	s.stateOf(e).teleport(tick)
-	if s.writtenHere(e) { // the new value is in View already
+	state := s.stateOf(e)
+	state.teleport(tick)
+	// The new value is being drawn already if it is View's, or if no sample is from before it.
+	if s.writtenHere(e) || len(state.list) > 0 && state.list[0].tick >= tick {
 		s.dropOffset(e)
 	}
 }
 
 // overdue keeps a jump in step with the pairs that changed with it, if its first datagram was lost.
 func (s *smooth[T]) overdue(to *sample[T], time float64) bool {
-	rates, due := s.t.rates(), to.jumpAt
-	for due < to.tick && !rates.Due(due, rates.Send) {
-		due++
+	due := s.t.datagramsDueFrom(to.jumpAt)
+	return to.lastSend == 0 && time >= float64(due) && float64(to.tick) >= float64(due)+s.t.interval(s.t.rates().Datagram)
+}
+
+func (s *smooth[T]) arrivals(e store.Entity, frame uint64) (inFrame, inDatagrams bool) {
+	state := s.find(e)
+	if state == nil || len(state.list) == 0 {
+		return false, false
 	}
-	return time >= float64(due) && float64(to.tick-due) >= s.t.interval(rates.Datagram)
+	return state.pace.streamed && state.newest() == frame, !state.pace.streamed
+}
+
+func (s *smooth[T]) redate(e store.Entity, frame, to uint64) {
+	if !s.stepped {
+		return
+	}
+	if gone := s.departed.of(e); gone != nil && gone.until == float64(frame) {
+		gone.until = float64(to)
+	}
+	state := s.find(e)
+	if state == nil || state.newest() != frame {
+		return
+	}
+	if state.from == float64(frame) {
+		state.from = float64(to)
+	}
+	if last := len(state.list) - 1; last == 0 || last > 0 && state.list[last-1].tick < to {
+		state.list[last].tick = to
+	}
 }
 
 func (s *smooth[T]) restart() {

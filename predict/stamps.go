@@ -122,6 +122,7 @@ func (t *clientHalf) Applying(buf []byte) { t.arriving = min(wire.PeekHeader(buf
 
 // Applied notes a frame or datagram that is now in View.
 func (t *clientHalf) Applied(buf []byte) {
+	t.alignWithJumps()
 	t.arriving = 0
 	for _, s := range t.smoothers {
 		s.absorbAll()
@@ -149,6 +150,7 @@ func (t *clientHalf) receiveStamp(st stamp) {
 	if st.tick >= s.newest && t.clock.started && st.received != 0 {
 		// The stamp took as long to come as the input took to go, near enough.
 		lead := (float64(t.clock.tick) - float64(st.tick) + float64(st.received) - float64(st.tick)) / 2
+		lead += float64(t.inputEvery()-1) / 4 // for the inputs that were waiting for their packet
 		t.counts.Lead += (lead - t.counts.Lead) / 4
 		s.backlog = int64(st.received - st.tick)
 	}

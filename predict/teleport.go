@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"math"
 	"slices"
 
 	"github.com/facet/facet"
@@ -72,11 +73,51 @@ func (t *clientHalf) receiveTeleport(e store.Entity, tick uint64) {
 	for _, s := range t.smoothers {
 		s.teleport(e, tick)
 	}
+	if t.arriving != 0 {
+		t.jumps[e] = min(tick, t.arriving)
+	}
 	p := t.driven[e]
 	if p != nil && p.checked <= tick {
 		p.teleport = tick
 	}
-	if p != nil && p.checked >= tick || p == nil && float64(tick) < t.view.time {
+	if p != nil && p.checked >= tick || p == nil && float64(tick) <= math.Ceil(t.view.time) {
 		t.dropOffsets(e) // the change came first, and is being faded
 	}
+}
+
+// alignWithJumps runs after a frame. A place that travels in datagrams jumps at their tick, which need
+// not be the frame's. So the frame's changes to a teleported entity's pairs and plain values go there too.
+func (t *clientHalf) alignWithJumps() {
+	for e, tick := range t.jumps {
+		if !t.jumpsByDatagram(e) {
+			continue
+		}
+		for _, h := range t.histories {
+			h.redate(e, t.arriving, t.datagramsDueFrom(tick))
+		}
+	}
+	clear(t.jumps)
+}
+
+// jumpsByDatagram reports whether e has a smoothed value in datagrams, and none in the present frame.
+func (t *clientHalf) jumpsByDatagram(e store.Entity) (found bool) {
+	for _, s := range t.smoothers {
+		inFrame, inDatagrams := s.arrivals(e, t.arriving)
+		if inFrame {
+			return false
+		}
+		found = found || inDatagrams
+	}
+	return found
+}
+
+// datagramsDueFrom returns the first tick, from this one on, at which the server sends datagrams.
+func (t *clientHalf) datagramsDueFrom(tick uint64) uint64 {
+	rates := t.rates()
+	for due := tick; due < tick+uint64(rates.Tick); due++ {
+		if rates.Due(due, rates.Datagram) {
+			return due
+		}
+	}
+	return tick
 }

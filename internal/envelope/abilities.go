@@ -11,9 +11,11 @@ type Abilities uint64
 const (
 	// Pacing is parts, credit, and a heartbeat on any stream that has been quiet for a second.
 	Pacing Abilities = 1 << iota
+	// Overruling is the Overrule record. A client with it sends again a good write that the server drops.
+	Overruling
 
 	// Ours is all that this release has.
-	Ours = Pacing
+	Ours = Pacing | Overruling
 )
 
 // Has reports whether a has all of want.

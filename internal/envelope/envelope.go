@@ -91,6 +91,7 @@ func AppendNumbers(dst []byte, numbers ...uint64) []byte {
 
 // Overrule is an optional record, which goes down just before a verdict. It names the units whose
 // value in that verdict beats the client's later writes: those that the server wrote, and those refused.
+// For each of the first it has the first collect that could tell of the write.
 const Overrule Kind = 176
 
 // Every is All with the optional records too.

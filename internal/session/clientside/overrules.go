@@ -1,17 +1,32 @@
 package clientside
 
 import (
+	"math/bits"
+
 	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/internal/wire"
 )
 
 // overrule names the units of a verdict that beat the writes under way: those that the server has
 // written itself, and those that it has refused.
-type overrule struct{ written, refused uint64 }
+type overrule struct {
+	written, refused uint64
+	heardAt          []uint64 // for each written unit, the first collect that could tell of the server's write
+}
 
 func readOverrule(body []byte) overrule {
 	r := wire.NewReader(body)
-	return overrule{r.Uvarint(), r.Uvarint()}
+	o := overrule{written: r.Uvarint(), refused: r.Uvarint()}
+	for range bits.OnesCount64(o.written) {
+		o.heardAt = append(o.heardAt, r.Uvarint())
+	}
+	return o
+}
+
+// wroteAfter reports whether the server has written a unit since a collect.
+func (o overrule) wroteAfter(unit int, seq uint64) bool {
+	bit := uint64(1) << unit
+	return o.written&bit != 0 && seq < o.heardAt[bits.OnesCount64(o.written&(bit-1))]
 }
 
 // flushBeforeOverrules sends the writes that some records may undo, while those writes still bear the

@@ -262,7 +262,7 @@ func (w *writer) receiveVerdict(body []byte, o overrule) {
 		}
 		// A write that was made on top of the server's value stands, and one refusal corrects for all
 		// the writes that were under way.
-		unseen := o.written&(1<<i) != 0 && u.shownSeq < asOf
+		unseen := o.wroteAfter(i, u.shownSeq)
 		refused := o.refused&(1<<i) != 0 && write > u.undoneTo
 		if unseen || refused {
 			u.write = 0

@@ -109,7 +109,11 @@ func (a *authority) judge(from *Player, w write, data [][]byte) (refused uint64,
 	}
 	l := a.ledgers[w.component.Entry.Number]
 	if l != nil {
-		w.units, data = without(l.outdated(w, a.inside.Seq()), w.units, data)
+		outdated := l.outdated(w, a.inside.Seq())
+		// Some of those may have been made on top of a datagram, and only such a client sends them again.
+		if from.able.Has(envelope.Overruling) {
+			w.units, data = without(outdated, w.units, data)
+		}
 	}
 	if w.units == 0 {
 		return 0, false
@@ -185,7 +189,7 @@ func (a *authority) appendVerdicts(dst []byte, p filter.Player, verdicts []verdi
 		shown := a.shownUnits(p, v)
 		overruled, refused := v.overruled&shown, v.refused&shown
 		if overruled|refused != 0 {
-			body = envelope.AppendNumbers(body[:0], overruled, refused)
+			body = a.appendOverrule(body[:0], v, overruled, refused)
 			dst = envelope.AppendRecord(dst, envelope.Overrule, body)
 		} else if v.written == 0 {
 			continue

@@ -92,10 +92,11 @@ type Source interface {
 type worldSource struct {
 	srv    *server.Server
 	inside access.Server
+	frames iter.Seq2[filter.Player, []byte] // made once, since making it allocates
 }
 
 func (w worldSource) Handshake() handshake.Info                { return w.srv.GenerateHandshake() }
-func (w worldSource) Frames() iter.Seq2[filter.Player, []byte] { return w.srv.CollectUpdates() }
+func (w worldSource) Frames() iter.Seq2[filter.Player, []byte] { return w.frames }
 func (w worldSource) Hold(p filter.Player)                     { w.inside.Hold(p) }
 func (w worldSource) Playable() bool                           { return true }
 

@@ -30,8 +30,6 @@ type flow struct {
 	allowance   pace.Allowance
 	streamBytes int // since the last datagram collect
 	datagrams   int // in this one
-
-	notices []notice // since the last stream collect
 }
 
 // pause is a time in which a player gets no frames. The zero pause is none.

@@ -114,6 +114,8 @@ func (s *Side) welcome(p *Player, e *gate.Entrant, resumed bool) {
 	p.link = s.newLink(e.Conn, p.local)
 	p.link.Learn(e.Abilities)
 	p.lacks = e.Lacks
+	p.able = e.Abilities
+	p.notices.told = 0 // the last link may have lost them
 	p.links++
 	p.grants = link.Grants{}
 	p.flow = flow{began: s.loop.Now, needsRoster: true}

@@ -2,12 +2,14 @@ package serverside
 
 import (
 	"bytes"
+	"math/bits"
 	"slices"
 
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/core/bitset"
 	"github.com/facet/facet/internal/core/store"
+	"github.com/facet/facet/internal/envelope"
 	"github.com/facet/facet/internal/schema/spec"
 	"github.com/facet/facet/internal/schema/writable"
 	"github.com/facet/facet/schema"
@@ -21,6 +23,7 @@ type ledger struct {
 	table     store.Table
 	values    bitset.Paged[ledgerValue] // by entity index
 	changed   bitset.Marks
+	untold    bitset.Marks // the values that may have untold units
 	words     bitset.Sparse
 	buf       []byte
 }
@@ -104,7 +107,7 @@ func (l *ledger) overrule(e store.Entity, units, seq uint64) {
 		if units&(1<<i) != 0 {
 			v.units[i].heardAt = seq + 1
 			v.untold |= 1 << i
-			l.changed.Add(e.Index())
+			l.untold.Add(e.Index())
 		}
 	}
 }
@@ -139,9 +142,8 @@ func (s *Side) overruleMoved(e store.Entity, moved []*store.Def, may func(filter
 	}
 }
 
-// publishOverrules has the coming collect tell of the server's own writes, to those who may write the same.
-func (s *Side) publishOverrules() {
-	a := &s.authority
+// findOwnWrites runs before each send, since a datagram too can be the first to tell of a write.
+func (a *authority) findOwnWrites() {
 	for _, l := range a.ledgers {
 		if l == nil {
 			continue
@@ -149,20 +151,40 @@ func (s *Side) publishOverrules() {
 		l.table.Rows().Flush()
 		l.words = l.changed.Drain(l.words[:0])
 		for row := range l.words.All() {
-			v := l.values.At(row)
-			if !l.table.Rows().Has(row) {
-				v.removed = true
-				continue
+			if l.table.Rows().Has(row) {
+				e := a.world.At(row)
+				l.overrule(e, l.record(e, allUnits), a.inside.Seq())
+			} else {
+				l.values.At(row).removed = true
 			}
-			e := a.world.At(row)
-			l.overrule(e, l.record(e, allUnits), a.inside.Seq())
-			l.changed.Remove(row)
-			if v.untold != 0 {
-				s.tellWriters(verdict{entity: e, component: l.component, overruled: v.untold})
+		}
+	}
+}
+
+// publishOverrules has the coming collect tell of the server's own writes, to those who may write the same.
+func (s *Side) publishOverrules() {
+	for _, l := range s.authority.ledgers {
+		if l == nil {
+			continue
+		}
+		l.words = l.untold.Drain(l.words[:0])
+		for row := range l.words.All() {
+			if v := l.values.At(row); v.untold != 0 && !v.removed {
+				s.tellWriters(verdict{entity: v.entity, component: l.component, overruled: v.untold})
 				v.untold = 0
 			}
 		}
 	}
+}
+
+// appendOverrule appends the body of the record that goes before a verdict on a value that is shown.
+func (a *authority) appendOverrule(body []byte, v verdict, overruled, refused uint64) []byte {
+	body = envelope.AppendNumbers(body, overruled, refused)
+	for set := overruled; set != 0; set &= set - 1 {
+		units := a.ledgers[v.component.Entry.Number].values.Get(v.entity.Index()).units
+		body = envelope.AppendNumbers(body, units[bits.TrailingZeros64(set)].heardAt)
+	}
+	return body
 }
 
 func (s *Side) tellWriters(v verdict) {
@@ -187,7 +209,7 @@ func (s *Side) tellWriters(v verdict) {
 
 func (s *Side) tellWriter(p *Player, v verdict) {
 	v.overruled &= s.authority.shownUnits(p.ID, v)
-	if v.overruled == 0 || !p.link.Open() {
+	if v.overruled == 0 || !p.link.Open() || !p.able.Has(envelope.Overruling) {
 		return
 	}
 	if !p.getsFrames() { // its verdicts wait, so a value must not add one at every send

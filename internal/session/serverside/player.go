@@ -22,7 +22,8 @@ type Player struct {
 	Joined    time.Time
 
 	local     bool
-	lacks     envelope.Lacks // as of its last link
+	lacks     envelope.Lacks     // as of its last link
+	able      envelope.Abilities // likewise
 	link      link.Link
 	links     uint64    // that it has had
 	graceEnds time.Time // while it is suspended
@@ -40,6 +41,7 @@ type Player struct {
 	flow     flow
 	mail     mail
 	verdicts []verdict
+	notices  notices
 }
 
 // IsLocal reports whether this is the Net's own player.

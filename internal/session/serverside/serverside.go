@@ -100,7 +100,7 @@ func New(cfg Config, loop *session.Loop, srv *server.Server, game Game) *Side {
 	s.gate = gate.New(cfg.Gate, loop, &s.links.totals)
 	s.handlers.byRoute = make([]routeHandlers, cfg.Routes.Len())
 	s.authority = newAuthority(cfg.World, srv)
-	s.extensions.source = worldSource{srv, s.inside}
+	s.extensions.source = worldSource{srv, s.inside, srv.CollectUpdates()}
 	s.inside.OnHandover(func(e store.Entity) {
 		s.authority.noteHandover(e)
 		s.owners.changed.Add(e.Index())
@@ -153,6 +153,7 @@ func (s *Side) Update(dt time.Duration) {
 
 	if streamDue || datagramsDue {
 		s.dateTeleports()
+		s.authority.findOwnWrites()
 	}
 	if streamDue {
 		s.publishOverrules()

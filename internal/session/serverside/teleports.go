@@ -1,6 +1,8 @@
 package serverside
 
 import (
+	"slices"
+
 	"github.com/facet/facet/ecs"
 	"github.com/facet/facet/filter"
 	"github.com/facet/facet/internal/core/store"
@@ -24,13 +26,38 @@ type notice struct {
 	teleport *Teleport
 }
 
+// notices is a player's recent teleports. They outlast a pause and a link, so that the state which
+// follows either is not drawn as a slide.
+type notices struct {
+	list []notice // oldest first
+	told int      // how many of those have gone to the present link
+}
+
+const (
+	// maxNotices is how many teleports are kept for a player from one send to the next.
+	maxNotices = 1024
+	// noticeSeconds is for how long a teleport is kept after it was sent, in case its link is dead.
+	noticeSeconds = 30
+)
+
+// trim drops those that were sent and are from before a tick, and the oldest of too many.
+func (ns *notices) trim(before uint64) {
+	drop := max(len(ns.list)-maxNotices, 0)
+	for drop < ns.told && ns.list[drop].teleport.Tick < before {
+		drop++
+	}
+	ns.list = slices.Delete(ns.list, 0, drop)
+	ns.told = max(ns.told-drop, 0)
+}
+
 // Teleport implements Extensible.
 func (s *Side) Teleport(e ecs.Entity, moved []*store.Def, may func(filter.Player) bool) {
 	t := &Teleport{Entity: store.Entity(e)}
 	s.undated = append(s.undated, t)
 	for _, p := range s.players {
-		if p.getsFrames() && may(p.ID) {
-			p.flow.notices = append(p.flow.notices, notice{may, t})
+		isNewcomer := p.links == 1 && p.flow.needsRoster // it has drawn nothing yet
+		if !isNewcomer && may(p.ID) {
+			p.notices.list = append(p.notices.list, notice{may, t})
 		}
 	}
 	if s.authority.validating != t.Entity { // or else the jump is the player's own
@@ -49,14 +76,21 @@ func (s *Side) dateTeleports() {
 	s.undated = s.undated[:0]
 }
 
+// enqueueNotices runs before each collect of the stream.
 func (s *Side) enqueueNotices(p *Player) {
-	for _, n := range p.flow.notices {
-		if n.may(p.ID) {
-			s.enqueue(p, n.teleport.record(), roomForAll)
-			s.extensions.tellOfTeleport(p.ID, *n.teleport)
-		}
+	ns := &p.notices
+	if !p.link.Open() || p.flow.pause.kind != notPaused {
+		ns.trim(0)
+		return
 	}
-	p.flow.notices = nil
+	fresh := slices.DeleteFunc(ns.list[ns.told:], func(n notice) bool { return !n.may(p.ID) })
+	ns.list = ns.list[:ns.told+len(fresh)]
+	ns.told = len(ns.list)
+	for _, n := range fresh {
+		s.enqueue(p, n.teleport.record(), roomForAll)
+		s.extensions.tellOfTeleport(p.ID, *n.teleport)
+	}
+	ns.trim(s.ticks - min(s.ticks, noticeSeconds*uint64(s.cfg.Rates.Tick)))
 }
 
 // RelayTeleport implements Extensible.
