@@ -67,6 +67,9 @@ func (s *Server) SetSendIntervalFor(e ecs.Entity, viewers filter.Input, collects
 
 // SetComponentSendInterval is SetSendInterval for one shared component, or all pairs of one relation,
 // on every entity. It has no effect on values that travel on the stream.
+//
+// Prediction needs an entity's state as of one tick. If its components' intervals meet less often than
+// twice a second, its client makes needless corrections, so give them the same interval.
 func (s *Server) SetComponentSendInterval(id ecs.ID, collects int) error {
 	key := store.KeyOf(id)
 	sh, err := s.shareOf(key, anyKind)
