@@ -20,8 +20,8 @@ var (
 	ErrLimit = session.ErrLimit
 	// ErrNoReply is a request that timed out.
 	ErrNoReply = session.ErrNoReply
-	// ErrNotOnPeer is a message or a request that the other end's schema lacks, or a write that would lose
-	// fields that only the server has. Nothing was sent.
+	// ErrNotOnPeer is a message or a request that the other end's schema lacks, or a write that the server's
+	// does not allow or that would lose fields that only the server has. Nothing was sent.
 	ErrNotOnPeer = session.ErrNotOnPeer
 )
 

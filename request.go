@@ -46,7 +46,8 @@ func replier[R any](answer *session.Answer) func(R, error) {
 
 // Send asks the server. Unless it returns an error, done runs once, in a later callback: with the
 // reply, an *Error from the server, or an error that wraps ErrNoReply or ErrNoLink. If the other end's
-// schema lacks the request, Send's own error wraps ErrNotOnPeer.
+// schema lacks the request, Send's own error wraps ErrNotOnPeer. A reply from another schema that does
+// not fit is client.ErrBadValue.
 func (r Request[Q, R]) Send(n *Net, question Q, done func(R, error)) error {
 	found, err := n.find(r.route, ToServer)
 	if err != nil {

@@ -108,3 +108,38 @@ func TestACopyThatIsDeletedWhileTheClientAdaptsReturnsWhole(t *testing.T) {
 		})
 	}
 }
+
+func TestAWriteThatTheServerHasClosedIsUndone(t *testing.T) {
+	for name, options := range map[string][]schema.Option{
+		"the component": {schema.Reliable},
+		"the field":     {schema.Reliable, schema.Field("Pin", schema.OwnerWritable)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inLab(t, func(l *lab) {
+				srv, e, older := l.servePurse(options, widePurse{Coins: 5})
+				ann := l.tryRelease(older, 1, "ann")
+				require.NoError(l, srv.Server().SetOwner(e, ann.Me().ID))
+				wide.Mut(srv.World(), e).Coins = 6
+				l.settle()
+				require.Empty(l, ann.errs)
+				narrow.Mut(ann.View(), ann.copyOf(srv, e)).Coins = 99
+				l.settle()
+				require.Equal(l, narrowPurse{Coins: 6}, get(narrow, ann.View(), ann.copyOf(srv, e)))
+				require.ErrorIs(l, ann.takeError(), facet.ErrNotOnPeer)
+				require.Zero(l, srv.Stats().Refused)
+			})
+		})
+	}
+}
+
+func TestAReplyThatDoesNotFitIsABadValue(t *testing.T) {
+	inLab(t, func(l *lab) {
+		srv := l.serveRelease(newRelease, facet.Config{Version: 2})
+		ann := l.tryRelease(oldRelease, 1, "ann")
+		newSum.Handle(srv.Net, func(_ *facet.Player, _ int64, reply func(float64, error)) { reply(2.5, nil) })
+		var got error
+		require.NoError(l, oldSum.Send(ann.Net, 1, func(_ int16, err error) { got = err }))
+		l.settle()
+		require.ErrorIs(l, got, client.ErrBadValue)
+	})
+}

@@ -89,8 +89,14 @@ func (r *Route) decodeReply(reason Reason, data []byte) (reflect.Value, error) {
 		return reflect.Value{}, reason.With(envelope.Clip(string(data)))
 	}
 	v := reflect.New(r.Codecs[1].Type).Elem()
-	if len(data) > r.MaxSize || r.Codecs[1].DecodeBare(data, v) != nil {
+	if len(data) > r.MaxSize {
 		return reflect.Value{}, Malformed.With("the reply")
 	}
-	return v, nil
+	switch err := r.Codecs[1].DecodeBare(data, v); {
+	case err == nil:
+		return v, nil
+	case r.misfit != nil:
+		return reflect.Value{}, fmt.Errorf("the reply: %w", r.marked(err))
+	}
+	return reflect.Value{}, Malformed.With("the reply")
 }

@@ -35,6 +35,8 @@ type Route struct {
 	Limit       pace.Limit
 	MaxSize     int
 	Timeout     time.Duration
+
+	misfit error // what a codec's error is marked as, if the codecs convert to another schema
 }
 
 // String names the route, for an error.
@@ -47,7 +49,7 @@ func (r *Route) encode(dst []byte, c *codec.Codec, v reflect.Value) ([]byte, err
 	out, err := c.AppendBare(dst, v)
 	switch size := len(out) - len(dst); {
 	case err != nil:
-		return nil, fmt.Errorf("facet: %v: %w", r, err)
+		return nil, fmt.Errorf("facet: %v: %w", r, r.marked(err))
 	case size > r.MaxSize:
 		return nil, fmt.Errorf("%w: %v has %d bytes, and its limit is %d", ErrTooLarge, r, size, r.MaxSize)
 	}
@@ -136,7 +138,7 @@ func (rs *Routes) Parse(kind envelope.Kind, body []byte, datagram bool) (in Inco
 // Decode returns the message, or the request's question.
 func (in Incoming) Decode() (reflect.Value, error) {
 	v := reflect.New(in.Codecs[0].Type).Elem()
-	return v, in.Codecs[0].DecodeBare(in.Data, v)
+	return v, in.marked(in.Codecs[0].DecodeBare(in.Data, v))
 }
 
 // RouteRates is how many messages of each route one player has lately sent.

@@ -33,8 +33,9 @@ type ServerRoutes struct {
 	theirs []int // the server's number for each of the client's, or -1
 }
 
-// AdaptTo returns the routes in the terms of the server that the adapter is for.
-func (rs *Routes) AdaptTo(adapter *adapt.Adapter) *ServerRoutes {
+// AdaptTo returns the routes in the terms of the server that the adapter is for. The error about a value that
+// does not convert wraps misfit.
+func (rs *Routes) AdaptTo(adapter *adapt.Adapter, misfit error) *ServerRoutes {
 	matches := slices.Concat(adapter.Peers("message"), adapter.Peers("request"))
 	numbers := map[*adapt.Match]int{}
 	for n, m := range matches {
@@ -46,6 +47,7 @@ func (rs *Routes) AdaptTo(adapter *adapt.Adapter) *ServerRoutes {
 		m := adapter.Local(r.Declaration.Kind, r.Declaration.Name)
 		if n, shared := numbers[m]; shared {
 			server.list[n] = r.adapted(m)
+			server.list[n].misfit = misfit
 			server.own[n] = own
 			server.theirs[own] = n
 		}
@@ -63,6 +65,14 @@ func (r *Route) adapted(m *adapt.Match) *Route {
 		adapted.Codecs = append(adapted.Codecs, m.Codec(adapt.Reply, r.Codecs[1]))
 	}
 	return &adapted
+}
+
+// marked returns a codec's error, marked as a misfit if the value was being converted.
+func (r *Route) marked(err error) error {
+	if r.misfit == nil || err == nil {
+		return err
+	}
+	return fmt.Errorf("%w: %w", r.misfit, err)
 }
 
 // ForSending returns one of the client's routes as the server has it.

@@ -25,8 +25,8 @@ type Unit struct {
 	Codec *codec.Codec
 }
 
-// Units returns the units of a component that both ends have, as the peer numbers them, or none if the peer lets
-// no client write it. local is the component's own codec.
+// Units returns the units of a component that both ends have, as the peer numbers them. After those come the
+// ones that the peer lets no client write, with spec.NoWriters. local is the component's own codec.
 func (m *Match) Units(local *codec.Codec) ([]Unit, error) {
 	whole, _ := m.Peer.Property("writers")
 	listed, _ := m.Peer.Property("field writers")
@@ -35,9 +35,6 @@ func (m *Match) Units(local *codec.Codec) ([]Unit, error) {
 		byField[f.Name] = writersIn(f)
 	}
 	all := writersIn(whole)
-	if all == spec.NoWriters && len(byField) == 0 {
-		return nil, nil
-	}
 	conversion, err := m.conversion(Value)
 	if err != nil {
 		return nil, err
@@ -47,10 +44,10 @@ func (m *Match) Units(local *codec.Codec) ([]Unit, error) {
 	if width == 0 || m.Peer.Has("preprocessor") || all != spec.NoWriters && width > codec.MaskFields {
 		return []Unit{{Writers: all, Local: WholeValue, Codec: adapted}}, nil
 	}
-	var units []Unit
+	var units, closed []Unit
 	for _, f := range fields {
 		u := Unit{Writers: max(all, byField[f.Name]), Piece: 2 << f.Index, Local: f.Local}
-		if u.Writers == spec.NoWriters || f.Index >= codec.MaskFields {
+		if u.Writers == spec.NoWriters && f.Local < 0 || f.Index >= codec.MaskFields {
 			continue
 		}
 		if f.Local < 0 {
@@ -59,11 +56,15 @@ func (m *Match) Units(local *codec.Codec) ([]Unit, error) {
 		if u.Codec, err = adapted.Piece(wire.Subject{Fields: u.Piece}); err != nil {
 			return nil, err
 		}
-		if len(u.Codec.Layout) > 0 {
+		switch {
+		case len(u.Codec.Layout) == 0:
+		case u.Writers == spec.NoWriters:
+			closed = append(closed, u)
+		default:
 			units = append(units, u)
 		}
 	}
-	return units, nil
+	return append(units, closed...), nil
 }
 
 func writersIn(t description.Term) spec.Writers {

@@ -11,7 +11,7 @@ import (
 )
 
 // AdaptTo returns a client's component with the number and the units that it has on the adapter's server, or
-// with nil c itself. It has no units if the server lacks it, or lets nobody write it.
+// with nil c itself. It has no units if the server lacks it.
 func (c *Component) AdaptTo(adapter *adapt.Adapter) (*Component, error) {
 	if adapter == nil {
 		return c, nil

@@ -36,7 +36,7 @@ func (s *Side) deliver(kind envelope.Kind, body []byte, datagram bool) {
 	}
 	v, err := in.Decode()
 	if err != nil {
-		s.loop.Report(fmt.Errorf("facet: %v from the server: %w", in.Route, s.misfit(err)))
+		s.loop.Report(fmt.Errorf("facet: %v from the server: %w", in.Route, err))
 		answer.Refuse(session.Because(session.Malformed))
 		return
 	}
@@ -84,7 +84,7 @@ func (s *Side) send(own session.Numbered, call uint64, v reflect.Value) error {
 	packet, err := r.Packet(call, v)
 	switch {
 	case err != nil:
-		return s.misfit(err)
+		return err
 	case !s.welcomed: // it need not be ready, since the hooks of the first full state may send
 		return fmt.Errorf("%w: %v needs a local player that has connected", session.ErrNoLink, r.Route)
 	case !s.routeRates.Allow(own, s.rateClock(r), 1):

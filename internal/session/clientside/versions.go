@@ -2,7 +2,6 @@ package clientside
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/facet/facet/client"
 	"github.com/facet/facet/handshake"
@@ -51,7 +50,7 @@ func (s *Side) adaptTo(server handshake.Info) error {
 	}
 	s.serverRoutes = nil
 	if adapter := s.inside.Adapter; adapter != nil {
-		s.serverRoutes = s.cfg.Routes.AdaptTo(adapter)
+		s.serverRoutes = s.cfg.Routes.AdaptTo(adapter, client.ErrBadValue)
 	}
 	if s.timeline != nil {
 		s.timeline.Adapt()
@@ -88,12 +87,4 @@ func (s *Side) onServer(own session.Numbered) (session.Numbered, error) {
 		return own, nil
 	}
 	return s.serverRoutes.ForSending(own)
-}
-
-// misfit marks a codec's error as client.ErrBadValue if the value was being converted.
-func (s *Side) misfit(err error) error {
-	if s.serverRoutes == nil || errors.Is(err, session.ErrTooLarge) {
-		return err
-	}
-	return fmt.Errorf("%w: %w", client.ErrBadValue, err)
 }

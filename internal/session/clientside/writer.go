@@ -165,7 +165,7 @@ func (w *writer) noteValue(c *watched, e store.Entity) {
 			continue
 		}
 		var err error
-		if w.buf, err = unit.AppendOver(w.buf[:0], unit.Base(u.local), v); err != nil {
+		if w.buf, err = encodeWrite(w.buf[:0], unit, u, v); err != nil {
 			_ = unit.Overlay(v, u.local) // it was encoded before
 			w.loop.ReportLater(fmt.Errorf("facet: a write to %q of entity %v was undone: %w", c.Entry.Def.Name, e, w.undoneBecause(err)))
 		} else if !bytes.Equal(w.buf, u.local) {
