@@ -20,9 +20,9 @@ func TestOneCliffRunsAlone(t *testing.T) {
 func TestAcknowledgedMotionCostsMoreAndThenNothing(t *testing.T) {
 	recording, err := tracks.ReadFile("testdata/walk.csv")
 	require.NoError(t, err)
-	reliable, _, err := meter(recording, schema.Reliable)
+	reliable, _, err := meter(recording, schema.Reliable, schema.Delta)
 	require.NoError(t, err)
-	acked, atRest, err := meter(recording, schema.Acked)
+	acked, atRest, err := meter(recording, schema.Acked, schema.Delta)
 	require.NoError(t, err)
 	assert.Greater(t, acked, reliable)
 	assert.Zero(t, atRest)

@@ -1,3 +1,5 @@
+//go:build !js
+
 // Released is a small game that .ci/released builds with each release and with the checkout, to play
 // one build against another. So it may use only the public API of the oldest release.
 //
