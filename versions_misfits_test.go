@@ -89,7 +89,7 @@ func TestACopyThatIsDeletedWhileTheClientAdaptsReturnsWhole(t *testing.T) {
 				srv, e, older := l.servePurse(options, widePurse{Coins: 5, Pin: 7})
 				ann := l.tryRelease(older, 1, "ann")
 				require.NoError(l, srv.Server().SetOwner(e, ann.Me().ID))
-				ann.Simulate(transport.Conditions{Latency: 2 * step})
+				require.NoError(l, ann.Simulate(transport.Conditions{Latency: 2 * step}))
 				for wait := range 16 {
 					score.Set(srv.World(), e, int32(wait)) // a change brings the copy back
 					l.run(5 * time.Second)
